@@ -1,0 +1,137 @@
+"""Which R we run: the pinned environment in the user's cache, or a Python of their own with rpy2."""
+
+import hashlib
+import os
+import platform
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import platformdirs
+
+from rbridge.errors import RSetupError
+
+CACHE_VARIABLE = "PARITY_CACHE"
+PYTHON_VARIABLE = "PARITY_R_PYTHON"
+PINS = (
+    "r-base ==4.5.3",
+    "rpy2 ==3.6.8",
+    "r-randomforestsrc ==3.6.0",
+    "r-pec ==2025.06.24",
+    "r-survival ==3.8_12",
+    "r-ada ==2.0_5.1",
+    "r-rpart ==4.1.27",
+    "r-tree ==1.0_45",
+)
+LINUX_LOCK = Path(__file__).with_name("linux-64.lock.json")
+
+# One thread keeps R's sums in one order. C collation sorts labels as Python does,
+# while a UTF-8 character type keeps non-ASCII names whole.
+_FIXED_VARIABLES = {
+    "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+    "LC_COLLATE": "C",
+    "TZ": "UTC",
+    "RF_CORES": "1",
+    "MC_CORES": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+@dataclass(frozen=True)
+class PinnedEnvironment:
+    """The pinned packages, plus any `extras` from conda-forge, installed under `cache`."""
+
+    cache: Path
+    extras: tuple[str, ...] = ()
+    remedy: ClassVar[str] = "Delete that folder and run `parity r install`."
+
+    @property
+    def lock(self) -> Path | None:
+        """The exact package list, where there is one. Otherwise the pins are solved on first use."""
+        is_locked_platform = sys.platform == "linux" and platform.machine() == "x86_64"
+        return LINUX_LOCK if is_locked_platform and not self.extras else None
+
+    @property
+    def prefix(self) -> Path:
+        """Named after its package list, so that a new list never edits an old installation."""
+        packages = self.lock.read_bytes() if self.lock else repr((PINS, sorted(self.extras))).encode()
+        return self.cache / f"r-{hashlib.sha256(packages).hexdigest()[:12]}"
+
+    @property
+    def ready_marker(self) -> Path:
+        return self.prefix / ".ready"
+
+    @property
+    def python(self) -> Path:
+        return self.prefix / ("python.exe" if sys.platform == "win32" else "bin/python")
+
+    def is_ready(self) -> bool:
+        return self.ready_marker.exists()
+
+    def prepare(self) -> None:
+        """Install the environment unless it is there already."""
+        if " " in str(self.cache):
+            raise RSetupError(
+                f"R cannot run from a path with a space in it ({self.cache}). "
+                f"Set {CACHE_VARIABLE} to a folder without one."
+            )
+        if not self.is_ready():
+            from rbridge.install import install  # rattler is loaded only when it has work to do
+
+            install(self)
+
+    def variables(self) -> dict[str, str]:
+        """Built from nothing, so that the user's R libraries and start-up files play no part."""
+        programs = [str(self.python.parent), str(self.prefix / "Library" / "bin"), os.defpath]
+        system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+        own = {
+            "PATH": os.pathsep.join(programs),
+            "HOME": str(self.prefix),
+            "R_HOME": str(self.prefix / "lib" / "R"),
+        }
+        return system | own | _FIXED_VARIABLES
+
+    def __str__(self) -> str:
+        return f"the pinned environment in {self.prefix}"
+
+
+@dataclass(frozen=True)
+class OwnEnvironment:
+    """A Python that the user has set up with rpy2, R and the R packages."""
+
+    python: Path
+    remedy: ClassVar[str] = f"Install rpy2 and R for that Python, or unset {PYTHON_VARIABLE}."
+
+    def is_ready(self) -> bool:
+        return shutil.which(self.python) is not None
+
+    def prepare(self) -> None:
+        if not self.is_ready():
+            raise RSetupError(
+                f"{PYTHON_VARIABLE} is {self.python}, which is not a program. "
+                "Point it at a Python that has rpy2, or unset it to use the pinned R."
+            )
+
+    def variables(self) -> dict[str, str]:
+        """The user's own variables, since they may be what locates R and its libraries."""
+        inherited = {name: value for name, value in os.environ.items() if name != "LC_ALL"}
+        programs = [str(self.python.parent)] if self.python.is_absolute() else []
+        path = os.pathsep.join([*programs, inherited.get("PATH", os.defpath)])
+        return inherited | {"PATH": path} | _FIXED_VARIABLES
+
+    def __str__(self) -> str:
+        return f"your own Python, {self.python} ({PYTHON_VARIABLE})"
+
+
+Environment = PinnedEnvironment | OwnEnvironment
+
+
+def default_environment(extras: tuple[str, ...] = ()) -> Environment:
+    """The environment that the PARITY_R_PYTHON and PARITY_CACHE variables select."""
+    if python := os.environ.get(PYTHON_VARIABLE):
+        return OwnEnvironment(Path(python).expanduser())
+    cache = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("r-parity", appauthor=False)
+    return PinnedEnvironment(Path(cache).expanduser().absolute(), extras)

@@ -1,0 +1,25 @@
+"""The ways a call to R can go wrong."""
+
+
+class RBridgeError(Exception):
+    """R gave no answer. The message names the cause and the next step."""
+
+
+class RSetupError(RBridgeError):
+    """R could not be installed or started."""
+
+
+class RError(RBridgeError):
+    """The R code raised an error. The worker lives on."""
+
+
+class RTimeoutError(RBridgeError):
+    """R passed its deadline and was stopped."""
+
+
+class RCrashError(RBridgeError):
+    """R crashed or quit in the middle of a call."""
+
+
+class RWarning(UserWarning):
+    """A warning raised by R code."""

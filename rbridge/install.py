@@ -1,0 +1,74 @@
+"""Installs the pinned environment so that a second or an interrupted installer does no harm."""
+
+import asyncio
+import shutil
+import sys
+from typing import Any
+
+import filelock
+import rattler
+from rattler.install import InstallerReporter
+from tqdm import tqdm
+
+from rbridge import packages
+from rbridge.environment import CACHE_VARIABLE, PINS, PYTHON_VARIABLE, PinnedEnvironment
+from rbridge.errors import RSetupError
+
+
+class _Progress(InstallerReporter):
+    """Advances a bar by each package's download size as it arrives."""
+
+    def __init__(self, bar: "tqdm[Any]", sizes: dict[str, int]) -> None:
+        self._bar = bar
+        self._sizes = sizes
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        return self._sizes[package_name]  # rattler hands this token back on completion
+
+    def on_populate_cache_complete(self, cache_entry: int) -> None:
+        self._bar.update(cache_entry)
+
+
+def install(environment: PinnedEnvironment) -> None:
+    try:
+        environment.cache.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(environment.cache / "install.lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except filelock.Timeout:
+            print("Waiting for another process that is installing R.", file=sys.stderr)
+            held = lock.acquire()
+        with held:
+            if not environment.is_ready():
+                _install_afresh(environment)
+    except Exception as error:  # rattler's errors share no base class
+        raise RSetupError(
+            f"Could not install R in {environment.cache}: {str(error).rstrip('. ')}.\n"
+            "Check the network and disk space, then run `parity r install`. "
+            f"{CACHE_VARIABLE} names another folder, and {PYTHON_VARIABLE} a Python of your own with rpy2."
+        ) from error
+
+
+def _install_afresh(environment: PinnedEnvironment) -> None:
+    # Without the marker, whatever is in the prefix was left by an installer that died.
+    shutil.rmtree(environment.prefix, ignore_errors=True)
+    if environment.lock:
+        records = packages.read_lock(environment.lock)
+    else:
+        records = packages.solve(PINS + environment.extras, environment.cache / "repodata")
+    sizes = {record.name.normalized: record.size or 0 for record in records}
+    total = sum(sizes.values())
+    print(
+        f"Installing R from conda-forge, once, in {environment.prefix}: {len(records)} packages, "
+        f"up to {total / 1e6:.0f} MB to download and about 1 GB on disk.",
+        file=sys.stderr,
+    )
+    with tqdm(total=total, desc="R", unit="B", unit_scale=True, mininterval=1) as bar:
+        installing = rattler.install(
+            records,
+            environment.prefix,
+            cache_dir=environment.cache / "packages",
+            reporter=_Progress(bar, sizes),
+        )
+        asyncio.run(installing)
+    environment.ready_marker.touch()

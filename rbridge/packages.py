@@ -1,0 +1,72 @@
+"""The conda-forge packages that make up an environment: solved from the pins, or read from the lock.
+
+`python -m rbridge.packages` solves the pins again and rewrites the lock.
+"""
+
+import asyncio
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import rattler
+from rattler.package import BuildString
+
+from rbridge.environment import LINUX_LOCK, PINS
+
+_CHANNEL = "conda-forge"
+# R depends on these only to build packages and manuals. They are 40% of the download.
+_BUILD_TOOLS = (
+    "binutils_impl_",
+    "gcc_impl_",
+    "gfortran_impl_",
+    "gxx_impl_",
+    "kernel-headers_",
+    "libgcc-devel_",
+    "libsanitizer",
+    "libstdcxx-devel_",
+    "pandoc",
+    "sysroot_",
+)
+
+
+def solve(specs: Iterable[str], repodata_cache: Path | None = None) -> list[rattler.RepoDataRecord]:
+    """Packages that satisfy `specs` on this machine."""
+    solving = rattler.solve(
+        [_CHANNEL],
+        list(specs),
+        gateway=rattler.Gateway(cache_dir=repodata_cache),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    return [record for record in asyncio.run(solving) if not record.name.normalized.startswith(_BUILD_TOOLS)]
+
+
+def read_lock(lock: Path) -> list[rattler.RepoDataRecord]:
+    """The lock holds file names and hashes; the address is the channel's at the time of use."""
+    channel = rattler.Channel(_CHANNEL).base_url
+    records = []
+    for entry in json.loads(lock.read_text(encoding="utf-8")):
+        subdir, file_name = entry["file"].split("/")
+        name, version, build = file_name.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+        package = rattler.PackageRecord(
+            name,
+            version,
+            BuildString(build),
+            build_number=0,
+            subdir=subdir,
+            noarch=entry.get("noarch"),
+            sha256=bytes.fromhex(entry["sha256"]),
+            size=entry["size"],
+        )
+        records.append(rattler.RepoDataRecord(package, file_name, channel + entry["file"], channel))
+    return records
+
+
+def _lock_line(record: rattler.RepoDataRecord) -> str:
+    assert record.sha256 is not None
+    entry = {"file": f"{record.subdir}/{record.file_name}", "size": record.size, "sha256": record.sha256.hex()}
+    return json.dumps(entry | ({"noarch": "python"} if record.noarch.python else {}))
+
+
+if __name__ == "__main__":
+    lines = sorted(map(_lock_line, solve(PINS)))
+    LINUX_LOCK.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")

@@ -1,0 +1,106 @@
+"""The R side of the bridge. It runs on R's own Python, with only the standard library and rpy2.
+
+Requests and replies are pickles of plain built-in values. An R object is None, or a triple
+(type, contents, attributes); `rbridge.values` maps those to numpy and pandas.
+"""
+
+import os
+import pickle
+import shutil
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+_BUFFER_FORMATS = {"double": "d", "integer": "i", "logical": "i"}
+
+
+def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the host's pipes off standard input and output, which R and its packages use."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def end_self(scratch: str) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
+def end_with_host(host: int, scratch: str) -> None:
+    """A busy R never notices that its host was killed."""
+    while os.getppid() == host:
+        time.sleep(0.2)
+    end_self(scratch)
+
+
+class EmbeddedR:
+    def __init__(self) -> None:
+        from rpy2 import rinterface
+        from rpy2.rinterface_lib import embedded
+
+        embedded.set_initoptions(("rpy2", "--vanilla", "--quiet", "--no-echo"))
+        rinterface.initr(interactive=False)
+        self.r = rinterface
+        self.base = rinterface.baseenv
+        helpers = self.base["new.env"](parent=rinterface.globalenv)
+        self.base["sys.source"](str(Path(__file__).with_name("worker.R")), helpers)
+        self.guarded_call = helpers["guarded_call"]
+        self.with_attributes = helpers["with_attributes"]
+
+    def to_r(self, value: Any) -> Any:
+        if value is None:
+            return self.r.NULL
+        kind, contents, attributes = value
+        if kind == "list":
+            vector = self.r.ListSexpVector([self.to_r(item) for item in contents])
+        elif kind == "character":
+            vector = self.r.StrSexpVector([self.r.NA_Character if text is None else text for text in contents])
+        else:
+            numbers = memoryview(contents).cast(_BUFFER_FORMATS[kind])  # type: ignore[call-overload]
+            vector = self.base["vector"](kind, len(numbers))
+            if numbers:
+                vector.memoryview()[:] = numbers
+        if not attributes:
+            return vector
+        return self.with_attributes(vector, **{name: self.to_r(item) for name, item in attributes.items()})
+
+    def from_r(self, vector: Any) -> Any:
+        kind = self.base["typeof"](vector)[0]
+        contents: Any
+        if kind == "NULL":
+            return None
+        if kind == "list":
+            contents = [self.from_r(item) for item in vector]
+        elif kind == "character":
+            contents = [text if isinstance(text, str) else None for text in vector]
+        else:
+            contents = self.base["as.vector"](vector, kind).memoryview().tobytes() if len(vector) else b""
+        return kind, contents, {name: self.from_r(vector.do_slot(name)) for name in vector.list_attrs()}
+
+    def answer(self, request: Any) -> Any:
+        return self.from_r(self.guarded_call(self.to_r(request)))
+
+
+def serve(scratch: str) -> None:
+    requests, replies = take_over_pipes()
+    threading.Thread(target=end_with_host, args=(os.getppid(), scratch), daemon=True).start()
+    r = EmbeddedR()
+    reply = "ready"
+    while True:
+        try:
+            pickle.dump(reply, replies, protocol=4)
+            replies.flush()
+            request = pickle.load(requests)
+        except (EOFError, BrokenPipeError):
+            end_self(scratch)
+        reply = r.answer(request)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
