@@ -1,0 +1,9 @@
+"""R's models in Python: the same data, arguments and seed give the same model, node for node."""
+
+from pyimpl.checks import DataWarning
+from pyimpl.forest.estimator import RandomSurvivalForest
+from pyimpl.forest.tree import SurvivalTree
+from pyimpl.outcome import survival_outcome
+from pyimpl.random import RRandom
+
+__all__ = ["DataWarning", "RRandom", "RandomSurvivalForest", "SurvivalTree", "survival_outcome"]

@@ -1,0 +1,13 @@
+"""Names for the array types used throughout."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+# Unsigned, so that numba leaves out its test for negative indices.
+Indices = NDArray[np.uint32]

@@ -1,0 +1,25 @@
+"""Checks on arguments, and the warning for data that a model cannot use."""
+
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+class DataWarning(UserWarning):
+    """Rows, columns or levels were set aside, where R does so silently."""
+
+
+def whole_number(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
+    is_whole = isinstance(value, Real) and not isinstance(value, bool | np.bool_) and value % 1 == 0
+    if not is_whole or (least is not None and value < least) or (most is not None and value > most):
+        lower = "" if least is None else f" from {least:,}"
+        upper = ("" if least is None else " up") if most is None else f" to {most:,}"
+        raise ValueError(f"{name} must be a whole number{lower}{upper}, not {value!r}.")
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
+    if not any(np.ndim(value) == 0 and value == choice for choice in choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

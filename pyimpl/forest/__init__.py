@@ -1,0 +1,1 @@
+"""randomForestSRC's survival forest."""

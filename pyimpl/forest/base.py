@@ -1,0 +1,133 @@
+"""What the forest and the single tree share as scikit-learn estimators."""
+
+import sys
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from pyimpl.arrays import Array, Floats, Ints
+from pyimpl.checks import whole_number
+from pyimpl.forest.ensemble import Ensemble
+from pyimpl.forest.layout import Limits
+from pyimpl.forest.model import Cohort, Forest
+from pyimpl.forest.planting import Sampling
+from pyimpl.forest.route import SKIPPED
+from pyimpl.metrics import concordance
+from pyimpl.random import RRandom, as_stream
+from pyimpl.steps import StepFunction
+
+_LARGEST_SEED = 2**31 - 1
+
+
+class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
+    nodesize: int
+    nodedepth: int | None
+    min_events: int
+    ntime: Any
+    seed: int | None
+    random_state: int | RRandom | None
+
+    @abstractmethod
+    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]: ...
+
+    def _n_threads(self) -> int:
+        return 1
+
+    def _limits(self, mtry: int, nsplit: int) -> Limits:
+        return Limits(
+            mtry=mtry,
+            nodesize=whole_number("nodesize", self.nodesize, 1, 2**31),
+            nodedepth=sys.maxsize if self.nodedepth is None else whole_number("nodedepth", self.nodedepth, 0, 2**31),
+            nsplit=nsplit,
+            min_events=whole_number("min_events", self.min_events, 0, 2**31),
+        )
+
+    def _draw_seed(self) -> int:
+        if self.seed is not None and whole_number("seed", self.seed, -_LARGEST_SEED, _LARGEST_SEED) != 0:
+            return -abs(int(self.seed))
+        return -round(float(as_stream(self.random_state).runif(1, 1, 1e6)[0]))
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
+        cohort = Cohort.read(X, y)
+        limits, sampling = self._plan(cohort)
+        seed = self._draw_seed()
+        self._grown = Forest.grow(cohort, limits, sampling, self.ntime, seed, self._n_threads())
+        self.seed_ = seed
+        self.unique_times_ = self._grown.grid.copy()
+        self.n_dropped_ = int((~cohort.kept_rows).sum())
+        self.n_features_in_ = len(cohort.predictors.columns)
+        vars(self).pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in cohort.predictors.names) and cohort.predictors.named:
+            self.feature_names_in_ = np.array(cohort.predictors.names, object)
+        return self
+
+    @property
+    def _forest(self) -> Forest:
+        if "_grown" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} has not been fitted. Call fit(X, y) first.")
+        return self._grown
+
+    def _ensemble(self, X: Any) -> Ensemble:
+        ensemble = self._forest.on_new_rows(X, self._n_threads())
+        if isinstance(self.random_state, RRandom):
+            self.random_state.runif()  # R's predict draws a seed, whether or not it has a use for one
+        return ensemble
+
+    def predict(self, X: Any) -> Floats:
+        """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event."""
+        return self._ensemble(X).mortality()
+
+    def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
+        """A step function for each row or, with `return_array`, rows x `unique_times_`.
+
+        `times` asks for the array at those times instead.
+        """
+        return self._as_asked(self._ensemble(X).curves(survival=True), 1.0, return_array, times)
+
+    def predict_cumulative_hazard_function(
+        self, X: Any, return_array: bool = False, times: ArrayLike | None = None
+    ) -> Array:
+        """As `predict_survival_function`, for the cumulative hazard."""
+        return self._as_asked(self._ensemble(X).curves(survival=False), 0.0, return_array, times)
+
+    def _as_asked(self, curves: Floats, start: float, return_array: bool, times: ArrayLike | None) -> Array:
+        if times is not None:
+            return np.asarray(StepFunction(self.unique_times_, curves, start)(times))
+        if return_array:
+            return curves
+        return np.fromiter((StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves))
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C of the predicted mortality."""
+        return float(concordance(y, self.predict(X)))
+
+    def _leaves(self, X: Any) -> Ints:
+        reached = self._ensemble(X).leaves()
+        return np.where(reached == SKIPPED, 0, self._forest.leaf_numbers()[reached])
+
+    @property
+    def nodes_(self) -> pd.DataFrame:
+        """Every node of every tree, in preorder."""
+        return self._forest.node_table()
+
+    @property
+    def leaf_survival_(self) -> Floats:
+        """The Kaplan-Meier curve of each leaf of `nodes_`, at `unique_times_`."""
+        return self._forest.leaf_curves(survival=True)
+
+    @property
+    def leaf_cumulative_hazard_(self) -> Floats:
+        """The Nelson-Aalen curve of each leaf of `nodes_`, at `unique_times_`."""
+        return self._forest.leaf_curves(survival=False)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.categorical = True
+        return tags

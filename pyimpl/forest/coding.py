@@ -1,0 +1,86 @@
+"""Turns a training set into the kernels' layout, and new rows into the same codes."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from pyimpl.arrays import Floats, Indices, Ints
+from pyimpl.checks import whole_number
+from pyimpl.forest.layout import Training
+from pyimpl.outcome import Outcome, as_numbers
+from pyimpl.predictors import Predictor
+
+# The number of ways to split more levels than this overflows a double, in R too.
+MOST_LEVELS = 1000
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The predictors in use, and for each the ascending values that its codes stand for."""
+
+    predictors: tuple[Predictor, ...]
+    values: tuple[Floats, ...]
+
+    @classmethod
+    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> tuple[Self, Indices]:
+        """The coding of these training columns, and their codes."""
+        codes = np.empty(columns.shape, np.uint32)
+        values = []
+        for predictor, column, out in zip(predictors, columns, codes, strict=True):
+            if predictor.levels is None:
+                distinct, out[:] = np.unique(column, return_inverse=True)
+            else:
+                distinct, out[:] = np.arange(len(predictor.levels), dtype=np.float64), column
+                if predictor.n_unordered_levels > MOST_LEVELS and len(np.unique(column)) > MOST_LEVELS:
+                    raise ValueError(
+                        f"Column {predictor.name!r} has more than {MOST_LEVELS:,} levels in use. "
+                        "Drop it if it is an identifier, or merge rare levels."
+                    )
+            values.append(distinct)
+        return cls(predictors, tuple(values)), codes
+
+    def encode(self, columns: Floats) -> Indices:
+        """A new value takes the code of the next training value up, so it meets every cut alike."""
+        codes = np.empty(columns.shape, np.uint32)
+        for distinct, column, out in zip(self.values, columns, codes, strict=True):
+            out[:] = np.searchsorted(distinct, column)
+        return codes
+
+
+def time_grid(outcome: Outcome, ntime: Any) -> Floats:
+    """R's `time.interest`: the event times, thinned to a number of them or to those at given times."""
+    event_times = np.unique(outcome.time[outcome.event])
+    if np.size(ntime) != 1:
+        wanted = as_numbers(ntime, "ntime")
+        if wanted.ndim != 1 or not len(wanted) or not np.all(np.diff(wanted) >= 0):
+            raise ValueError("ntime must be a count, or times in ascending order. Sort them first.")
+        kept = np.maximum(np.searchsorted(event_times, wanted, "right") - 1, 0)
+    else:
+        count = 0 if ntime is None else whole_number("ntime", np.asarray(ntime).item(), 0)
+        if count == 0 or len(event_times) <= count:
+            return event_times
+        spacing = (len(event_times) - 1) / max(count - 1, 1)
+        kept = np.rint(1 + np.arange(count) * spacing).astype(np.int64) - 1  # rounded while counting from 1
+    return event_times[np.unique(kept)]
+
+
+def lay_out(coding: Coding, codes: Indices, outcome: Outcome, grid: Floats) -> tuple[Training, Ints]:
+    """The kernels' view of the training set, and the order that it puts the rows in."""
+    distinct_times, time_rank = np.unique(outcome.time, return_inverse=True)
+    key = 2 * (len(distinct_times) - 1 - time_rank) + outcome.event
+    order = np.argsort(key, kind="stable")
+    position = np.empty(len(order), np.uint32)
+    position[order] = np.arange(len(order))
+    training = Training(
+        codes=np.take(codes, order, axis=1),
+        n_codes=np.array([len(values) for values in coding.values], np.int64),
+        # Two levels can be split in only one way, which a cut expresses faster.
+        by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),
+        time=outcome.time[order],
+        outcome=key[order].astype(np.uint32),
+        grid_slot=np.searchsorted(grid, outcome.time[order]).astype(np.uint32),
+        n_times=len(grid),
+        position=position,
+    )
+    return training, order

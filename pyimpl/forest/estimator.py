@@ -1,0 +1,150 @@
+"""The random survival forest."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Floats, Ints
+from pyimpl.checks import one_of, whole_number
+from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.layout import Limits
+from pyimpl.forest.model import Cohort
+from pyimpl.forest.planting import Sampling
+from pyimpl.metrics import concordance
+from pyimpl.outcome import as_numbers, read_outcome, require_rows
+from pyimpl.random import RRandom
+from pyimpl.threads import thread_count
+
+_SHARE_WITHOUT_REPLACEMENT = 0.632
+_MOST_TREES = 10**6
+
+
+class RandomSurvivalForest(SurvivalEstimator):
+    """The forest that `rfsrc(Surv(time, event) ~ ., data)` of randomForestSRC 3.6.0 grows.
+
+    Arguments have R's names and defaults; docs/forest.md describes them. `random_state=k` stands for
+    `set.seed(k)` just before the call, and `seed` is rfsrc's own argument.
+    """
+
+    def __init__(
+        self,
+        ntree: int = 500,
+        *,
+        mtry: int | None = None,
+        nodesize: int = 15,
+        nodedepth: int | None = None,
+        nsplit: int = 10,
+        ntime: int | ArrayLike | None = 150,
+        bootstrap: str = "by.root",
+        samptype: str = "swor",
+        sampsize: int | None = None,
+        samp: ArrayLike | None = None,
+        min_events: int = 0,
+        use_uno: bool = True,
+        importance: str | None = None,
+        na_action: str = "omit",
+        r_defects: bool = False,
+        seed: int | None = None,
+        random_state: int | RRandom | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.ntree = ntree
+        self.mtry = mtry
+        self.nodesize = nodesize
+        self.nodedepth = nodedepth
+        self.nsplit = nsplit
+        self.ntime = ntime
+        self.bootstrap = bootstrap
+        self.samptype = samptype
+        self.sampsize = sampsize
+        self.samp = samp
+        self.min_events = min_events
+        self.use_uno = use_uno
+        self.importance = importance
+        self.na_action = na_action
+        self.r_defects = r_defects
+        self.seed = seed
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _n_threads(self) -> int:
+        return thread_count(self.n_jobs)
+
+    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]:
+        if self.importance not in (None, False, "none"):
+            raise ValueError(f"importance={self.importance!r} is not supported. Leave it as None.")
+        if self.na_action not in ("omit", "na.omit"):
+            raise ValueError(f"na_action={self.na_action!r} is not supported. Use 'omit', or impute beforehand.")
+        one_of("use_uno", self.use_uno, (True, False))
+        one_of("r_defects", self.r_defects, (True, False))
+        p = len(cohort.values)
+        mtry = math.ceil(math.sqrt(p)) if self.mtry is None else min(whole_number("mtry", self.mtry, 1), p)
+        return self._limits(mtry, whole_number("nsplit", self.nsplit, 0, 2**31)), self._sampling(cohort)
+
+    def _sampling(self, cohort: Cohort) -> Sampling:
+        one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
+        one_of("samptype", self.samptype, ("swor", "swr"))
+        if (self.bootstrap == "by.user") != (self.samp is not None):
+            raise ValueError("Samples of your own need both bootstrap='by.user' and samp, of rows x trees.")
+        if self.samp is not None:
+            return _given_sampling(self.samp, cohort)
+        n, ntree = len(cohort.outcome.time), whole_number("ntree", self.ntree, 1, _MOST_TREES)
+        if self.bootstrap == "none":
+            return Sampling.everyone(ntree, n)
+        size = None if self.sampsize is None else whole_number("sampsize", self.sampsize, 1, 2**31)
+        if self.samptype == "swr":
+            return Sampling(ntree, size or n, replace=True)
+        return Sampling(ntree, min(size or round(n * _SHARE_WITHOUT_REPLACEMENT), n))
+
+    def fit(self, X: Any, y: Any) -> Self:
+        super().fit(X, y)
+        forest = self._forest
+        self.oob_prediction_ = forest.on_training_rows(True, self._n_threads()).mortality()
+        risk = self.oob_prediction_[np.sort(forest.input_row)]
+        self.oob_error_ = self._error(forest.outcome, risk)
+        return self
+
+    def _error(self, y: Any, risk: Floats) -> float:
+        if np.isnan(risk).all():
+            return math.nan
+        convention = "randomForestSRC-uno" if self.use_uno else "randomForestSRC"
+        return 1 - concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects).value
+
+    def prediction_error(self, X: Any, y: Any) -> float:
+        """1 - C on new rows by the rule of `oob_error_`: the `err.rate` of R's `predict`."""
+        outcome, risk = read_outcome(y), self.predict(X)
+        require_rows("X", len(risk), outcome)
+        predicted = ~np.isnan(risk)  # R has dropped the others before it hands out weights
+        return self._error(outcome.rows(predicted), risk[predicted])
+
+    def apply(self, X: Any) -> Ints:
+        """Rows x trees: the `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""
+        return self._leaves(X)
+
+    @property
+    def inbag_(self) -> Ints:
+        """Rows x trees: how often each training row was drawn."""
+        return self._forest.in_bag_counts()
+
+    @property
+    def oob_survival_function_(self) -> Floats:
+        """Training rows x `unique_times_`, from the trees that left the row out. Computed on each use."""
+        return self._forest.on_training_rows(True, self._n_threads()).curves(survival=True)
+
+    @property
+    def oob_cumulative_hazard_function_(self) -> Floats:
+        """As `oob_survival_function_`, for the cumulative hazard."""
+        return self._forest.on_training_rows(True, self._n_threads()).curves(survival=False)
+
+
+def _given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
+    """As in R, the columns of `samp` decide the number of trees, and its rows are the complete ones."""
+    counts, n = as_numbers(samp, "samp"), len(cohort.outcome.time)
+    if counts.ndim != 2 or len(counts) != n or not counts.size:
+        raise ValueError(f"samp needs a row for each of the {n} complete rows and a column for each tree.")
+    sizes = counts.sum(axis=0)
+    if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all((sizes == sizes[0]) & (sizes > 0)):
+        raise ValueError("samp must hold whole counts of 0 or more, with the same positive total in every column.")
+    return Sampling(counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T)

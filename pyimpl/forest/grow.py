@@ -1,0 +1,123 @@
+"""Grows trees depth first, the left daughter before the right, as their random streams require."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
+from pyimpl.forest.leaves import mortality
+from pyimpl.forest.logrank import NodeTerms, prepare_terms
+from pyimpl.forest.rules import level_set_words, partition
+from pyimpl.forest.sampling import list_members
+from pyimpl.forest.search import NEVER, NO_SPLIT, Search, find_split
+from pyimpl.forest.stream import restart
+from pyimpl.jit import kernel, step
+
+
+class Nursery(NamedTuple):
+    """Where a batch of trees grows, with room for the largest trees possible."""
+
+    nodes: Array
+    level_sets: Indices
+    waiting: Indices  # split nodes whose right daughter is yet to grow
+    curve: Floats
+
+
+@kernel
+def grow_trees(
+    training: Training,
+    limits: Limits,
+    seeds: Ints,
+    counts: Indices,
+    members: Indices,
+    n_nodes: Ints,
+    nursery: Nursery,
+    terms: NodeTerms,
+    search: Search,
+) -> int:
+    """Grow a tree for each seed and row of `counts`. Returns the number of level set words written."""
+    root = words_used = 0
+    for tree in range(len(seeds)):
+        list_members(counts[tree], members[tree])
+        restart(search.stream, seeds[tree])
+        for variable in range(len(search.constant_from)):
+            search.constant_from[variable] = NEVER
+        n_nodes[tree], words_used = _grow_tree(
+            training, limits, members[tree], nursery.nodes[root:], words_used, nursery, terms, search
+        )
+        root += n_nodes[tree]
+    return words_used
+
+
+@step
+def _grow_tree(
+    training: Training,
+    limits: Limits,
+    in_bag: Indices,
+    nodes: Array,
+    words_used: int,
+    nursery: Nursery,
+    terms: NodeTerms,
+    search: Search,
+) -> tuple[int, int]:
+    count = n_waiting = start = depth = 0
+    end = len(in_bag)
+    while True:
+        node, members = nodes[count], in_bag[start:end]
+        node["start"], node["end"], node["depth"] = start, end, depth
+        winner = NO_SPLIT
+        if _may_split(training, limits, members, depth, terms):
+            winner = find_split(training, limits, members, depth, terms, search)
+        if winner != NO_SPLIT:
+            words_used = _record_split(training, search, winner, node, nursery.level_sets, words_used)
+            column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
+            end = start + partition(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
+            nursery.waiting[n_waiting] = count
+            n_waiting += 1
+            depth += 1
+        else:
+            node["variable"], node["rule"], node["right"] = LEAF, 0, 0
+            node["mortality"] = mortality(training, members, terms.deaths, nursery.curve)
+            if n_waiting == 0:
+                return count + 1, words_used
+            n_waiting -= 1
+            parent = nodes[nursery.waiting[n_waiting]]
+            parent["right"] = count + 1
+            start, end, depth = end, parent["end"], parent["depth"] + 1
+        count += 1
+
+
+@step
+def _may_split(training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms) -> bool:
+    """Leaves `terms` ready for the search. Note that nodesize limits the parent, never its daughters."""
+    if len(members) < 2 * limits.nodesize or depth >= limits.nodedepth:
+        return False
+    n_events = prepare_terms(training.outcome, members, terms)
+    if n_events < len(members):
+        return n_events > 0
+    return _time_variance(training.time, members) > EPSILON
+
+
+@step
+def _time_variance(time: Floats, members: Indices) -> float:
+    total = squares = 0.0
+    for row in members:
+        total += time[row]
+    for row in members:
+        squares += (time[row] - total / len(members)) ** 2
+    return squares / len(members)
+
+
+@step
+def _record_split(
+    training: Training, search: Search, winner: int, node: np.void, level_sets: Indices, words_used: int
+) -> int:
+    variable, rule = search.variable[search.turn[winner]], search.rule[winner]
+    node["variable"], node["rule"], node["mortality"] = variable, rule, np.nan
+    if training.by_levels[variable]:
+        node["rule"] = words_used
+        for word in range(level_set_words(training.n_codes[variable])):
+            level_sets[words_used] = search.level_sets[rule + word]
+            words_used += 1
+    return words_used

@@ -1,0 +1,54 @@
+"""The arrays that the forest's kernels share.
+
+Training rows are sorted once, latest time first and censored before events, and every partition is
+stable. So within any node, the number at risk at a time is the position of its last row plus one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+
+EPSILON = 1e-9  # randomForestSRC's one tolerance
+LEAF = -1
+
+# Nodes are stored in preorder, so a left daughter is the next node.
+NODE = np.dtype(
+    [
+        ("variable", np.int32),  # or LEAF
+        ("rule", np.uint32),  # the largest code that goes left, or where a factor's level set starts
+        ("right", np.uint32),  # the right daughter, counted from the tree's root
+        ("depth", np.uint32),
+        ("start", np.uint32),  # its members are members[start:end]
+        ("end", np.uint32),
+        ("mortality", np.float64),
+    ]
+)
+
+
+class Training(NamedTuple):
+    codes: Indices  # predictors x rows: the rank of each value, or the position of its level
+    n_codes: Ints  # per predictor
+    by_levels: Bools  # per predictor: split by a set of levels, not by a cut
+    time: Floats
+    outcome: Indices  # twice the rank of the time, plus 1 for an event
+    grid_slot: Indices  # the first grid point at or after the time
+    n_times: int
+    position: Indices  # where each input row went in the sort
+
+
+class Limits(NamedTuple):
+    mtry: int
+    nodesize: int
+    nodedepth: int
+    nsplit: int
+    min_events: int
+
+
+class Trees(NamedTuple):
+    nodes: Array
+    roots: Ints  # tree t is nodes[roots[t]:roots[t + 1]]
+    level_sets: Indices  # bit masks, 32 levels to a word
+    members: Indices  # trees x sample size: the in-bag rows, grouped by leaf
+    in_bag: Array  # trees x rows, eight rows to a byte

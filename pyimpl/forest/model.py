@@ -1,0 +1,156 @@
+"""A grown forest, and everything that can be read from it."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.checks import DataWarning
+from pyimpl.forest.coding import Coding, lay_out, time_grid
+from pyimpl.forest.ensemble import Ensemble
+from pyimpl.forest.layout import LEAF, Limits, Training, Trees
+from pyimpl.forest.planting import Sampling, plant
+from pyimpl.forest.sums import fill_leaf_curves
+from pyimpl.jit.lanes import padded
+from pyimpl.outcome import Outcome, read_outcome, require_rows, usable_rows
+from pyimpl.predictors import Predictors
+
+
+class Cohort(NamedTuple):
+    """A training set less what R leaves out: columns with no value, and then incomplete rows."""
+
+    predictors: Predictors
+    kept_columns: Bools
+    kept_rows: Bools
+    values: Floats
+    outcome: Outcome
+
+    @classmethod
+    def read(cls, X: Any, y: Any) -> "Cohort":
+        predictors, outcome = Predictors.of(X), read_outcome(y)
+        values = predictors.read(X)
+        require_rows("X", values.shape[1], outcome)
+        missing = np.isnan(values)
+        kept_columns = ~missing.all(axis=1)
+        if not kept_columns.any():
+            raise ValueError(f"X, of shape {values.shape[::-1]}, has no values. Give at least one predictor.")
+        if not kept_columns.all():
+            empty = [name for name, kept in zip(predictors.names, kept_columns, strict=True) if not kept]
+            warnings.warn(f"Dropped the columns that have no values, as R does: {empty}.", DataWarning, stacklevel=3)
+            values, missing = values[kept_columns], missing[kept_columns]
+        kept_rows = usable_rows(outcome, ~missing.any(axis=0))
+        if not kept_rows.all():
+            dropped = f"{(~kept_rows).sum()} of {len(kept_rows)}"
+            warnings.warn(f"Dropped {dropped} rows for missing values, as R does.", DataWarning, stacklevel=3)
+            values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
+        if not outcome.event.any():
+            raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
+        return cls(predictors, kept_columns, kept_rows, values, outcome)
+
+
+@dataclass(frozen=True)
+class Forest:
+    predictors: Predictors
+    kept_columns: Bools
+    coding: Coding
+    outcome: Outcome  # of the rows used, in input order
+    input_row: Ints  # of each row of `training`
+    n_input_rows: int
+    grid: Floats
+    training: Training
+    trees: Trees
+
+    @classmethod
+    def grow(cls, cohort: Cohort, limits: Limits, sampling: Sampling, ntime: Any, seed: int, n_threads: int) -> Self:
+        used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
+        coding, codes = Coding.learn(used, cohort.values)
+        grid = time_grid(cohort.outcome, ntime)
+        training, order = lay_out(coding, codes, cohort.outcome, grid)
+        return cls(
+            predictors=cohort.predictors,
+            kept_columns=cohort.kept_columns,
+            coding=coding,
+            outcome=cohort.outcome,
+            input_row=np.flatnonzero(cohort.kept_rows)[order],
+            n_input_rows=len(cohort.kept_rows),
+            grid=grid,
+            training=training,
+            trees=plant(training, limits, sampling, seed, n_threads),
+        )
+
+    def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:
+        codes = self.training.codes
+        return Ensemble(self.training, self.trees, codes, self.input_row, self.n_input_rows, out_of_bag, n_threads)
+
+    def on_new_rows(self, X: Any, n_threads: int) -> Ensemble:
+        values = self.predictors.read(X)
+        if not self.kept_columns.all():
+            values = values[self.kept_columns]
+        n_rows = values.shape[1]
+        complete = np.flatnonzero(~np.isnan(values).any(axis=0))
+        if len(complete) < n_rows:
+            message = f"{n_rows - len(complete)} of {n_rows} rows have missing values, and so no prediction."
+            warnings.warn(message, DataWarning, stacklevel=4)
+            values = values[:, complete]
+        return Ensemble(self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads)
+
+    def in_bag_counts(self) -> Ints:
+        counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]
+        return np.array(counts).T
+
+    def tree_of_nodes(self) -> Ints:
+        return np.repeat(np.arange(len(self.trees.members)), np.diff(self.trees.roots))
+
+    def leaf_numbers(self) -> Ints:
+        """R's `nodeID`. A left daughter keeps its parent's, and a right one takes the next unused."""
+        nodes, root = self.trees.nodes, self.trees.roots[self.tree_of_nodes()]
+        is_split = nodes["variable"] != LEAF
+        splits_before = np.cumsum(is_split) - is_split
+        numbers = np.zeros(len(nodes), np.int64)
+        numbers[root] = 1
+        numbers[(root + nodes["right"])[is_split]] = (splits_before - splits_before[root] + 2)[is_split]
+        return numbers[np.maximum.accumulate(np.where(numbers > 0, np.arange(len(nodes)), 0))]
+
+    def leaf_curves(self, survival: bool) -> Floats:
+        leaves = np.flatnonzero(self.trees.nodes["variable"] == LEAF)
+        curves = np.empty((len(leaves), padded(len(self.grid))))
+        deaths = np.empty(self.trees.members.shape[1], np.uint32)
+        fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, deaths, curves)
+        return curves[:, : len(self.grid)].copy()
+
+    def node_table(self) -> pd.DataFrame:
+        nodes, tree = self.trees.nodes, self.tree_of_nodes()
+        is_leaf = nodes["variable"] == LEAF
+        variable, levels = np.full((2, len(nodes)), None, object)
+        cut = np.full(len(nodes), np.nan)
+        for index in np.flatnonzero(~is_leaf):
+            variable[index], cut[index], levels[index] = self._split(nodes["variable"][index], nodes["rule"][index])
+        events = np.cumsum(np.pad(self.training.outcome[self.trees.members] & 1, ((0, 0), (1, 0))), axis=1, dtype=int)
+        columns = {
+            "tree": tree + 1,
+            "node": np.arange(len(nodes)) - self.trees.roots[tree] + 1,
+            "depth": nodes["depth"].astype(np.int64),
+            "variable": pd.Series(variable, dtype=object),
+            "cut": cut,
+            "levels": levels,
+            "size": (nodes["end"] - nodes["start"]).astype(np.int64),
+            "events": events[tree, nodes["end"]] - events[tree, nodes["start"]],
+            "leaf": self.leaf_numbers() * is_leaf,
+            "mortality": nodes["mortality"],
+        }
+        return pd.DataFrame(columns)
+
+    def _split(self, variable: int, rule: int) -> tuple[Any, float, tuple[Any, ...] | None]:
+        """The predictor's name, the cut as R stores it, and the levels that go left."""
+        predictor = self.coding.predictors[variable]
+        if predictor.levels is None:
+            return predictor.name, self.coding.values[variable][rule], None
+        codes = np.arange(len(predictor.levels))
+        if self.training.by_levels[variable]:
+            left = self.trees.level_sets[rule + codes // 32] >> codes % 32 & 1 == 1
+        else:
+            left = codes <= rule
+        return predictor.name, rule + 1 if predictor.ordered else np.nan, tuple(predictor.levels[left])

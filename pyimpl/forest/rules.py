@@ -1,0 +1,36 @@
+"""What a split does to rows."""
+
+import numpy as np
+
+from pyimpl.arrays import Indices
+from pyimpl.jit import step
+
+
+@step
+def level_set_words(n_levels: int) -> int:
+    """There is room for one level more, so that an unseen label finds a clear bit and goes right."""
+    return n_levels // 32 + 1
+
+
+@step
+def goes_left(code: np.uint32, by_levels: bool, rule: np.uint32, level_sets: Indices) -> bool:
+    if by_levels:
+        return bool(level_sets[np.uint32(rule + (code >> 5))] >> (code & 31) & 1)
+    return bool(code <= rule)
+
+
+@step
+def partition(
+    rows: Indices, column: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
+) -> int:
+    """Move the rows that go left to the front, keeping both sides in order. Returns their number."""
+    n_left = n_right = np.uint64(0)
+    for row in rows:
+        # Writing to both sides costs less than a branch that cannot be predicted.
+        rows[n_left] = spare[n_right] = row
+        left = np.uint64(goes_left(column[row], by_levels, rule, level_sets))
+        n_left += left
+        n_right += np.uint64(1) - left
+    for i in range(n_right):
+        rows[n_left + np.uint64(i)] = spare[i]
+    return np.int64(n_left)  # type: ignore[return-value]

@@ -1,0 +1,79 @@
+"""randomForestSRC's own random numbers: a shuffled Park-Miller stream for each tree and purpose."""
+
+import numpy as np
+
+from pyimpl.arrays import Indices, Ints
+from pyimpl.jit import kernel, step
+
+_SEED_MODULUS = 714025
+_MODULUS = 2**31 - 1
+_LARGEST_UNIFORM = np.float32(1 - 1.2e-7)
+
+# A stream is an int64 array: the shuffle table, then these two.
+_SLOTS = 32
+_STATE = 32
+_OUTPUT = 33
+STREAM_SIZE = 34
+
+
+def tree_seeds(seed: int, ntree: int) -> tuple[Ints, Ints]:
+    """Seeds for each tree's sample, and for its splits. So changing `ntree` changes every tree."""
+    seeds = np.empty((2, ntree), np.int64)
+    _fill_seeds(abs(seed) % _SEED_MODULUS, seeds.reshape(-1))
+    return seeds[0], seeds[1]
+
+
+@step
+def _next_seed(seed: int) -> int:
+    return (1366 * seed + 150889) % _SEED_MODULUS
+
+
+@kernel
+def _fill_seeds(seed: int, seeds: Ints) -> None:
+    for i in range(len(seeds)):
+        seed = _next_seed(_next_seed(seed))
+        while seed == 0:
+            seed = _next_seed(seed)
+        seeds[i] = seed
+
+
+@step
+def _advance(state: int) -> int:
+    product = 16807 * state
+    folded = (product & _MODULUS) + (product >> 31)
+    return (folded & _MODULUS) + (folded >> 31)
+
+
+@step
+def restart(stream: Ints, seed: int) -> None:
+    for slot in range(_SLOTS + 7, -1, -1):
+        seed = _advance(seed)
+        if slot < _SLOTS:
+            stream[slot] = seed
+    stream[_STATE] = seed
+    stream[_OUTPUT] = stream[1]  # the textbook starts from slot 0
+
+
+@step
+def uniform(stream: Ints) -> float:
+    state = _advance(stream[_STATE])
+    slot = np.uint32(stream[_OUTPUT] >> 26)
+    output = stream[slot]
+    stream[slot] = stream[_STATE] = state
+    stream[_OUTPUT] = output
+    return np.float64(min(np.float32(output * (1.0 / _MODULUS)), _LARGEST_UNIFORM))  # R rounds to float32
+
+
+@step
+def pick(stream: Ints, size: int) -> np.uint32:
+    """A position below `size`. It costs a draw even when there is no choice."""
+    return np.uint32(np.int64(np.ceil(uniform(stream) * size)) - 1)
+
+
+@step
+def take(stream: Ints, pool: Indices, size: int) -> np.uint32:
+    """Draw one of the first `size` items of `pool`. The last of them fills the gap."""
+    position = pick(stream, size)
+    item: np.uint32 = pool[position]
+    pool[position] = pool[np.uint32(size - 1)]
+    return item

@@ -1,0 +1,74 @@
+"""The single survival tree."""
+
+from typing import Any
+
+import numpy as np
+
+from pyimpl.arrays import Ints
+from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.layout import LEAF, Limits
+from pyimpl.forest.model import Cohort
+from pyimpl.forest.planting import Sampling
+from pyimpl.random import RRandom
+
+
+class SurvivalTree(SurvivalEstimator):
+    """One log-rank tree on all rows, trying every predictor and cut. By default it is saturated.
+
+    It is R's `rfsrc(ntree=1, bootstrap="none", mtry=p, nsplit=0, nodesize=1)`. Ties between predictors
+    go to the one drawn first, so the seed matters. `min_events`, which R lacks, rules out any split that
+    leaves a daughter with fewer events.
+    """
+
+    def __init__(
+        self,
+        nodesize: int = 1,
+        *,
+        nodedepth: int | None = None,
+        min_events: int = 0,
+        ntime: Any = 150,
+        seed: int | None = None,
+        random_state: int | RRandom | None = None,
+    ) -> None:
+        self.nodesize = nodesize
+        self.nodedepth = nodedepth
+        self.min_events = min_events
+        self.ntime = ntime
+        self.seed = seed
+        self.random_state = random_state
+
+    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]:
+        p, n = cohort.values.shape
+        return self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n)
+
+    def apply(self, X: Any) -> Ints:
+        """The `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""
+        return self._leaves(X)[:, 0]
+
+    @property
+    def n_leaves_(self) -> int:
+        return int(np.count_nonzero(self._forest.trees.nodes["variable"] == LEAF))
+
+    def rules(self) -> str:
+        """The tree as indented rules, one line for each node."""
+        lines, conditions = [], ["all rows"]
+        for node in self.nodes_.to_dict("records"):
+            line = f"{'  ' * node['depth']}{conditions.pop()}: n = {node['size']}, events = {node['events']}"
+            if node["leaf"]:
+                line += f", mortality = {node['mortality']:.4g} (leaf {node['leaf']})"
+            else:
+                conditions += reversed(_conditions(node))
+            lines.append(line)
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return self.rules() if hasattr(self, "seed_") else repr(self)
+
+
+def _conditions(node: dict[Any, Any]) -> tuple[str, str]:
+    name = node["variable"]
+    if node["levels"] is None:
+        cut = repr(float(node["cut"])).removesuffix(".0")
+        return f"{name} <= {cut}", f"{name} > {cut}"
+    levels = "{" + ", ".join(map(str, node["levels"])) + "}"
+    return f"{name} in {levels}", f"{name} not in {levels}"

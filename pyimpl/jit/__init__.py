@@ -1,0 +1,54 @@
+"""How kernels are compiled: without the GIL, cached on disk, and announced on the first run."""
+
+import functools
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def _source_digest(folder: Path) -> str:
+    sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:10]
+
+
+def _compile(function: _Function, **options: bool) -> _Function:
+    # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
+    return cast(_Function, numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options))
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It works on arrays that the caller allocates."""
+    # numba notices a change only in the kernel's own file. Naming the cache entry after the whole
+    # folder keeps a change in a step from leaving stale machine code in use.
+    function.__qualname__ += "_" + _source_digest(Path(function.__code__.co_filename).parent)
+    return _compile(function, cache=True)
+
+
+def step(function: _Function) -> _Function:
+    """Compile a function that only kernels in its folder call. It is inlined into them."""
+    return _compile(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("pyimpl."):
+            self.given = True
+            logging.getLogger("pyimpl").warning(
+                "Compiling kernels for this machine, which takes some seconds. Later runs load them from disk."
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,31 @@
+"""Survival metrics, under the conventions of the packages that report them."""
+
+from pyimpl.metrics.brier import BrierScore, IntegratedBrierScore, brier_score, integrated_brier_score, pec_grid
+from pyimpl.metrics.cindex import Concordance, concordance
+from pyimpl.metrics.conventions import (
+    BRIER_CONVENTIONS,
+    CONCORDANCE_CONVENTIONS,
+    BrierConvention,
+    ConcordanceConvention,
+)
+from pyimpl.metrics.curves import SurvivalCurve, kaplan_meier, nelson_aalen
+from pyimpl.metrics.survdiff import LogRank, logrank
+
+__all__ = [
+    "BRIER_CONVENTIONS",
+    "CONCORDANCE_CONVENTIONS",
+    "BrierConvention",
+    "BrierScore",
+    "Concordance",
+    "ConcordanceConvention",
+    "IntegratedBrierScore",
+    "LogRank",
+    "SurvivalCurve",
+    "brier_score",
+    "concordance",
+    "integrated_brier_score",
+    "kaplan_meier",
+    "logrank",
+    "nelson_aalen",
+    "pec_grid",
+]

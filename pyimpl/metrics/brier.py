@@ -1,0 +1,265 @@
+"""The Brier score through time, and its integral."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.jit import kernel
+from pyimpl.metrics.censoring import censoring_kaplan_meier, censoring_nelson_aalen, inverse
+from pyimpl.metrics.conventions import BRIER_CONVENTIONS, BrierConvention, resolve
+from pyimpl.metrics.cox import design_matrix, fit_censoring
+from pyimpl.metrics.risk_sets import risk_table
+from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
+from pyimpl.predictors import Predictors
+from pyimpl.steps import StepFunction
+
+_ROUNDING_SLACK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class BrierScore:
+    """`values` at `times`, in the order given. `weights` gives each row's weight once its event is past."""
+
+    times: Floats
+    values: Floats
+    rows_dropped: int
+    weights: Floats = field(repr=False)
+    convention: BrierConvention = field(repr=False)
+
+    def __float__(self) -> float:
+        if len(self.values) != 1:
+            raise TypeError("This Brier score has several times. Use .values, or integrated_brier_score.")
+        return float(self.values[0])
+
+
+@dataclass(frozen=True, eq=False)
+class IntegratedBrierScore:
+    """`value` is the `area` under the `curve` from `start` to `end`, over the convention's divisor."""
+
+    value: float
+    area: float
+    start: float
+    end: float
+    curve: BrierScore = field(repr=False)
+
+    @property
+    def rows_dropped(self) -> int:
+        return self.curve.rows_dropped
+
+    def __float__(self) -> float:
+        return self.value
+
+
+class _Weights(NamedTuple):
+    """A row weighs `by_row` after its time. Until then it weighs `by_time`, or exp(by_time * rate) under Cox."""
+
+    by_row: Floats
+    by_time: Floats
+    rate: Floats
+
+
+def brier_score(
+    y: Any,
+    survival: ArrayLike,
+    times: ArrayLike,
+    convention: str | BrierConvention = "pec",
+    *,
+    train: Any = None,
+    covariates: Any = None,
+    r_defects: bool = False,
+    **switches: Any,
+) -> BrierScore:
+    """The mean squared error of `survival` (rows x times) at each of `times`, weighted for censoring.
+
+    Censoring weights are fitted on `train` if given, otherwise on `y`. "pec-cox" models them on `covariates`.
+    """
+    rules = resolve(convention, BRIER_CONVENTIONS, switches)
+    return _Scoring(y, survival, times, rules, train, covariates, r_defects).curve()
+
+
+def integrated_brier_score(
+    y: Any,
+    survival: ArrayLike,
+    times: ArrayLike,
+    convention: str | BrierConvention = "pec",
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    train: Any = None,
+    covariates: Any = None,
+    r_defects: bool = False,
+    **switches: Any,
+) -> IntegratedBrierScore:
+    """The average of `brier_score` over `times`, or over the part of them from `start` to `end`."""
+    rules = resolve(convention, BRIER_CONVENTIONS, switches)
+    scoring = _Scoring(y, survival, times, rules, train, covariates, r_defects)
+    curve = scoring.curve()
+    grid, values = _ascending(curve)
+    if rules.from_zero and not (len(grid) and grid[0] == 0):
+        grid, values = np.append(0.0, grid), np.append(scoring.at_time_zero(), values)
+    first, last = (grid[0], grid[-1]) if len(grid) else (0, 0)
+    start, end = float(first if start is None else max(start, first)), float(last if end is None else min(end, last))
+    if not start < end:
+        raise ValueError(
+            f"There is nothing to integrate from {start:g} to {end:g}. "
+            "Give two or more distinct times within the follow-up, and a start before the end."
+        )
+    knots = np.concatenate([[start], grid[(start < grid) & (grid < end)], [end]])
+    if rules.rule == "trapezoids":
+        area = float(np.trapezoid(np.interp(knots, grid, values), knots))
+    else:
+        heights = StepFunction(grid, values, 0.0)(knots[:-1])
+        if r_defects and start not in grid:  # pec leaves this stretch out of the area but not the divisor
+            heights[0] = 0
+        area = float(heights @ np.diff(knots))
+    return IntegratedBrierScore(area / (end - start if rules.divisor == "range" else end), area, start, end, curve)
+
+
+def pec_grid(y: Any, exact: bool = True) -> Floats:
+    """The times that pec scores by default: 0 and every observed time, or 101 evenly spaced ones."""
+    outcome = read_outcome(y)
+    time = outcome.time[usable_rows(outcome)]
+    return np.unique(np.append(time, 0.0)) if exact else np.minimum(np.arange(101) * (time.max() / 100), time.max())
+
+
+def _ascending(curve: BrierScore) -> tuple[Floats, Floats]:
+    scored = ~np.isnan(curve.values)
+    times, values = curve.times[scored], curve.values[scored]
+    grid, first, slot = np.unique(times, return_index=True, return_inverse=True)
+    if len(conflicts := times[values != values[first][slot]]):
+        raise ValueError(f"Time {conflicts[0]:g} is listed twice with different predictions. Keep one column.")
+    return grid, values[first]
+
+
+class _Scoring:
+    """Checked inputs and their censoring weights."""
+
+    def __init__(
+        self,
+        y: Any,
+        survival: ArrayLike,
+        times: ArrayLike,
+        rules: BrierConvention,
+        train: Any,
+        covariates: Any,
+        r_defects: bool,
+    ) -> None:
+        self.rules, self.r_defects = rules, r_defects
+        outcome = read_outcome(y)
+        self.times, self.survival, complete = _read_predictions(survival, times, outcome)
+        if (rules.censoring == "cox") != (covariates is not None):
+            raise ValueError("Cox censoring weights need both convention='pec-cox' and covariates=X.")
+        if covariates is not None and train is not None:
+            raise ValueError("Cox censoring weights are fitted on the scored rows. Leave out train.")
+        fitted_on = outcome if train is None else read_outcome(train, "train")
+        if r_defects and train is not None and rules.event_weight == "G(grid)":
+            outcome = _training_outcomes_in_place_of(outcome, fitted_on)
+        self.outcome = outcome
+        self.cox = None
+        if covariates is None:
+            self.used = usable_rows(outcome, complete)
+            estimate = censoring_kaplan_meier if rules.censoring == "kaplan-meier" else censoring_nelson_aalen
+            self.g = estimate(risk_table(fitted_on.rows(usable_rows(fitted_on))))
+        else:
+            predictors = Predictors.of(covariates)
+            values = predictors.read(covariates)
+            require_rows("covariates", values.shape[1], outcome)
+            self.used = usable_rows(outcome, complete & ~np.isnan(values).any(axis=0))
+            self.cox = fit_censoring(outcome.rows(self.used), design_matrix(predictors, values[:, self.used]))
+
+    def curve(self) -> BrierScore:
+        weights = self._weights(self.times)
+        values = self._mean_losses(self.survival, self.times, weights)
+        if self.rules.within_follow_up:
+            values[self.times > self.outcome.time[self.used].max()] = np.nan
+        by_row = np.full(len(self.used), np.nan)
+        by_row[self.used] = weights.by_row
+        return BrierScore(self.times, values, int((~self.used).sum()), by_row, self.rules)
+
+    def at_time_zero(self) -> float:
+        """With everyone predicted to survive, which is wrong only for events at time 0."""
+        if not np.any(self.outcome.time == 0):
+            return 0.0
+        zero = np.zeros(1)
+        return float(self._mean_losses(np.ones((len(self.used), 1)), zero, self._weights(zero))[0])
+
+    def _weights(self, times: Floats) -> _Weights:
+        time, event = self.outcome.rows(self.used)
+        curve = self.g if self.cox is None else self.cox.baseline
+        distinct, slot = np.unique(time, return_inverse=True)
+        # pec steps back by half the smallest gap after 0 to find a left limit, and that gap may be 0.
+        limit_is_lost = self.r_defects and self.cox is not None and distinct[0] == 0
+        if self.rules.event_weight == "G(grid)":
+            grid = np.unique(times)
+            at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
+        elif self.rules.event_weight == "G(T)" or limit_is_lost:
+            at_event = curve(distinct)[slot]
+        else:
+            at_event = curve.before(distinct)[slot]
+        if self.cox is None:
+            return _Weights(inverse(at_event) * event, inverse(curve(times)), np.empty(0))
+        return _Weights(inverse(np.exp(-at_event * self.cox.rate)) * event, curve(times), self.cox.rate)
+
+    def _mean_losses(self, survival: Floats, times: Floats, weights: _Weights) -> Floats:
+        totals = np.zeros(len(times))
+        rows = np.flatnonzero(self.used)
+        _add_losses(survival, times, rows, self.outcome.time[rows], weights, totals)
+        return totals / len(rows)
+
+
+@kernel
+def _add_losses(survival: Floats, times: Floats, rows: Ints, time: Floats, weights: _Weights, totals: Floats) -> None:
+    for i in range(len(rows)):
+        predicted, ended, weight = survival[rows[i]], time[i], weights.by_row[i]
+        if len(weights.rate):
+            for k in range(len(times)):
+                if ended > times[k]:
+                    totals[k] += (1 - predicted[k]) ** 2 * np.exp(weights.by_time[k] * weights.rate[i])
+                else:
+                    totals[k] += predicted[k] ** 2 * weight
+        else:
+            for k in range(len(times)):
+                observed = (1 - predicted[k]) ** 2 * weights.by_time[k]
+                totals[k] += observed if ended > times[k] else predicted[k] ** 2 * weight
+
+
+@kernel
+def _screen_rows(survival: Floats, complete: Bools) -> int:
+    """Note which rows have no NaN. Returns the first row with a value that is no probability, or -1."""
+    for row in range(len(survival)):
+        n_missing = n_outside = 0
+        for k in range(survival.shape[1]):
+            n_missing += np.isnan(survival[row, k])
+            n_outside += abs(survival[row, k] - 0.5) > 0.5 + _ROUNDING_SLACK
+        if n_outside:
+            return row
+        complete[row] = n_missing == 0
+    return -1
+
+
+def _read_predictions(survival: ArrayLike, times: ArrayLike, outcome: Outcome) -> tuple[Floats, Floats, Bools]:
+    grid, matrix = np.array(as_numbers(times, "times"), ndmin=1), as_numbers(survival, "survival")
+    if grid.ndim != 1 or not len(grid) or not np.all(np.isfinite(grid) & (grid >= 0)):
+        raise ValueError("times must be one or more finite times of 0 or more.")
+    if matrix.ndim == 1 and len(grid) == 1:
+        matrix = matrix[:, np.newaxis]
+    if matrix.shape != (len(outcome.time), len(grid)):
+        raise ValueError(
+            f"survival has shape {matrix.shape}, but needs one row for each of the {len(outcome.time)} "
+            f"rows of y and one column for each of the {len(grid)} times."
+        )
+    matrix = np.ascontiguousarray(matrix)
+    complete = np.empty(len(matrix), np.bool_)
+    if (row := _screen_rows(matrix, complete)) >= 0:
+        raise ValueError(f"survival is outside 0 to 1 in the row at position {row}. Pass probabilities.")
+    return grid, matrix, complete
+
+
+def _training_outcomes_in_place_of(outcome: Outcome, train: Outcome) -> Outcome:
+    """get.brier.survival scores test row k against training outcome k."""
+    shortfall = (0, max(0, len(outcome.time) - len(train.time)))
+    padded = Outcome(np.pad(train.time, shortfall, constant_values=np.nan), np.pad(train.event, shortfall))
+    return padded.rows(np.arange(len(outcome.time)))

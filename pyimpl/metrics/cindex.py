@@ -1,0 +1,131 @@
+"""The concordance index."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Bools, Floats
+from pyimpl.metrics.censoring import misplaced_weights, pair_weights
+from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS, ConcordanceConvention, resolve
+from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs
+from pyimpl.metrics.risk_sets import RiskTable, risk_table
+from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
+
+# Beyond either, randomForestSRC changes algorithm, and with it the meaning of a tie in risk.
+_LARGE_ROWS = 500
+_LARGE_EVENTS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Concordance:
+    """`value` is `numerator / denominator`, or NaN if no pair is comparable.
+
+    The counts are of the pairs used, unweighted. Pairs of tied events are counted only in `tied_events`.
+    `weights` gives each row's weight as an event, and NaN for the rows dropped.
+    """
+
+    value: float
+    concordant: int
+    discordant: int
+    tied_risk: int
+    tied_events: int
+    numerator: float
+    denominator: float
+    rows_dropped: int
+    weights: Floats = field(repr=False)
+    convention: ConcordanceConvention = field(repr=False)
+
+    @property
+    def comparable(self) -> int:
+        return self.concordant + self.discordant + self.tied_risk + self.tied_events
+
+    def __float__(self) -> float:
+        return self.value
+
+
+def concordance(
+    y: Any,
+    risk: ArrayLike,
+    convention: str | ConcordanceConvention = "harrell",
+    *,
+    train: Any = None,
+    tau: float | None = None,
+    r_defects: bool = False,
+    **switches: Any,
+) -> Concordance:
+    """How often the row with the higher `risk` has the earlier event. Always C, never 1 - C.
+
+    Only events up to `tau` are used. Censoring weights are fitted on `train` if given, otherwise on `y`.
+    """
+    rules = resolve(convention, CONCORDANCE_CONVENTIONS, switches)
+    outcome, risks = read_outcome(y), as_numbers(risk, "risk")
+    if risks.ndim != 1:
+        raise ValueError(f"risk must hold one number per row, not an array of shape {risks.shape}.")
+    require_rows("risk", len(risks), outcome)
+    if tau is not None and not tau >= 0:
+        raise ValueError(f"tau must be a time of 0 or more, not {tau!r}.")
+    used = usable_rows(outcome, ~np.isnan(risks))
+    scored = outcome if used.all() else outcome.rows(used)
+    table = risk_table(scored, rules.time_ties)
+    weights = np.full(len(used), np.nan)
+    weights[used] = _weights(outcome, used, table, train, rules, r_defects)
+    if tau is not None:
+        weights[used] *= ((table.times <= tau) if rules.tau_included else (table.times < tau))[table.slot]
+
+    large = len(scored.time) > _LARGE_ROWS or table.events.sum() > _LARGE_EVENTS
+    grouped = bool(rules.group_risks_when_large and large)
+    in_row_order = bool(rules.tied_events_in_row_order)
+    rows, pairs = count_pairs(table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order)
+    weight = weights[used][rows]
+    pairs = pairs.reshape(-1, 9).astype(np.float64)
+    share, credit = _scoring(rules)
+    # Sorted, so that the last bit does not depend on the order of the rows.
+    numerator, denominator = (float(np.sort(pairs @ each.ravel() * weight).sum()) for each in (share * credit, share))
+    counts = ((weight > 0) @ pairs).reshape(3, 3) * share
+    concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
+    return Concordance(
+        value=numerator / denominator if denominator else np.nan,
+        concordant=int(concordant),
+        discordant=int(discordant),
+        tied_risk=int(tied_risk),
+        tied_events=int(counts[TIED_EVENT].sum()),
+        numerator=numerator,
+        denominator=denominator,
+        rows_dropped=int((~used).sum()),
+        weights=weights,
+        convention=rules,
+    )
+
+
+def _weights(
+    outcome: Outcome, used: Bools, table: RiskTable, train: Any, rules: ConcordanceConvention, r_defects: bool
+) -> Floats | float:
+    if rules.weight == "none":
+        return 1.0
+    if train is None and not rules.gate_weights:
+        return pair_weights(table, table, rules)
+    # A forest's weights come from all its training rows, those without an out-of-bag risk included.
+    fitted_on = outcome if train is None else read_outcome(train, "train")
+    fitted_on = fitted_on.rows(usable_rows(fitted_on))
+    fitted = risk_table(fitted_on, "survival" if rules.time_ties == "survival" else "exact")
+    if not rules.gate_weights:
+        return pair_weights(table, fitted, rules)
+    if r_defects:
+        return misplaced_weights(outcome.rows(outcome.known), fitted_on, fitted)[used[outcome.known]]
+    return pair_weights(risk_table(outcome.rows(used)), fitted, rules)
+
+
+def _scoring(rules: ConcordanceConvention) -> tuple[Floats, Floats]:
+    """For each kind and result of pair: how much of a pair it counts as, and its credit."""
+    credit = np.array([[1, 0.5, 0], [1, 0.5, rules.tied_censoring_credit], [1, 0.5, 0]], np.float64)
+    share = np.ones((3, 3))
+    share[:, EQUAL] = rules.tied_predictions_in
+    share[TIED_EVENT] *= rules.tied_outcome_in
+    if rules.tied_match_in:
+        share[TIED_EVENT, EQUAL] = credit[TIED_EVENT, EQUAL] = 1
+    if not rules.tied_events_in_row_order:
+        share[TIED_EVENT] /= 2  # both rows count the pair, each with its own weight
+        credit[TIED_EVENT, [HIGHER, LOWER]] = 0.5
+    return share, credit

@@ -1,0 +1,124 @@
+"""Counts all comparable pairs in O(n log n).
+
+Rows are entered from the latest time back into a set of risk ranks, so that on reaching an event
+the set holds exactly the rows that outlived it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.jit import kernel, step
+from pyimpl.jit.lanes import count_bits
+
+# Kinds of pair, by what became of the row that an event is compared with.
+LATER, TIED_CENSORING, TIED_EVENT = range(3)
+# The event's risk against that row's.
+HIGHER, EQUAL, LOWER = range(3)
+
+_RANK, _FIRST_TIED, _AFTER_TIED = range(3)
+
+
+class _RankSet(NamedTuple):
+    """A bit for each rank, and a Fenwick tree over the words of bits."""
+
+    bits: Array
+    tree: Ints
+
+
+def count_pairs(
+    slot: Ints, event: Bools, risk: Floats, tolerance: float, grouped: bool, in_row_order: bool
+) -> tuple[Ints, Array]:
+    """The rows with an event, and for each its pairs as a table of kinds x (HIGHER, EQUAL, LOWER).
+
+    `slot` ranks the times. Risks tie within `tolerance` of each other or, if `grouped`, of the least in
+    their group. Two tied events are counted by both rows or, if `in_row_order`, by the earlier row alone.
+    """
+    n = len(risk)
+    ranks = np.empty((n, 3), np.uint32)
+    by_risk = np.argsort(risk)
+    _rank_risks(risk[by_risk], by_risk, tolerance, grouped, ranks)
+    key = 2 * slot + ~event
+    sizes = np.bincount(key, minlength=2 * slot.max() + 2)[::-1]  # latest first, censored before events
+    ends = np.cumsum(sizes)
+    order = np.empty(n, np.int64)
+    _order_by_key(key, ends[::-1].copy(), order)
+    event_rows = order[event[order]]
+    pairs = np.zeros((len(event_rows), 3, 3), np.int32)
+    entered = _RankSet(np.zeros(n // 64 + 1, np.uint64), np.zeros(n // 64 + 2, np.int64))
+    _count(np.take(ranks, order, axis=0), ends, in_row_order, entered, pairs)
+    return event_rows, pairs
+
+
+@kernel
+def _rank_risks(ascending: Floats, rows: Ints, tolerance: float, grouped: bool, ranks: Indices) -> None:
+    first = after = 0
+    for rank in range(len(rows)):
+        if not grouped or rank == after:
+            first = rank if grouped else first
+            while ascending[rank] - ascending[first] > tolerance:
+                first += 1
+            while after < len(rows) and not ascending[after] - ascending[rank] > tolerance:
+                after += 1
+        own = ranks[rows[rank]]
+        own[_RANK], own[_FIRST_TIED], own[_AFTER_TIED] = rank, first, after
+
+
+@kernel
+def _order_by_key(key: Ints, end_of_key: Ints, order: Ints) -> None:
+    """A counting sort, which puts later rows first among equals."""
+    for row in range(len(key)):
+        end_of_key[key[row]] -= 1
+        order[end_of_key[key[row]]] = row
+
+
+@kernel
+def _count(ranks: Indices, ends: Ints, in_row_order: bool, entered: _RankSet, pairs: Array) -> None:
+    start = n_events = 0
+    for time in range(len(ends) // 2):
+        middle, end = ends[2 * time], ends[2 * time + 1]
+        events, own_pairs = ranks[middle:end], pairs[n_events:]
+        for i in range(len(events)):
+            _note_new_pairs(entered, start, events[i], own_pairs[i], LATER)
+        for i in range(start, middle):
+            _enter(entered, ranks[i, _RANK])
+        for i in range(len(events) if middle > start else 0):
+            _note_new_pairs(entered, middle, events[i], own_pairs[i], TIED_CENSORING)
+        for i in range(len(events)):
+            if in_row_order and i > 0:
+                _note_new_pairs(entered, middle + i, events[i], own_pairs[i], TIED_EVENT)
+            _enter(entered, events[i, _RANK])
+        for i in range(len(events) if len(events) > 1 and not in_row_order else 0):
+            _note_new_pairs(entered, end, events[i], own_pairs[i], TIED_EVENT)
+            own_pairs[i, TIED_EVENT, EQUAL] -= 1  # itself
+        start = end
+        n_events += len(events)
+
+
+@step
+def _note_new_pairs(entered: _RankSet, n_entered: int, own: Indices, pairs: Array, kind: int) -> None:
+    """Count as this `kind` the rows entered since the event's previous look."""
+    below, not_above = _count_below(entered, own[_FIRST_TIED]), _count_below(entered, own[_AFTER_TIED])
+    for result, count in enumerate((below, not_above - below, n_entered - not_above)):
+        pairs[kind, result] = count - pairs[LATER, result] - pairs[TIED_CENSORING, result]
+
+
+@step
+def _enter(entered: _RankSet, rank: np.uint32) -> None:
+    node = np.int64(rank >> 6)
+    entered.bits[node] |= np.uint64(1) << np.uint64(rank & 63)
+    node += 1
+    while node < len(entered.tree):
+        entered.tree[np.uint64(node)] += 1
+        node += node & -node
+
+
+@step
+def _count_below(entered: _RankSet, rank: np.uint32) -> int:
+    node = np.int64(rank >> 6)
+    count: int = count_bits(entered.bits[node] & ((np.uint64(1) << np.uint64(rank & 63)) - np.uint64(1)))
+    while node:
+        count += entered.tree[np.uint64(node)]
+        node &= node - 1
+    return count

@@ -1,0 +1,33 @@
+"""Who is at risk when, and which times count as the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Floats, Ints
+from pyimpl.outcome import Outcome
+
+_SURVIVAL_TOLERANCE = 2.0**-26
+_RFSRC_TOLERANCE = 1e-9
+
+
+class RiskTable(NamedTuple):
+    """Counts at each distinct time. `slot` gives each row's place among the times."""
+
+    times: Floats
+    at_risk: Ints
+    events: Ints
+    censored: Ints
+    slot: Ints
+
+
+def risk_table(outcome: Outcome, ties: str = "exact") -> RiskTable:
+    """With `ties` naming a package, times that it takes for equal are merged into the earliest."""
+    times, slot = np.unique(outcome.time, return_inverse=True)
+    if ties != "exact" and len(times) > 1:
+        tolerance = _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
+        starts = np.concatenate([[True], np.diff(times) > tolerance])
+        if not starts.all():
+            times, slot = times[starts], (np.cumsum(starts) - 1)[slot]
+    censored, events = np.bincount(2 * slot + outcome.event, minlength=2 * len(times)).reshape(-1, 2).T
+    return RiskTable(times, np.cumsum((events + censored)[::-1])[::-1], events, censored, slot)

@@ -1,0 +1,117 @@
+"""Predictors as R sees them: numbers, and factors whose levels are in a fixed order."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pyimpl.arrays import Floats
+from pyimpl.checks import DataWarning
+from pyimpl.outcome import as_numbers
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """`name` is a data frame's column label, or x0, x1, ... for an array. Numbers have no `levels`."""
+
+    name: Any
+    levels: "pd.Index[Any] | None" = None
+    ordered: bool = False
+
+    @property
+    def n_unordered_levels(self) -> int:
+        return 0 if self.levels is None or self.ordered else len(self.levels)
+
+    def read(self, column: "pd.Series[Any]") -> Floats:
+        """Numbers as they are, and labels as level positions. An unseen label follows the last level."""
+        if self.levels is None:
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                raise ValueError(f"Column {self.name!r} held numbers in training but is categorical here.")
+            return as_numbers(column.to_numpy(), f"Column {self.name!r}")
+        labels = pd.Categorical(column)
+        positions = np.append(self._positions(labels.categories, self.levels), np.nan)
+        values: Floats = positions[labels.codes]
+        if (unseen := values == len(self.levels)).any():
+            warnings.warn(
+                f"Column {self.name!r} has {unseen.sum()} labels not among its training levels, such as "
+                f"{column.iloc[unseen.argmax()]!r}. They count as one level after the last.",
+                DataWarning,
+                stacklevel=2,
+            )
+        return values
+
+    @staticmethod
+    def _positions(labels: "pd.Index[Any]", levels: "pd.Index[Any]") -> Floats:
+        if labels.equals(levels):
+            return np.arange(len(levels), dtype=np.float64)
+        # R's labels are text, so 1 and "1" are the same level.
+        known = {str(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
+        return np.array([known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64)
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """The columns of a training set, which new data must match: by name if both are data frames."""
+
+    columns: tuple[Predictor, ...]
+    named: bool
+
+    @classmethod
+    def of(cls, X: Any) -> Self:
+        if not isinstance(X, pd.DataFrame):
+            return cls(tuple(Predictor(f"x{j}") for j in range(_as_matrix(X).shape[1])), named=False)
+        _refuse_duplicate_names(X)
+        return cls(tuple(_describe(name, dtype, X) for name, dtype in X.dtypes.items()), named=True)
+
+    @property
+    def names(self) -> list[Any]:
+        return [column.name for column in self.columns]
+
+    def read(self, X: Any) -> Floats:
+        """One row per predictor and one column per row of `X`, with NaN where a value is missing."""
+        if not isinstance(X, pd.DataFrame):
+            if all(column.levels is None for column in self.columns):
+                return self._check_width(as_numbers(_as_matrix(X), "X")).T  # type: ignore[no-any-return]
+            X = pd.DataFrame(_as_matrix(X))
+        elif self.named:
+            _refuse_duplicate_names(X)
+            if list(X.columns) != self.names:
+                if absent := [name for name in self.names if name not in X.columns]:
+                    raise ValueError(f"X lacks these columns of the training data: {absent}.")
+                X = X[self.names]
+        values = np.empty(self._check_width(X).shape[::-1])
+        for row, column, (_, series) in zip(values, self.columns, X.items(), strict=True):
+            row[:] = column.read(series)
+        return values
+
+    def _check_width(self, X: Any) -> Any:
+        if X.shape[1] != len(self.columns):
+            raise ValueError(f"X has {X.shape[1]} columns, but the training data had {len(self.columns)}.")
+        return X
+
+
+def _as_matrix(X: Any) -> Any:
+    matrix = np.asarray(X)
+    if matrix.ndim != 2:
+        raise ValueError(
+            f"X must be a data frame or a dense 2-D array, not {type(X).__name__} of shape {matrix.shape}."
+        )
+    return matrix
+
+
+def _refuse_duplicate_names(X: pd.DataFrame) -> None:
+    if X.columns.has_duplicates:
+        raise ValueError(f"More than one column is named {X.columns[X.columns.duplicated()][0]!r}. Rename them.")
+
+
+def _describe(name: Any, dtype: Any, X: pd.DataFrame) -> Predictor:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return Predictor(name, dtype.categories, bool(dtype.ordered))
+    if dtype.kind == "O" and any(isinstance(value, str) for value in X[name]):
+        raise ValueError(
+            f"Column {name!r} holds text. The order of a factor's levels changes the model, so state it: "
+            f"X[{name!r}] = pd.Categorical(X[{name!r}], categories=[...]), as in R's levels()."
+        )
+    return Predictor(name)

@@ -1,0 +1,90 @@
+"""R's default random number generator: `set.seed`, `runif` and `sample`."""
+
+import secrets
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Array, Floats, Ints
+from pyimpl.checks import one_of, whole_number
+from pyimpl.random import draws, weighted
+
+_LARGEST_INTEGER = 2**31 - 1
+_STATE_WORDS = 624
+_KIND_CODES = {"Rejection": 10403, "Rounding": 403}
+_REDRAW_POPULATION = 10**7
+
+
+class RRandom:
+    """R's stream just after `set.seed(seed, sample.kind=sample_kind)`.
+
+    `sample_kind` is "Rejection", or "Rounding" for analyses made before R 3.6.
+    """
+
+    def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
+        self.sample_kind = str(sample_kind).capitalize()
+        one_of("sample_kind", self.sample_kind, _KIND_CODES)
+        self._generator = np.random.Generator(np.random.MT19937(0))
+        self.set_seed(secrets.randbelow(_LARGEST_INTEGER) if seed is None else seed)
+
+    def set_seed(self, seed: int) -> None:
+        self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
+        word = self.seed
+        words = [word := (69069 * word + 1) & 0xFFFFFFFF for _ in range(51 + _STATE_WORDS)]
+        state = {"key": np.array(words[-_STATE_WORDS:], np.uint32), "pos": _STATE_WORDS}
+        self._generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
+
+    @property
+    def random_seed(self) -> Ints:
+        """The state as R shows it in `.Random.seed`."""
+        state = self._generator.bit_generator.state["state"]
+        return np.array([_KIND_CODES[self.sample_kind], state["pos"], *state["key"].view(np.int32)], np.int64)
+
+    def runif(self, n: int = 1, min: float = 0.0, max: float = 1.0) -> Floats:
+        n = whole_number("n", n, 0)
+        if not -np.inf < min <= max < np.inf:
+            raise ValueError(f"runif needs finite limits with min <= max, not {min} and {max}.")
+        if min == max:  # R draws nothing
+            return np.full(n, float(min))
+        outputs = self._generator.bit_generator.random_raw(n)
+        return min + (max - min) * np.maximum(outputs * draws.UNIT, draws.SMALLEST_UNIFORM)
+
+    def sample(
+        self, x: int | ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
+    ) -> Array:
+        """Draw from the items of `x`. A single number means 1..x, as in R: subtract 1 to index with it."""
+        items: Any = np.asarray(x)
+        n = len(items) if items.ndim else whole_number("x", items.item(), 0, _LARGEST_INTEGER)
+        size = n if size is None else whole_number("size", size, 0)
+        if size > n and (n == 0 or not replace):
+            raise ValueError(f"Cannot take {size} of {n} items. Take fewer, or pass replace=True.")
+        picked = np.empty(size, np.int64)
+        rounding = self.sample_kind == "Rounding"
+        if prob is not None:
+            weighted.sample(self._generator, rounding, prob, n, replace, picked)
+        elif replace:
+            draws.with_replacement(self._generator, rounding, n, picked)
+        elif n > _REDRAW_POPULATION and size <= n / 2:
+            picked = self._distinct_by_redrawing(n, size)
+        else:
+            draws.without_replacement(self._generator, rounding, np.arange(n), picked)
+        return np.asarray(items[picked]) if items.ndim else picked + 1
+
+    def _distinct_by_redrawing(self, n: int, size: int) -> Ints:
+        distinct: dict[int, None] = {}
+        while len(distinct) < size:
+            distinct |= dict.fromkeys(self.sample(n, size - len(distinct), replace=True).tolist())
+        return np.array(list(distinct), np.int64) - 1
+
+    def __repr__(self) -> str:
+        return f"RRandom({self.seed}, sample_kind={self.sample_kind!r})"
+
+
+def as_stream(random_state: int | RRandom | None) -> RRandom:
+    """The stream that an estimator's `random_state` stands for."""
+    if isinstance(random_state, RRandom):
+        return random_state
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        raise ValueError("numpy's generators do not give R's numbers. Pass an integer or an RRandom.")
+    return RRandom(random_state)

@@ -1,0 +1,35 @@
+"""Right-continuous step functions of time."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class StepFunction:
+    """`start` before the first time in `x`, then the `y` of the latest time reached, for ever.
+
+    `y` may hold one curve per row.
+    """
+
+    x: Floats
+    y: Floats
+    start: float
+
+    def __call__(self, times: ArrayLike) -> Any:
+        return self._at(times, "right")
+
+    def before(self, times: ArrayLike) -> Any:
+        """The left limit."""
+        return self._at(times, "left")
+
+    def _at(self, times: ArrayLike, side: Literal["left", "right"]) -> Any:
+        at = np.asarray(times, np.float64)
+        if np.isnan(at).any():
+            raise ValueError("A curve cannot be read at a missing time. Remove NaN from the times.")
+        first = np.where(np.isnan(self.y[..., :1].sum(axis=-1, keepdims=True)), np.nan, self.start)
+        return np.concatenate([first, self.y], axis=-1)[..., np.searchsorted(self.x, at, side)][()]
