@@ -1,0 +1,1 @@
+"""Judges Python's results against R's: cases, engines, verdicts and their views."""

@@ -81,5 +81,7 @@ def usable_rows(outcome: Outcome, complete: Bools | bool = True) -> Bools:
     """The rows that are `complete` and have an outcome."""
     usable = outcome.known & complete
     if not usable.any():
-        raise ValueError("No row is free of missing values. Fill them in, or drop the columns that have them.")
+        raise ValueError(
+            "No row is free of missing values. Fill them in, or drop the columns that have them."
+        )
     return usable

@@ -47,8 +47,12 @@ class Predictor:
         if labels.equals(levels):
             return np.arange(len(levels), dtype=np.float64)
         # R's labels are text, so 1 and "1" are the same level.
-        known = {str(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
-        return np.array([known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64)
+        known = {str(level): at for at, level in enumerate(levels)} | {
+            level: at for at, level in enumerate(levels)
+        }
+        return np.array(
+            [known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64
+        )
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,9 @@ def _as_matrix(X: Any) -> Any:
 
 def _refuse_duplicate_names(X: pd.DataFrame) -> None:
     if X.columns.has_duplicates:
-        raise ValueError(f"More than one column is named {X.columns[X.columns.duplicated()][0]!r}. Rename them.")
+        raise ValueError(
+            f"More than one column is named {X.columns[X.columns.duplicated()][0]!r}. Rename them."
+        )
 
 
 def _describe(name: Any, dtype: Any, X: pd.DataFrame) -> Predictor:

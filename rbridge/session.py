@@ -22,7 +22,9 @@ class RSession:
     Calls from several threads take turns. `timeout` is in seconds for each call; None waits for ever.
     """
 
-    def __init__(self, environment: Environment | None = None, timeout: float | None = DEFAULT_TIMEOUT) -> None:
+    def __init__(
+        self, environment: Environment | None = None, timeout: float | None = DEFAULT_TIMEOUT
+    ) -> None:
         self.environment = environment or default_environment()
         self.timeout = timeout
         self._worker: WorkerProcess | None = None

@@ -42,7 +42,9 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return Limits(
             mtry=mtry,
             nodesize=whole_number("nodesize", self.nodesize, 1, 2**31),
-            nodedepth=sys.maxsize if self.nodedepth is None else whole_number("nodedepth", self.nodedepth, 0, 2**31),
+            nodedepth=sys.maxsize
+            if self.nodedepth is None
+            else whole_number("nodedepth", self.nodedepth, 0, 2**31),
             nsplit=nsplit,
             min_events=whole_number("min_events", self.min_events, 0, 2**31),
         )
@@ -83,7 +85,9 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event."""
         return self._ensemble(X).mortality()
 
-    def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
+    def predict_survival_function(
+        self, X: Any, return_array: bool = False, times: ArrayLike | None = None
+    ) -> Array:
         """A step function for each row or, with `return_array`, rows x `unique_times_`.
 
         `times` asks for the array at those times instead.
@@ -101,7 +105,9 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             return np.asarray(StepFunction(self.unique_times_, curves, start)(times))
         if return_array:
             return curves
-        return np.fromiter((StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves))
+        return np.fromiter(
+            (StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves)
+        )
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C of the predicted mortality."""

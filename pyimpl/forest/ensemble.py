@@ -94,7 +94,9 @@ class Ensemble:
         for last_tree in range(ntree - 1, -1, -per_step):
             reached = buffer[: last_tree + 1]
             by_levels = self.training.by_levels
-            route(self.trees, by_levels, self.codes, block.start, self.out_of_bag, last_tree, scratch, reached)
+            route(
+                self.trees, by_levels, self.codes, block.start, self.out_of_bag, last_tree, scratch, reached
+            )
             n_trees += (reached != SKIPPED).sum(axis=0, dtype=np.int32) if self.out_of_bag else len(reached)
             yield last_tree, reached
 

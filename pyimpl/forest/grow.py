@@ -72,7 +72,9 @@ def _grow_tree(
         if winner != NO_SPLIT:
             words_used = _record_split(training, search, winner, node, nursery.level_sets, words_used)
             column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
-            end = start + partition(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
+            end = start + partition(
+                members, column, by_levels, node["rule"], nursery.level_sets, search.spare
+            )
             nursery.waiting[n_waiting] = count
             n_waiting += 1
             depth += 1

@@ -28,7 +28,9 @@ class NodeTerms(NamedTuple):
     def allocate(cls, size: int) -> "NodeTerms":
         at_risk = np.arange(1.0, size + 1)
         weight_unit = 1 / (at_risk * at_risk * np.maximum(at_risk - 1, 1))
-        return cls(at_risk, 1 / at_risk, weight_unit, np.empty(size, np.uint32), np.empty(size), np.empty(size))
+        return cls(
+            at_risk, 1 / at_risk, weight_unit, np.empty(size, np.uint32), np.empty(size), np.empty(size)
+        )
 
 
 @step

@@ -57,9 +57,20 @@ def plant(training: Training, limits: Limits, sampling: Sampling, seed: int, n_t
             counts = _in_bag_counts(training, sampling, batch, sample_seeds[batch], search.stream)
             in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
             words_used = grow_trees(
-                training, limits, split_seeds[batch], counts, members[batch], n_nodes[batch], nursery, terms, search
+                training,
+                limits,
+                split_seeds[batch],
+                counts,
+                members[batch],
+                n_nodes[batch],
+                nursery,
+                terms,
+                search,
             )
-            grown[first] = _copy(nursery.nodes[: n_nodes[batch].sum()]), nursery.level_sets[:words_used].copy()
+            grown[first] = (
+                _copy(nursery.nodes[: n_nodes[batch].sum()]),
+                nursery.level_sets[:words_used].copy(),
+            )
             yield
 
     run_tasks([grow_batches() for _ in range(min(n_threads, ntree))], n_threads)
@@ -68,7 +79,9 @@ def plant(training: Training, limits: Limits, sampling: Sampling, seed: int, n_t
     return Trees(nodes, roots, level_sets, members, in_bag)
 
 
-def _in_bag_counts(training: Training, sampling: Sampling, batch: slice, seeds: Ints, stream: Ints) -> Indices:
+def _in_bag_counts(
+    training: Training, sampling: Sampling, batch: slice, seeds: Ints, stream: Ints
+) -> Indices:
     counts = np.zeros((len(seeds), len(training.time)), np.uint32)
     if sampling.given is None:
         pool = np.empty_like(training.position)

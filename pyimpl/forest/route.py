@@ -59,7 +59,9 @@ def _descend(
         if node["variable"] != LEAF:
             variable = np.uint32(node["variable"])
             column = codes[variable][first_row:]
-            middle = start + partition(rows[start:end], column, by_levels[variable], node["rule"], level_sets, spare)
+            middle = start + partition(
+                rows[start:end], column, by_levels[variable], node["rule"], level_sets, spare
+            )
             if middle == start:
                 index = node["right"]
                 continue

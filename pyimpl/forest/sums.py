@@ -34,7 +34,13 @@ def add_mortality(trees: Trees, last_tree: int, reached: Array, totals: Floats) 
 
 @kernel
 def add_curves(
-    training: Training, trees: Trees, survival: bool, last_tree: int, reached: Array, table: CurveTable, totals: Floats
+    training: Training,
+    trees: Trees,
+    survival: bool,
+    last_tree: int,
+    reached: Array,
+    table: CurveTable,
+    totals: Floats,
 ) -> None:
     """`reached` is used up: its nodes are replaced by the places of their curves in the table."""
     n_rows, width = totals.shape
@@ -51,7 +57,14 @@ def add_curves(
 
 @step
 def _table_leaves(
-    training: Training, trees: Trees, survival: bool, tree: int, leaf_of: Array, table: CurveTable, width: int, used: int
+    training: Training,
+    trees: Trees,
+    survival: bool,
+    tree: int,
+    leaf_of: Array,
+    table: CurveTable,
+    width: int,
+    used: int,
 ) -> int:
     nodes, place = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]], table.place_of_node
     for index in range(len(nodes) + 1):  # shifted by one, so that SKIPPED has an entry
@@ -90,9 +103,17 @@ def _add_tabled(places: Array, table: CurveTable, totals: Floats) -> None:
 
 @kernel
 def fill_leaf_curves(
-    training: Training, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, deaths: Indices, curves: Floats
+    training: Training,
+    trees: Trees,
+    survival: bool,
+    tree_of: Ints,
+    leaves: Ints,
+    deaths: Indices,
+    curves: Floats,
 ) -> None:
     """One padded row of `curves` for each of the `leaves`."""
     for i in range(len(leaves)):
         leaf = trees.nodes[leaves[i]]
-        fill_curve(training, trees.members[tree_of[i]][leaf["start"] : leaf["end"]], survival, deaths, curves[i])
+        fill_curve(
+            training, trees.members[tree_of[i]][leaf["start"] : leaf["end"]], survival, deaths, curves[i]
+        )

@@ -101,7 +101,10 @@ def integrated_brier_score(
     if rules.from_zero and not (len(grid) and grid[0] == 0):
         grid, values = np.append(0.0, grid), np.append(scoring.at_time_zero(), values)
     first, last = (grid[0], grid[-1]) if len(grid) else (0, 0)
-    start, end = float(first if start is None else max(start, first)), float(last if end is None else min(end, last))
+    start, end = (
+        float(first if start is None else max(start, first)),
+        float(last if end is None else min(end, last)),
+    )
     if not start < end:
         raise ValueError(
             f"There is nothing to integrate from {start:g} to {end:g}. "
@@ -115,14 +118,20 @@ def integrated_brier_score(
         if r_defects and start not in grid:  # pec leaves this stretch out of the area but not the divisor
             heights[0] = 0
         area = float(heights @ np.diff(knots))
-    return IntegratedBrierScore(area / (end - start if rules.divisor == "range" else end), area, start, end, curve)
+    return IntegratedBrierScore(
+        area / (end - start if rules.divisor == "range" else end), area, start, end, curve
+    )
 
 
 def pec_grid(y: Any, exact: bool = True) -> Floats:
     """The times that pec scores by default: 0 and every observed time, or 101 evenly spaced ones."""
     outcome = read_outcome(y)
     time = outcome.time[usable_rows(outcome)]
-    return np.unique(np.append(time, 0.0)) if exact else np.minimum(np.arange(101) * (time.max() / 100), time.max())
+    return (
+        np.unique(np.append(time, 0.0))
+        if exact
+        else np.minimum(np.arange(101) * (time.max() / 100), time.max())
+    )
 
 
 def _ascending(curve: BrierScore) -> tuple[Floats, Floats]:
@@ -130,7 +139,9 @@ def _ascending(curve: BrierScore) -> tuple[Floats, Floats]:
     times, values = curve.times[scored], curve.values[scored]
     grid, first, slot = np.unique(times, return_index=True, return_inverse=True)
     if len(conflicts := times[values != values[first][slot]]):
-        raise ValueError(f"Time {conflicts[0]:g} is listed twice with different predictions. Keep one column.")
+        raise ValueError(
+            f"Time {conflicts[0]:g} is listed twice with different predictions. Keep one column."
+        )
     return grid, values[first]
 
 
@@ -190,15 +201,15 @@ class _Scoring:
         time, event = self.outcome.rows(self.used)
         curve = self.g if self.cox is None else self.cox.baseline
         distinct, slot = np.unique(time, return_inverse=True)
-        # pec steps back by half the smallest gap after 0 to find a left limit, and that gap may be 0.
-        limit_is_lost = self.r_defects and self.cox is not None and distinct[0] == 0
-        if self.rules.event_weight == "G(grid)":
+        if self.r_defects and self.cox is not None and distinct[0] == 0:
+            # pec looks for a left limit half the smallest gap after 0 earlier, and here that gap is 0.
+            # At time 0 itself, rms then averages the baseline curve's two values.
+            at_event = np.append(-np.log((1 + np.exp(-curve(0))) / 2), curve(distinct[1:]))[slot]
+        elif self.rules.event_weight == "G(grid)":
             grid = np.unique(times)
             at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
-        elif self.rules.event_weight == "G(T)" or limit_is_lost:
-            at_event = curve(distinct)[slot]
         else:
-            at_event = curve.before(distinct)[slot]
+            at_event = (curve if self.rules.event_weight == "G(T)" else curve.before)(distinct)[slot]
         if self.cox is None:
             return _Weights(inverse(at_event) * event, inverse(curve(times)), np.empty(0))
         return _Weights(inverse(np.exp(-at_event * self.cox.rate)) * event, curve(times), self.cox.rate)
@@ -211,7 +222,9 @@ class _Scoring:
 
 
 @kernel
-def _add_losses(survival: Floats, times: Floats, rows: Ints, time: Floats, weights: _Weights, totals: Floats) -> None:
+def _add_losses(
+    survival: Floats, times: Floats, rows: Ints, time: Floats, weights: _Weights, totals: Floats
+) -> None:
     for i in range(len(rows)):
         predicted, ended, weight = survival[rows[i]], time[i], weights.by_row[i]
         if len(weights.rate):
@@ -240,7 +253,9 @@ def _screen_rows(survival: Floats, complete: Bools) -> int:
     return -1
 
 
-def _read_predictions(survival: ArrayLike, times: ArrayLike, outcome: Outcome) -> tuple[Floats, Floats, Bools]:
+def _read_predictions(
+    survival: ArrayLike, times: ArrayLike, outcome: Outcome
+) -> tuple[Floats, Floats, Bools]:
     grid, matrix = np.array(as_numbers(times, "times"), ndmin=1), as_numbers(survival, "survival")
     if grid.ndim != 1 or not len(grid) or not np.all(np.isfinite(grid) & (grid >= 0)):
         raise ValueError("times must be one or more finite times of 0 or more.")

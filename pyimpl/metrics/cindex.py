@@ -77,12 +77,16 @@ def concordance(
     large = len(scored.time) > _LARGE_ROWS or table.events.sum() > _LARGE_EVENTS
     grouped = bool(rules.group_risks_when_large and large)
     in_row_order = bool(rules.tied_events_in_row_order)
-    rows, pairs = count_pairs(table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order)
+    rows, pairs = count_pairs(
+        table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order
+    )
     weight = weights[used][rows]
     pairs = pairs.reshape(-1, 9).astype(np.float64)
     share, credit = _scoring(rules)
     # Sorted, so that the last bit does not depend on the order of the rows.
-    numerator, denominator = (float(np.sort(pairs @ each.ravel() * weight).sum()) for each in (share * credit, share))
+    numerator, denominator = (
+        float(np.sort(pairs @ each.ravel() * weight).sum()) for each in (share * credit, share)
+    )
     counts = ((weight > 0) @ pairs).reshape(3, 3) * share
     concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
     return Concordance(

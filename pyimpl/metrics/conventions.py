@@ -80,14 +80,18 @@ _trapezoids = BrierConvention(rule="trapezoids", from_zero=False, within_follow_
 BRIER_CONVENTIONS = {
     "pec": BrierConvention(),
     "pec-cox": BrierConvention(censoring="cox"),
-    "randomForestSRC": replace(_trapezoids, censoring="nelson-aalen", event_weight="G(grid)", divisor="last time"),
+    "randomForestSRC": replace(
+        _trapezoids, censoring="nelson-aalen", event_weight="G(grid)", divisor="last time"
+    ),
     "scikit-survival": replace(_trapezoids, event_weight="G(T)"),
 }
 
 _Convention = TypeVar("_Convention", ConcordanceConvention, BrierConvention)
 
 
-def resolve(convention: str | _Convention, named: Mapping[str, _Convention], switches: dict[str, Any]) -> _Convention:
+def resolve(
+    convention: str | _Convention, named: Mapping[str, _Convention], switches: dict[str, Any]
+) -> _Convention:
     """The convention of that name, in any letter case, with some `switches` changed."""
     if not isinstance(convention, _Switches):
         name = {known.lower(): known for known in named}.get(str(convention).lower(), convention)

@@ -43,4 +43,6 @@ def _estimate(y: Any, start: float, accumulate: Callable[[Ints, Ints], Floats]) 
     used = usable_rows(outcome)
     table = risk_table(outcome.rows(used), ties="survival")
     values = accumulate(table.events, table.at_risk)
-    return SurvivalCurve(table.times, values, start, table.at_risk, table.events, table.censored, int((~used).sum()))
+    return SurvivalCurve(
+        table.times, values, start, table.at_risk, table.events, table.censored, int((~used).sum())
+    )

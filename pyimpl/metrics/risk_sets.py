@@ -25,7 +25,9 @@ def risk_table(outcome: Outcome, ties: str = "exact") -> RiskTable:
     """With `ties` naming a package, times that it takes for equal are merged into the earliest."""
     times, slot = np.unique(outcome.time, return_inverse=True)
     if ties != "exact" and len(times) > 1:
-        tolerance = _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
+        tolerance = (
+            _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
+        )
         starts = np.concatenate([[True], np.diff(times) > tolerance])
         if not starts.all():
             times, slot = times[starts], (np.cumsum(starts) - 1)[slot]

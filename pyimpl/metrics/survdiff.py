@@ -39,7 +39,9 @@ def logrank(y: Any, groups: Any) -> LogRank:
     outcome, labels = outcome.rows(used), labels[used].remove_unused_categories()
     n_groups = len(labels.categories)
     if not 2 <= n_groups <= MOST_GROUPS:
-        raise ValueError(f"The log-rank test takes 2 to {MOST_GROUPS} groups, not {n_groups}. Regroup the rows.")
+        raise ValueError(
+            f"The log-rank test takes 2 to {MOST_GROUPS} groups, not {n_groups}. Regroup the rows."
+        )
     table = risk_table(outcome, ties="survival")
     leaving = np.bincount(table.slot * n_groups + labels.codes, minlength=len(table.times) * n_groups)
     at_risk = np.cumsum(leaving.reshape(-1, n_groups)[::-1], axis=0)[::-1]
@@ -48,7 +50,8 @@ def logrank(y: Any, groups: Any) -> LogRank:
     variance = -(share.T * spread) @ share
     np.fill_diagonal(variance, spread @ (share * (1 - share)))
     observed = np.bincount(labels.codes, outcome.event, n_groups).astype(np.float64)
-    expected = table.events @ share
+    # Added in R's order, latest first: for a statistic near 0, observed - expected is all last bits.
+    expected = np.cumsum((table.events * at_risk.T / table.at_risk).T[::-1], axis=0)[-1]
     tested = np.flatnonzero(expected > 0)[1:]  # the differences sum to 0, so one group says nothing new
     difference = (observed - expected)[tested]
     statistic = float(difference @ np.linalg.lstsq(variance[np.ix_(tested, tested)], difference)[0])

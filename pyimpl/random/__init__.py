@@ -51,7 +51,11 @@ class RRandom:
         return min + (max - min) * np.maximum(outputs * draws.UNIT, draws.SMALLEST_UNIFORM)
 
     def sample(
-        self, x: int | ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
+        self,
+        x: int | ArrayLike,
+        size: int | None = None,
+        replace: bool = False,
+        prob: ArrayLike | None = None,
     ) -> Array:
         """Draw from the items of `x`. A single number means 1..x, as in R: subtract 1 to index with it."""
         items: Any = np.asarray(x)

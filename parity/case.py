@@ -1,0 +1,45 @@
+"""A case: one computation to be done in both languages."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyimpl.arrays import Array
+
+Outputs = dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`data` holds named data frames and arrays, and `arguments` values that JSON can hold.
+
+    `seed` goes to `set.seed` just before the call.
+    """
+
+    name: str
+    procedure: str
+    data: Mapping[str, Any]
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 1
+
+    def input_hash(self) -> str:
+        """Stored in fixtures, so this recipe is part of their format."""
+        data = {name: _fingerprint(value) for name, value in self.data.items()}
+        inputs = [self.procedure, data, dict(self.arguments), self.seed]
+        return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+
+
+def _fingerprint(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return [[str(name), _fingerprint(column)] for name, column in value.items()]
+    if isinstance(value.dtype, pd.CategoricalDtype):
+        factor = pd.Categorical(value)
+        return [[str(level) for level in factor.categories], bool(factor.ordered), _fingerprint(factor.codes)]
+    numbers = np.asarray(value, np.float64)
+    canonical = np.where(np.isnan(numbers), np.nan, numbers).astype("<f8")
+    return [numbers.shape, hashlib.sha256(canonical.tobytes()).hexdigest()]

@@ -1,0 +1,26 @@
+"""The built-in cases, named procedure/data/variant."""
+
+import functools
+from fnmatch import fnmatchcase
+
+from parity.case import Case
+from parity.catalog import forests, metrics, random
+from parity.errors import InputError
+
+
+@functools.cache
+def all_cases() -> tuple[Case, ...]:
+    return (*random.cases(), *forests.cases(), *metrics.cases())
+
+
+def select(pattern: str = "") -> list[Case]:
+    """The case of that name, or else those whose names contain the pattern in any letter case."""
+    cases = all_cases()
+    named = [case for case in cases if case.name == pattern]
+    matching = named or [case for case in cases if fnmatchcase(case.name.lower(), f"*{pattern.lower()}*")]
+    if not matching:
+        raise InputError(
+            f"No case matches {pattern!r}. Names look like forest/veteran/default; try a data set, or one of "
+            f"{', '.join(dict.fromkeys(case.procedure for case in cases))}."
+        )
+    return matching

@@ -1,0 +1,77 @@
+"""Sets outputs against R's, in order, and stops at the first that differs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from parity.case import Outputs
+from parity.procedures.base import Output
+from parity.tolerances import Tolerance
+from parity.verdict import Divergence, Status
+from pyimpl.arrays import Array, Bools
+
+
+def compare(outputs: Iterable[Output], r: Outputs, other: Outputs) -> tuple[Status, Divergence | None]:
+    """Everything that R gave must be matched."""
+    compared = [output for output in outputs if output.name in r]
+    if not compared:
+        return Status.NOT_RUN, None
+    for output in compared:
+        if divergence := find_divergence(output, r, other):
+            return Status.DIFFERS, divergence
+    identical = all(_equal(r[output.name], other[output.name]).all() for output in compared)
+    return Status.IDENTICAL if identical else Status.WITHIN_TOLERANCE, None
+
+
+def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | None:
+    expected, actual, tolerance = r[output.name], other.get(output.name), str(output.tolerance)
+    if actual is None or actual.ndim != expected.ndim or actual.dtype.names != expected.dtype.names:
+        return Divergence(
+            output.name, "shape", _size(expected), _size(actual), tolerance, expected.size, expected.size
+        )
+    # Where the sizes differ, a difference in the part they share is still the better clue.
+    shared = (*(slice(min(sizes)) for sizes in zip(expected.shape, actual.shape, strict=True)), ...)
+    outside = ~_close(expected[shared], actual[shared], output.tolerance)
+    if not outside.any():
+        if expected.shape == actual.shape:
+            return None
+        missed = abs(expected.size - actual.size)
+        return Divergence(
+            output.name, "shape", _size(expected), _size(actual), tolerance, missed, expected.size
+        )
+
+    def describe(flat_index: Any) -> tuple[str, float | str, float | str]:
+        index = np.unravel_index(flat_index, outside.shape)
+        where = ", ".join(axis(int(position), r) for axis, position in zip(output.axes, index, strict=True))
+        show = output.show or _plain
+        return where, show(expected[index]), show(actual[index])
+
+    first, worst = outside.argmax(), ""
+    if output.tolerance.relative:
+        with np.errstate(all="ignore"):
+            gap = np.nan_to_num(np.abs(actual[shared] / expected[shared] - 1), nan=np.inf)
+        if (largest := np.where(outside, gap, 0).argmax()) != first:
+            worst = "{}: {} against {}".format(*describe(largest))
+    return Divergence(output.name, *describe(first), tolerance, int(outside.sum()), expected.size, worst)
+
+
+def _equal(expected: Array, actual: Array) -> Bools:
+    if expected.dtype.names:
+        return np.logical_and.reduce([_equal(expected[name], actual[name]) for name in expected.dtype.names])  # type: ignore[no-any-return]
+    return np.asarray((expected == actual) | ((expected != expected) & (actual != actual)))  # NaN equals NaN
+
+
+def _close(expected: Array, actual: Array, tolerance: Tolerance) -> Bools:
+    if not tolerance.relative:
+        return _equal(expected, actual)
+    return np.asarray(np.isclose(actual, expected, tolerance.relative, tolerance.absolute, equal_nan=True))
+
+
+def _size(values: Array | None) -> str:
+    return "nothing" if values is None else f"{' x '.join(map(str, values.shape)) or 1} values"
+
+
+def _plain(value: Any) -> float | str:
+    plain: float | str = value.item()
+    return plain if isinstance(plain, str) or np.isfinite(plain) else str(plain).replace("nan", "NA")

@@ -1,0 +1,9 @@
+"""Errors that reach the user as a message and an exit status."""
+
+
+class InputError(Exception):
+    """The request cannot be carried out as given."""
+
+
+class NoAnswerError(Exception):
+    """An engine has no outputs for a case, so nothing can be established."""

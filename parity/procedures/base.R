@@ -1,0 +1,25 @@
+# Shared by the R side of every procedure.
+
+run_case <- function(r_function, packages, data, arguments, seed) {
+  for (package in packages) suppressPackageStartupMessages(library(package, character.only = TRUE))
+  set.seed(seed)
+  result <- get(r_function)(data, arguments)
+  result$call <- paste(vapply(c(result$call), deparse1, ""), collapse = "; ")
+  Filter(Negate(is.null), result)
+}
+
+# Adds arguments to a quoted call as values. A NULL leaves R's default in place.
+with_arguments <- function(call, arguments) {
+  as.call(c(as.list(call), Filter(Negate(is.null), lapply(arguments, unlist))))
+}
+
+# Predictors become x1, x2, ..., so that no name of the user's reaches a formula.
+with_plain_names <- function(frame) {
+  is_predictor <- !names(frame) %in% c("time", "event")
+  names(frame)[is_predictor] <- paste0("x", seq_len(sum(is_predictor)))
+  frame
+}
+
+predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
+
+formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))

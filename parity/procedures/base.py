@@ -1,0 +1,68 @@
+"""What a procedure is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from parity.case import Case, Outputs
+from parity.tolerances import Tolerance
+from pyimpl import survival_outcome
+from pyimpl.arrays import Array
+
+# Names a position along one axis of an output, given R's outputs. Positions are shown from 1, as in R.
+Axis = Callable[[int, Outputs], str]
+
+
+@dataclass(frozen=True)
+class Output:
+    """`show` turns a row of a table into text. `has_defect` marks a figure that R can get wrong."""
+
+    name: str
+    tolerance: Tolerance
+    axes: tuple[Axis, ...] = ()
+    show: Callable[[Any], str] | None = None
+    has_defect: bool = False
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """A computation in both languages.
+
+    The R side is the function `r_function(data, arguments)` in `r_script`. It returns the outputs that apply
+    to the case, and the `call` it made. The Python side is `python(case, r_defects)`.
+    """
+
+    name: str
+    r_script: str
+    r_function: str
+    r_packages: tuple[str, ...]
+    python: Callable[[Case, bool], Mapping[str, Any]]
+    outputs: tuple[Output, ...]
+
+    @property
+    def r_scripts(self) -> list[Path]:
+        return [Path(__file__).with_name(name) for name in ("base.R", self.r_script)]
+
+
+def counted(noun: str) -> Axis:
+    return lambda index, outputs: f"{noun} {index + 1}"
+
+
+def labelled(noun: str, output: str) -> Axis:
+    """Positions are named by the values of another output."""
+    return lambda index, outputs: f"{noun} {outputs[output][index]:.15g}"
+
+
+ROW = counted("row")
+TIME = labelled("time", "times")
+
+
+def outcome_of(frame: pd.DataFrame) -> Array:
+    return survival_outcome(frame["time"], frame["event"])
+
+
+def predictors_of(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.drop(columns=["time", "event"])

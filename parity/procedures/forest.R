@@ -1,0 +1,94 @@
+forest_call <- function(arguments) {
+  names(arguments) <- chartr("_", ".", names(arguments))
+  with_arguments(quote(rfsrc(Surv(time, event) ~ ., data = train, membership = TRUE)), arguments)
+}
+
+survival_tree <- function(data, arguments) {
+  saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(data$train) - 2, nsplit = 0, nodesize = 1)
+  outputs <- forest(data, modifyList(saturated, as.list(arguments)))
+  outputs[setdiff(names(outputs), c("inbag", "new_error"))]
+}
+
+forest <- function(data, arguments) {
+  train <- with_plain_names(data$train)
+  samp <- data$samp
+  call <- forest_call(arguments)
+  if (!is.null(samp)) call$samp <- quote(samp)
+  fit <- eval(call)
+  # R leaves incomplete rows out. Put each remaining row back in its place.
+  kept <- match(rownames(train), rownames(fit$xvar))
+  shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
+  nodes <- node_table(fit, setNames(predictor_names(data$train), predictor_names(train)))
+  outputs <- list(
+    call = call, rows_used = fit$n, times = fit$time.interest, curve_rows = shown,
+    inbag = t(zero_if_missing(fit$inbag[kept, , drop = FALSE])), nodes = nodes,
+    membership = t(zero_if_missing(fit$membership[kept, , drop = FALSE]))
+  )
+  outputs <- c(outputs, leaf_estimates(fit, nodes), ensemble(fit, "", "", kept, shown))
+  if (!is.null(fit$predicted.oob)) {
+    outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
+  }
+  if (!is.null(data$test)) outputs <- c(outputs, new_predictions(fit, with_plain_names(data$test)))
+  outputs
+}
+
+zero_if_missing <- function(counts) replace(counts, is.na(counts), 0L)
+
+ensemble <- function(fit, suffix, prefix, kept, shown) {
+  curves <- function(name) matrix(fit[[paste0(name, suffix)]], nrow = fit$n)[kept[shown], , drop = FALSE]
+  values <- list(as.vector(fit[[paste0("predicted", suffix)]])[kept], curves("chf"), curves("survival"))
+  setNames(values, paste0(prefix, c("mortality", "chf", "survival")))
+}
+
+new_predictions <- function(fit, test) {
+  predicted <- predict(fit, test)
+  kept <- match(rownames(test), rownames(predicted$xvar))
+  c(ensemble(predicted, "", "new_", kept, seq_along(kept)), new_error = predicted$err.rate[fit$ntree])
+}
+
+node_table <- function(fit, original_names) {
+  native <- fit$forest$nativeArray
+  is_split <- native$parmID > 0
+  column <- c("", fit$xvar.names)[native$parmID + 1]
+  last_word <- cumsum(native$mwcpSZ)
+  levels_sent_left <- function(node) {
+    if (native$mwcpSZ[node] == 0) return("")
+    words <- fit$forest$nativeFactorArray$mwcpPT[last_word[node] - native$mwcpSZ[node] + seq_len(native$mwcpSZ[node])]
+    paste(levels(fit$xvar[[column[node]]])[which(intToBits(words) == 1)], collapse = ", ")
+  }
+  data.frame(
+    tree = native$treeID,
+    variable = ifelse(is_split, original_names[column], ""),
+    cut = native$contPT,
+    levels = vapply(seq_len(nrow(native)), levels_sent_left, ""),
+    size = native$nodeSZ,
+    leaf = native$nodeID * !is_split
+  )
+}
+
+# R stores these by tree and leaf number. Put them in the order of the nodes.
+leaf_estimates <- function(fit, nodes) {
+  leaves <- nodes[nodes$leaf > 0, ]
+  place <- order(order(leaves$tree, leaves$leaf))
+  stored <- fit$forest$nativeArrayTNDS
+  curves <- function(values) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
+  list(leaf_chf = curves(stored$tnNLSN), leaf_survival = curves(stored$tnSURV), leaf_mortality = stored$tnMORT[place])
+}
+
+forest_brier <- function(data, arguments) {
+  train <- with_plain_names(data$train)
+  test <- if (is.null(data$test)) train else with_plain_names(data$test)
+  grow <- forest_call(arguments[!names(arguments) %in% c("convention", "exact")])
+  fit <- eval(grow)
+  if (arguments$convention == "randomForestSRC") {
+    call <- if (is.null(data$test)) quote(get.brier.survival(fit)) else quote(get.brier.survival(predict(fit, test)))
+    scores <- eval(call)
+    return(list(call = c(grow, call), times = scores$time, brier = scores$brier.score[[2]], ibs = scores$crps.std))
+  }
+  call <- with_arguments(
+    quote(pec(list(fit), formula_for(test), test, cens.model = "marginal", reference = FALSE, verbose = FALSE)),
+    list(exact = arguments$exact)
+  )
+  scores <- eval(call)
+  list(call = c(grow, call), times = scores$time, brier = scores$AppErr[[1]], ibs = as.vector(crps(scores)))
+}

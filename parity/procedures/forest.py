@@ -1,0 +1,184 @@
+"""Survival forests and single survival trees, against randomForestSRC.
+
+Data: `train`, with columns time and event; optionally `test`, `samp`, and `curve_rows`, the training
+rows (from 1) whose curves are compared, which keeps a fixture small.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.case import Case, Outputs
+from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, outcome_of, predictors_of
+from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
+from pyimpl import RandomSurvivalForest, SurvivalTree
+from pyimpl.metrics import integrated_brier_score, pec_grid
+
+
+def _forest(case: Case, r_defects: bool) -> dict[str, Any]:
+    model = RandomSurvivalForest(**case.arguments, samp=case.data.get("samp"), r_defects=r_defects)
+    outputs = _fit_and_read(model, case)
+    shown = outputs["curve_rows"] - 1
+    outputs |= {
+        "inbag": model.inbag_.T,
+        "oob_mortality": model.oob_prediction_,
+        "oob_chf": model.oob_cumulative_hazard_function_[shown],
+        "oob_survival": model.oob_survival_function_[shown],
+        "oob_error": model.oob_error_,
+    }
+    if (test := case.data.get("test")) is not None:
+        outputs["new_error"] = model.prediction_error(predictors_of(test), outcome_of(test))
+    return outputs
+
+
+def _survival_tree(case: Case, r_defects: bool) -> dict[str, Any]:
+    return _fit_and_read(SurvivalTree(**case.arguments), case)
+
+
+def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dict[str, Any]:
+    train = case.data["train"]
+    model.set_params(random_state=case.seed).fit(predictors_of(train), outcome_of(train))
+    X = _rows_as_r_sees_them(train)
+    nodes = model.nodes_
+    shown = np.asarray(case.data.get("curve_rows", np.arange(len(X)) + 1))
+    outputs = {
+        "rows_used": len(X) - model.n_dropped_,
+        "times": model.unique_times_,
+        "curve_rows": shown,
+        "nodes": _node_table(nodes),
+        "membership": model.apply(X).reshape(len(X), -1).T,
+        "leaf_chf": model.leaf_cumulative_hazard_,
+        "leaf_survival": model.leaf_survival_,
+        "leaf_mortality": nodes["mortality"][nodes["leaf"] > 0],
+    }
+    outputs |= _predictions(model, "", X, shown - 1)
+    if (test := case.data.get("test")) is not None:
+        outputs |= _predictions(model, "new_", _rows_as_r_sees_them(test), slice(None))
+    return outputs
+
+
+def _rows_as_r_sees_them(frame: pd.DataFrame) -> pd.DataFrame:
+    """R is given the outcomes too, and predicts nothing for a row that lacks one."""
+    lacks_outcome = frame["time"].isna() | frame["event"].isna()
+    return (
+        predictors_of(frame).mask(lacks_outcome, axis="index")
+        if lacks_outcome.any()
+        else predictors_of(frame)
+    )
+
+
+def _predictions(
+    model: RandomSurvivalForest | SurvivalTree, prefix: str, X: pd.DataFrame, shown: Any
+) -> Outputs:
+    return {
+        f"{prefix}mortality": model.predict(X),
+        f"{prefix}chf": model.predict_cumulative_hazard_function(X.iloc[shown], return_array=True),
+        f"{prefix}survival": model.predict_survival_function(X.iloc[shown], return_array=True),
+    }
+
+
+def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
+    """As R stores it, where an ordered factor has a cut and no level set."""
+    levels = [
+        ", ".join(map(str, left)) if left and np.isnan(cut) else ""
+        for left, cut in zip(nodes["levels"], nodes["cut"], strict=True)
+    ]
+    variables = ["" if name is None else str(name) for name in nodes["variable"]]
+    return nodes.assign(variable=variables, levels=levels)[
+        ["tree", "variable", "cut", "levels", "size", "leaf"]
+    ]
+
+
+def _node(index: int, outputs: Outputs) -> str:
+    nodes = outputs["nodes"]
+    tree = nodes["tree"][index]
+    root = int(np.searchsorted(nodes["tree"], tree))
+    paths = ["root"]
+    for earlier in nodes[root:index]:
+        path = paths.pop()
+        if not earlier["leaf"]:
+            paths += [f"{path}.right", f"{path}.left"]
+    return f"tree {tree}, node {index - root + 1} ({paths[-1]})"
+
+
+def _leaf(index: int, outputs: Outputs) -> str:
+    return _node(int(np.flatnonzero(outputs["nodes"]["leaf"])[index]), outputs)
+
+
+def _show_node(node: Any) -> str:
+    if node["leaf"]:
+        return f"leaf {node['leaf']}, {node['size']} rows"
+    condition = (
+        f"in {{{node['levels']}}}" if node["levels"] else f"<= {float(node['cut'])!r}".removesuffix(".0")
+    )
+    return f"{node['variable']} {condition}, {node['size']} rows"
+
+
+_TREE = counted("tree")
+_CURVE_ROW = labelled("row", "curve_rows")
+_NEW_ROW = counted("new row")
+
+_OUTPUTS = (
+    Output("rows_used", EXACT),
+    Output("times", EXACT, (counted("grid point"),)),
+    Output("inbag", EXACT, (_TREE, ROW)),
+    Output("nodes", EXACT, (_node,), show=_show_node),
+    Output("membership", EXACT, (_TREE, ROW)),
+    Output("leaf_chf", ROUNDING, (_leaf, TIME)),
+    Output("leaf_survival", ROUNDING, (_leaf, TIME)),
+    Output("leaf_mortality", ROUNDING, (_leaf,)),
+    Output("curve_rows", EXACT, (counted("position"),)),
+    Output("chf", ROUNDING, (_CURVE_ROW, TIME)),
+    Output("survival", ROUNDING, (_CURVE_ROW, TIME)),
+    Output("mortality", ROUNDING, (ROW,)),
+    Output("oob_chf", ROUNDING, (_CURVE_ROW, TIME)),
+    Output("oob_survival", ROUNDING, (_CURVE_ROW, TIME)),
+    Output("oob_mortality", ROUNDING, (ROW,)),
+    Output("oob_error", COMPLEMENT, has_defect=True),
+    Output("new_chf", ROUNDING, (_NEW_ROW, TIME)),
+    Output("new_survival", ROUNDING, (_NEW_ROW, TIME)),
+    Output("new_mortality", ROUNDING, (_NEW_ROW,)),
+    Output("new_error", COMPLEMENT, has_defect=True),
+)
+
+
+def _forest_brier(case: Case, r_defects: bool) -> dict[str, Any]:
+    """The forest as each package scores it: pec with all its trees, randomForestSRC out of bag."""
+    arguments = dict(case.arguments)
+    convention, exact = arguments.pop("convention"), arguments.pop("exact", True)
+    train = case.data["train"]
+    test = case.data.get("test", train)
+    model = RandomSurvivalForest(**arguments, random_state=case.seed).fit(
+        predictors_of(train), outcome_of(train)
+    )
+    if convention == "pec":
+        times, fitted_on = pec_grid(outcome_of(test), exact), None
+    else:
+        times, fitted_on = model.unique_times_, outcome_of(train)
+    if convention == "randomForestSRC" and "test" not in case.data:
+        survival = model.oob_survival_function_
+    else:
+        survival = model.predict_survival_function(predictors_of(test), times=times)
+    score = integrated_brier_score(
+        outcome_of(test), survival, times, convention, train=fitted_on, r_defects=r_defects
+    )
+    return {"times": times, "brier": score.curve.values, "ibs": score.value}
+
+
+PROCEDURES = (
+    Procedure("forest", "forest.R", "forest", ("randomForestSRC",), _forest, _OUTPUTS),
+    Procedure("survival-tree", "forest.R", "survival_tree", ("randomForestSRC",), _survival_tree, _OUTPUTS),
+    Procedure(
+        "forest-brier",
+        "forest.R",
+        "forest_brier",
+        ("randomForestSRC", "pec", "survival"),
+        _forest_brier,
+        (
+            Output("times", EXACT, (counted("grid point"),)),
+            Output("brier", ROUNDING, (TIME,)),
+            Output("ibs", ROUNDING, has_defect=True),
+        ),
+    ),
+)

@@ -1,0 +1,25 @@
+"""Every tolerance, with its reason. Each applies to every element by itself."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """A value agrees with R's when the gap is at most `relative` * |R's| + `absolute`."""
+
+    name: str
+    relative: float = 0.0
+    absolute: float = 0.0
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.relative:g} relative)" if self.relative else self.name
+
+
+# Structure: rows drawn, splits, counts, times.
+EXACT = Tolerance("exact")
+# Sums that R may add in another order.
+ROUNDING = Tolerance("rounding", 1e-12)
+# R subtracts these from 1, so near 0 they are known only to the last place of 1.
+COMPLEMENT = Tolerance("rounding of 1 - x", 1e-12, 2.0**-52)
+# Weights from a Cox model, which is fitted only to a stopping rule.
+COX_FIT = Tolerance("Cox fit", 1e-6)

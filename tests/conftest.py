@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from parity.engines import LiveR
+from rbridge import RSession
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("quick", max_examples=100, derandomize=True, **_COMMON)
+settings.register_profile("thorough", max_examples=2000, **_COMMON)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def r_session():
+    with RSession() as session:
+        session.versions([])  # installs and starts R outside any example
+        yield session
+
+
+@pytest.fixture(scope="session")
+def live_r(r_session):
+    return LiveR(r_session)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "r_session" in item.fixturenames:
+            item.add_marker(pytest.mark.live)
