@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import whole_number
-from pyimpl.forest.ensemble import Ensemble
+from pyimpl.forest.ensemble import Ensemble, Prediction
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort, Forest
 from pyimpl.forest.planting import Sampling
@@ -84,6 +84,10 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event."""
         return self._ensemble(X).mortality()
+
+    def predict_all(self, X: Any) -> Prediction:
+        """Mortality and both curves in one pass, as one call of R's `predict` gives them."""
+        return self._ensemble(X).predictions()[0]
 
     def predict_survival_function(
         self, X: Any, return_array: bool = False, times: ArrayLike | None = None

@@ -8,6 +8,7 @@ import numpy as np
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.checks import whole_number
 from pyimpl.forest.layout import Training
+from pyimpl.forest.ranks import count_smaller
 from pyimpl.outcome import Outcome, as_numbers
 from pyimpl.predictors import Predictor
 
@@ -23,29 +24,37 @@ class Coding:
     values: tuple[Floats, ...]
 
     @classmethod
-    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> tuple[Self, Indices]:
-        """The coding of these training columns, and their codes."""
-        codes = np.empty(columns.shape, np.uint32)
+    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
         values = []
-        for predictor, column, out in zip(predictors, columns, codes, strict=True):
-            if predictor.levels is None:
-                distinct, out[:] = np.unique(column, return_inverse=True)
-            else:
-                distinct, out[:] = np.arange(len(predictor.levels), dtype=np.float64), column
-                if predictor.n_unordered_levels > MOST_LEVELS and len(np.unique(column)) > MOST_LEVELS:
-                    raise ValueError(
-                        f"Column {predictor.name!r} has more than {MOST_LEVELS:,} levels in use. "
-                        "Drop it if it is an identifier, or merge rare levels."
-                    )
+        for predictor, column in zip(predictors, columns, strict=True):
+            distinct = np.unique(column)
+            if predictor.levels is not None:
+                _check_levels(predictor, predictor.levels[distinct.astype(np.int64)])
+                distinct = np.arange(len(predictor.levels), dtype=np.float64)
             values.append(distinct)
-        return cls(predictors, tuple(values)), codes
+        return cls(predictors, tuple(values))
 
     def encode(self, columns: Floats) -> Indices:
         """A new value takes the code of the next training value up, so it meets every cut alike."""
         codes = np.empty(columns.shape, np.uint32)
         for distinct, column, out in zip(self.values, columns, codes, strict=True):
-            out[:] = np.searchsorted(distinct, column)
+            count_smaller(distinct, np.require(column, requirements="CW"), out)
         return codes
+
+
+def _check_levels(predictor: Predictor, used: Any) -> None:
+    if len(used) > MOST_LEVELS and not predictor.ordered:
+        raise ValueError(
+            f"Column {predictor.name!r} has {len(used):,} levels in use, and the limit is {MOST_LEVELS:,}. "
+            "Drop it if it is an identifier, or merge rare levels."
+        )
+    if (
+        "NA" in used
+    ):  # rfsrc makes these rows missing, sometimes only after it has dropped the incomplete ones
+        raise ValueError(
+            f"Column {predictor.name!r} has a level spelt 'NA', which randomForestSRC mistakes for missing. "
+            "Rename the level, or replace it with a true missing value."
+        )
 
 
 def time_grid(outcome: Outcome, ntime: Any) -> Floats:
@@ -65,7 +74,7 @@ def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     return event_times[np.unique(kept)]
 
 
-def lay_out(coding: Coding, codes: Indices, outcome: Outcome, grid: Floats) -> tuple[Training, Ints]:
+def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> tuple[Training, Ints]:
     """The kernels' view of the training set, and the order that it puts the rows in."""
     distinct_times, time_rank = np.unique(outcome.time, return_inverse=True)
     key = 2 * (len(distinct_times) - 1 - time_rank) + outcome.event
@@ -73,7 +82,7 @@ def lay_out(coding: Coding, codes: Indices, outcome: Outcome, grid: Floats) -> t
     position = np.empty(len(order), np.uint32)
     position[order] = np.arange(len(order))
     training = Training(
-        codes=np.take(codes, order, axis=1),
+        codes=np.take(coding.encode(columns), order, axis=1),
         n_codes=np.array([len(values) for values in coding.values], np.int64),
         # Two levels can be split in only one way, which a cut expresses faster.
         by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),

@@ -3,19 +3,38 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.forest.layout import Training, Trees
-from pyimpl.forest.route import SKIPPED, route
-from pyimpl.forest.sums import TILE, CurveTable, add_curves, add_mortality
+from pyimpl.forest.route import SKIPPED, Routes, route, routing_scratch
+from pyimpl.forest.sums import (
+    CURVES,
+    MORTALITY,
+    N_TREES,
+    TILE,
+    LeafTable,
+    add_curves,
+    add_mortality,
+    mean_mortality,
+    or_nan,
+)
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BLOCK = 2**15
 _TOTALS_PER_BLOCK = 2**23
 _ROUTES_PER_STEP = 2**18
-_CACHED_CURVE_VALUES = 2**15
+_CACHED_VALUES = 2**16
+
+
+class Prediction(NamedTuple):
+    """Mortality for each row, and its curves at the model's `unique_times_`."""
+
+    mortality: Floats
+    cumulative_hazard: Floats
+    survival: Floats
 
 
 @dataclass(frozen=True)
@@ -37,30 +56,22 @@ class Ensemble:
         result = np.full(self.n_outputs, np.nan)
 
         def average(block: range) -> Iterator[None]:
-            totals, n_trees = np.zeros(len(block)), np.zeros(len(block))
-            for last_tree, reached in self._routes(block, n_trees):
-                yield add_mortality(self.trees, last_tree, reached, totals)
-            result[self._destination(block)] = totals / _or_nan(n_trees)
+            totals = np.zeros((CURVES, len(block)))
+            for routes in self._routes(block):
+                add_mortality(self.trees, routes, totals)
+                yield
+            result[self._destination(block)] = mean_mortality(totals)
 
         self._for_each_block(average, _ROWS_PER_BLOCK)
         return result
 
     def curves(self, survival: bool) -> Floats:
-        n_times = self.training.n_times
-        width = math.ceil(n_times / TILE) * TILE
-        result = np.empty((self.n_outputs, n_times))
-        result[np.bincount(self.destination, minlength=self.n_outputs) == 0] = np.nan
+        curves: Floats = self._with_curves([survival], n_sets=1)[1][0, 0]
+        return curves
 
-        def average(block: range) -> Iterator[None]:
-            totals, n_trees = _aligned_zeros(len(block) * width).reshape(-1, width), np.zeros(len(block))
-            table = self._curve_table(len(block), width)
-            for last_tree, reached in self._routes(block, n_trees):
-                yield add_curves(self.training, self.trees, survival, last_tree, reached, table, totals)
-            totals /= _or_nan(n_trees)[:, np.newaxis]
-            result[self._destination(block)] = totals[:, :n_times]
-
-        self._for_each_block(average, max(1, min(_ROWS_PER_BLOCK, _TOTALS_PER_BLOCK // width)))
-        return result
+    def predictions(self, also_out_of_bag: bool = False) -> list[Prediction]:
+        mortality, curves = self._with_curves([False, True], n_sets=1 + also_out_of_bag)
+        return [Prediction(risk, *pair) for risk, pair in zip(mortality, curves, strict=True)]
 
     def leaves(self) -> Ints:
         """Rows x trees: the node that each row ends in, or SKIPPED."""
@@ -68,13 +79,38 @@ class Ensemble:
         result = np.full((self.n_outputs, len(roots) - 1), SKIPPED)
 
         def note(block: range) -> Iterator[None]:
-            for last_tree, reached in self._routes(block, np.zeros(len(block))):
+            for last_tree, _, reached in self._routes(block):
                 trees = slice(last_tree + 1 - len(reached), last_tree + 1)
                 result[self._destination(block), trees] = reached[::-1].T + roots[trees]
                 yield
 
         self._for_each_block(note, _ROWS_PER_BLOCK)
         return result
+
+    def _with_curves(self, is_survival: list[bool], n_sets: int) -> tuple[Floats, Floats]:
+        """Mortality as sets x rows, and curves as sets x kinds x rows x times."""
+        n_kinds, n_times = len(is_survival), self.training.n_times
+        width = math.ceil((CURVES + n_kinds * n_times) / TILE) * TILE
+        mortality = np.full((n_sets, self.n_outputs), np.nan)
+        curves = np.empty((n_sets, n_kinds, self.n_outputs, n_times))
+
+        def average(block: range) -> Iterator[None]:
+            totals, table = (
+                _aligned_zeros(n_sets, len(block), width),
+                self._table(is_survival, len(block), width),
+            )
+            for routes in self._routes(block):
+                add_curves(self.training, self.trees, routes, table, totals)
+                yield
+            totals /= or_nan(totals[..., [N_TREES]])
+            mortality[:, self._destination(block)] = totals[..., MORTALITY]
+            for index, kind in np.ndindex(n_sets, n_kinds):
+                columns = totals[index, :, CURVES + kind * n_times :]
+                curves[index, kind][self._destination(block)] = columns[:, :n_times]
+
+        self._for_each_block(average, max(1, min(_ROWS_PER_BLOCK, _TOTALS_PER_BLOCK // width)))
+        curves[:, :, np.isnan(mortality[0])] = np.nan
+        return mortality, curves
 
     def _destination(self, block: range) -> Ints:
         return self.destination[block.start : block.stop]
@@ -85,40 +121,33 @@ class Ensemble:
         size = math.ceil(len(rows) / n_blocks) if rows else 1
         run_tasks([task(rows[start : start + size]) for start in rows[::size]], self.n_threads)
 
-    def _routes(self, block: range, n_trees: Floats) -> Iterator[tuple[int, Array]]:
-        """The leaves reached in a few trees at a time, from the last tree down. Counts into `n_trees`."""
+    def _routes(self, block: range) -> Iterator[Routes]:
+        """A few trees at a time, from the last tree down."""
         ntree = len(self.trees.members)
         per_step = min(ntree, max(1, _ROUTES_PER_STEP // len(block)))
-        scratch = np.empty((4, len(block)), np.uint32)
-        buffer = np.empty((per_step, len(block)), np.int32)
+        scratch = routing_scratch(len(block))
+        reached = np.empty((per_step, len(block)), np.int32)
         for last_tree in range(ntree - 1, -1, -per_step):
-            reached = buffer[: last_tree + 1]
-            by_levels = self.training.by_levels
-            route(
-                self.trees, by_levels, self.codes, block.start, self.out_of_bag, last_tree, scratch, reached
-            )
-            n_trees += (reached != SKIPPED).sum(axis=0, dtype=np.int32) if self.out_of_bag else len(reached)
-            yield last_tree, reached
+            routes = Routes(last_tree, block.start, reached[: last_tree + 1])
+            route(self.trees, self.training.by_levels, self.codes, self.out_of_bag, scratch, routes)
+            yield routes
 
-    def _curve_table(self, n_rows: int, width: int) -> CurveTable:
+    def _table(self, is_survival: list[bool], n_rows: int, width: int) -> LeafTable:
         ntree, size = self.trees.members.shape
         most_nodes = int(np.diff(self.trees.roots).max())
         # Each refill of the table costs a pass over the totals, so a large block gets a larger table.
-        n_curves = max(_CACHED_CURVE_VALUES // width, n_rows // 4, min(most_nodes // 2 + 1, n_rows))
-        return CurveTable(
-            curves=_aligned_zeros(n_curves * width + TILE),
+        n_leaves = max(_CACHED_VALUES // width, n_rows // 4, min(most_nodes // 2 + 1, n_rows))
+        return LeafTable(
+            is_survival=np.array(is_survival),
+            values=_aligned_zeros(n_leaves + 1, width),
             place_of_node=np.empty(most_nodes + 1, np.int64),
             picked=np.empty(ntree + 1, np.int64),
             deaths=np.empty(size, np.uint32),
         )
 
 
-def _or_nan(n_trees: Floats) -> Floats:
-    return np.where(n_trees > 0, n_trees, np.nan)
-
-
-def _aligned_zeros(length: int) -> Floats:
+def _aligned_zeros(*shape: int) -> Floats:
     """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = np.zeros(length + 8)
+    values = np.zeros(math.prod(shape) + 8)
     skip = -values.ctypes.data % 64 // values.itemsize
-    return values[skip : skip + length]
+    return values[skip : skip + math.prod(shape)].reshape(shape)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of, whole_number
 from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.ensemble import Prediction
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort
 from pyimpl.forest.planting import Sampling
@@ -103,9 +104,9 @@ class RandomSurvivalForest(SurvivalEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)
         forest = self._forest
-        self.oob_prediction_ = forest.on_training_rows(True, self._n_threads()).mortality()
-        risk = self.oob_prediction_[np.sort(forest.input_row)]
-        self.oob_error_ = self._error(forest.outcome, risk)
+        self.oob_prediction_ = np.full(forest.n_input_rows, np.nan)
+        self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_mortality
+        self.oob_error_ = self._error(forest.outcome, forest.oob_mortality)
         return self
 
     def _error(self, y: Any, risk: Floats) -> float:
@@ -122,6 +123,12 @@ class RandomSurvivalForest(SurvivalEstimator):
         require_rows("X", len(risk), outcome)
         predicted = ~np.isnan(risk)  # R has dropped the others before it hands out weights
         return self._error(outcome.rows(predicted), risk[predicted])
+
+    def predict_training(self) -> tuple[Prediction, Prediction]:
+        """All that R's fit holds for the training rows, in one pass: from every tree, and out of bag."""
+        ensemble = self._forest.on_training_rows(False, self._n_threads())
+        from_every_tree, out_of_bag = ensemble.predictions(also_out_of_bag=True)
+        return from_every_tree, out_of_bag
 
     def apply(self, X: Any) -> Ints:
         """Rows x trees: the `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""

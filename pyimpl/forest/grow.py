@@ -6,7 +6,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
-from pyimpl.forest.leaves import mortality
+from pyimpl.forest.leaves import fill_mortality
 from pyimpl.forest.logrank import NodeTerms, prepare_terms
 from pyimpl.forest.rules import level_set_words, partition
 from pyimpl.forest.sampling import list_members
@@ -21,7 +21,7 @@ class Nursery(NamedTuple):
     nodes: Array
     level_sets: Indices
     waiting: Indices  # split nodes whose right daughter is yet to grow
-    curve: Floats
+    curves: Floats
 
 
 @kernel
@@ -31,22 +31,23 @@ def grow_trees(
     seeds: Ints,
     counts: Indices,
     members: Indices,
-    n_nodes: Ints,
+    roots: Ints,
     nursery: Nursery,
     terms: NodeTerms,
     search: Search,
 ) -> int:
     """Grow a tree for each seed and row of `counts`. Returns the number of level set words written."""
-    root = words_used = 0
+    words_used = 0
     for tree in range(len(seeds)):
         list_members(counts[tree], members[tree])
         restart(search.stream, seeds[tree])
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
-        n_nodes[tree], words_used = _grow_tree(
-            training, limits, members[tree], nursery.nodes[root:], words_used, nursery, terms, search
+        nodes = nursery.nodes[roots[tree] :]
+        count, words_used = _grow_tree(
+            training, limits, members[tree], nodes, words_used, nursery, terms, search
         )
-        root += n_nodes[tree]
+        roots[tree + 1] = roots[tree] + count
     return words_used
 
 
@@ -80,8 +81,8 @@ def _grow_tree(
             depth += 1
         else:
             node["variable"], node["rule"], node["right"] = LEAF, 0, 0
-            node["mortality"] = mortality(training, members, terms.deaths, nursery.curve)
             if n_waiting == 0:
+                fill_mortality(training, nodes[: count + 1], in_bag, terms.deaths, nursery.curves)
                 return count + 1, words_used
             n_waiting -= 1
             parent = nodes[nursery.waiting[n_waiting]]

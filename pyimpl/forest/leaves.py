@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Indices
-from pyimpl.forest.layout import Training
+from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.forest.layout import LEAF, Training
 from pyimpl.forest.logrank import count_deaths
 from pyimpl.jit import step
 from pyimpl.jit.lanes import LANES, splat, store
+
+LEAVES_AT_ONCE = 4
 
 
 @step
@@ -38,9 +40,30 @@ def _fill(curve: Floats, start: int, end: int, value: float) -> None:
 
 
 @step
-def mortality(training: Training, members: Indices, deaths: Indices, curve: Floats) -> float:
-    fill_curve(training, members, False, deaths, curve)
-    total = 0.0
-    for slot in range(training.n_times):  # one at a time, for R's last bit
-        total += curve[slot]
-    return total
+def fill_mortality(
+    training: Training, nodes: Array, in_bag: Indices, deaths: Indices, curves: Floats
+) -> None:
+    """Each leaf's cumulative hazard, summed over the grid. `curves` has LEAVES_AT_ONCE padded rows."""
+    waiting = 0
+    for index in range(len(nodes)):
+        if nodes[index]["variable"] != LEAF:
+            continue
+        members = in_bag[nodes[index]["start"] : nodes[index]["end"]]
+        fill_curve(training, members, False, deaths, curves[waiting])
+        waiting += 1
+        if waiting == LEAVES_AT_ONCE or index == len(nodes) - 1:
+            sums = _sum_rows(curves, training.n_times)
+            while waiting:
+                if nodes[index]["variable"] == LEAF:
+                    waiting -= 1
+                    nodes[index]["mortality"] = sums[waiting]
+                index -= 1
+
+
+@step
+def _sum_rows(curves: Floats, n_times: int) -> tuple[float, float, float, float]:
+    """R's last bit needs each sum taken in order. Four of them side by side take no longer than one."""
+    a = b = c = d = 0.0
+    for slot in range(n_times):
+        a, b, c, d = a + curves[0, slot], b + curves[1, slot], c + curves[2, slot], d + curves[3, slot]
+    return a, b, c, d

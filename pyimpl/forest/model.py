@@ -66,6 +66,7 @@ class Forest:
     grid: Floats
     training: Training
     trees: Trees
+    oob_mortality: Floats  # in the order of `outcome`
 
     @classmethod
     def grow(
@@ -74,9 +75,10 @@ class Forest:
         used = tuple(
             each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept
         )
-        coding, codes = Coding.learn(used, cohort.values)
+        coding = Coding.learn(used, cohort.values)
         grid = time_grid(cohort.outcome, ntime)
-        training, order = lay_out(coding, codes, cohort.outcome, grid)
+        training, order = lay_out(coding, cohort.values, cohort.outcome, grid)
+        trees, oob_mortality = plant(training, limits, sampling, seed, n_threads)
         return cls(
             predictors=cohort.predictors,
             kept_columns=cohort.kept_columns,
@@ -86,7 +88,8 @@ class Forest:
             n_input_rows=len(cohort.kept_rows),
             grid=grid,
             training=training,
-            trees=plant(training, limits, sampling, seed, n_threads),
+            trees=trees,
+            oob_mortality=oob_mortality[training.position],
         )
 
     def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:

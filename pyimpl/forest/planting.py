@@ -1,22 +1,28 @@
 """Shares the growing of a forest out in batches of trees, and joins the results."""
 
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from pyimpl.arrays import Array, Indices, Ints
+from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.grow import Nursery, grow_trees
 from pyimpl.forest.layout import LEAF, NODE, Limits, Training, Trees
+from pyimpl.forest.leaves import LEAVES_AT_ONCE
 from pyimpl.forest.logrank import NodeTerms
+from pyimpl.forest.route import Routes, route, routing_scratch
+from pyimpl.forest.rules import LEVELS_PER_WORD
 from pyimpl.forest.sampling import draw_samples
 from pyimpl.forest.search import Search
 from pyimpl.forest.stream import tree_seeds
+from pyimpl.forest.sums import CURVES, add_mortality, mean_mortality
 from pyimpl.jit.lanes import padded
 from pyimpl.threads import run_tasks
 
-_ROWS_PER_BATCH = 2**16
+_ROWS_PER_BATCH = 2**17
+_SMALLEST_SHARE = 8
 
 
 @dataclass(frozen=True)
@@ -33,78 +39,110 @@ class Sampling:
         return cls(ntree, n, given=np.broadcast_to(1, (ntree, n)))
 
 
-def plant(training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> Trees:
-    n, ntree, size = len(training.time), sampling.ntree, sampling.size
-    sample_seeds, split_seeds = tree_seeds(seed, ntree)
-    per_batch = max(1, min(_ROWS_PER_BATCH // max(n, size), math.ceil(ntree / (4 * n_threads))))
-    words = int(training.n_codes[training.by_levels].max(initial=-1)) // 32 + 1
-    members = np.empty((ntree, size), np.uint32)
-    in_bag = np.empty((ntree, math.ceil(n / 8)), np.uint8)
-    n_nodes = np.empty(ntree, np.int64)
-    unclaimed = iter(range(0, ntree, per_batch))
-    grown: dict[int, tuple[Array, Indices]] = {}
+def plant(
+    training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int
+) -> tuple[Trees, Floats]:
+    """The trees, and the out-of-bag mortality of each row of `training`."""
+    planting = _Planting(training, limits, sampling, seed, n_threads)
+    run_tasks([planting.grow_batches() for _ in range(min(n_threads, sampling.ntree))], n_threads)
+    return planting.joined(), mean_mortality(planting.out_of_bag_totals)
 
-    def grow_batches() -> Iterator[None]:
-        terms, search = NodeTerms.allocate(size), Search.allocate(training, limits, size, words)
+
+class _Planting:
+    """Batches are handed out from the last tree down, the order in which their mortality is added."""
+
+    def __init__(
+        self, training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int
+    ) -> None:
+        n, ntree = len(training.time), sampling.ntree
+        self.training, self.limits, self.sampling, self.n_threads = training, limits, sampling, n_threads
+        self.sample_seeds, self.split_seeds = tree_seeds(seed, ntree)
+        self.largest_batch = min(ntree, max(1, _ROWS_PER_BATCH // max(n, sampling.size)))
+        self.members = np.empty((ntree, sampling.size), np.uint32)
+        self.in_bag = np.empty((ntree, math.ceil(n / 8)), np.uint8)
+        self.out_of_bag_totals = np.zeros((CURVES, n))
+        self.lock = threading.Lock()
+        self.n_unclaimed = self.n_unadded = ntree
+        self.early: dict[int, tuple[Trees, Routes]] = {}
+        self.added: list[Trees] = []
+
+    def grow_batches(self) -> Iterator[None]:
+        training, size = self.training, self.sampling.size
+        words = int(training.n_codes[training.by_levels].max(initial=-1)) // LEVELS_PER_WORD + 1
+        terms, search = NodeTerms.allocate(size), Search.allocate(training, self.limits, size, words)
         nursery = Nursery(
-            nodes=np.empty(per_batch * 2 * size, NODE),
-            level_sets=np.empty(per_batch * size * words, np.uint32),
+            nodes=np.empty(self.largest_batch * 2 * size, NODE),
+            level_sets=np.empty(self.largest_batch * size * words, np.uint32),
             waiting=np.empty(size, np.uint32),
-            curve=np.empty(padded(training.n_times)),
+            curves=np.zeros((LEAVES_AT_ONCE, padded(training.n_times))),
         )
-        for first in unclaimed:
-            batch = slice(first, first + per_batch)
-            counts = _in_bag_counts(training, sampling, batch, sample_seeds[batch], search.stream)
-            in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
-            words_used = grow_trees(
-                training,
-                limits,
-                split_seeds[batch],
-                counts,
-                members[batch],
-                n_nodes[batch],
-                nursery,
-                terms,
-                search,
+        scratch = routing_scratch(len(training.time))
+        while (batch := self._claim()).stop:
+            trees = self._grow(batch, nursery, terms, search)
+            routes = Routes(
+                len(trees.members) - 1, 0, np.empty((len(trees.members), len(training.time)), np.int32)
             )
-            grown[first] = (
-                _copy(nursery.nodes[: n_nodes[batch].sum()]),
-                nursery.level_sets[:words_used].copy(),
-            )
+            route(trees, training.by_levels, training.codes, True, scratch, routes)
+            self._add_in_turn(batch, trees, routes)
             yield
 
-    run_tasks([grow_batches() for _ in range(min(n_threads, ntree))], n_threads)
-    roots = np.concatenate([[0], np.cumsum(n_nodes)])
-    nodes, level_sets = _join(training, grown, roots)
-    return Trees(nodes, roots, level_sets, members, in_bag)
+    def _claim(self) -> slice:
+        """Batches shrink toward the end, so that the threads finish together."""
+        with self.lock:
+            end = self.n_unclaimed
+            fair_share = max(end // self.n_threads, self.largest_batch // _SMALLEST_SHARE, 1)
+            self.n_unclaimed = max(0, end - min(self.largest_batch, fair_share))
+            return slice(self.n_unclaimed, end)
+
+    def _grow(self, batch: slice, nursery: Nursery, terms: NodeTerms, search: Search) -> Trees:
+        counts = self._in_bag_counts(batch, search.stream)
+        self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
+        members, roots = self.members[batch], np.zeros(len(counts) + 1, np.int64)
+        seeds = self.split_seeds[batch]
+        n_words = grow_trees(
+            self.training, self.limits, seeds, counts, members, roots, nursery, terms, search
+        )
+        nodes = _bytes(nursery.nodes[: roots[-1]]).copy().view(NODE)
+        return Trees(nodes, roots, nursery.level_sets[:n_words].copy(), members, self.in_bag[batch])
+
+    def _in_bag_counts(self, batch: slice, stream: Ints) -> Indices:
+        position, sampling = self.training.position, self.sampling
+        counts = np.zeros((batch.stop - batch.start, len(position)), np.uint32)
+        if sampling.given is None:
+            pool = np.empty_like(position)
+            draw_samples(
+                self.sample_seeds[batch], sampling.replace, sampling.size, position, stream, pool, counts
+            )
+        else:
+            counts[:, position] = sampling.given[batch]
+        return counts
+
+    def _add_in_turn(self, batch: slice, trees: Trees, routes: Routes) -> None:
+        with self.lock:
+            self.early[batch.stop] = trees, routes
+            while self.n_unadded in self.early:
+                trees, routes = self.early.pop(self.n_unadded)
+                add_mortality(trees, routes, self.out_of_bag_totals)
+                self.added.append(trees)
+                self.n_unadded -= len(trees.members)
+
+    def joined(self) -> Trees:
+        batches, n_words = self.added[::-1], 0
+        for nodes, _, level_sets, _, _ in batches:
+            if len(level_sets):
+                nodes["rule"][(nodes["variable"] != LEAF) & self.training.by_levels[nodes["variable"]]] += (
+                    n_words
+                )
+                n_words += len(level_sets)
+        return Trees(
+            nodes=np.concatenate([_bytes(batch.nodes) for batch in batches]).view(NODE),
+            roots=np.cumsum(np.concatenate([[0], *(np.diff(batch.roots) for batch in batches)])),
+            level_sets=np.concatenate([batch.level_sets for batch in batches]),
+            members=self.members,
+            in_bag=self.in_bag,
+        )
 
 
-def _in_bag_counts(
-    training: Training, sampling: Sampling, batch: slice, seeds: Ints, stream: Ints
-) -> Indices:
-    counts = np.zeros((len(seeds), len(training.time)), np.uint32)
-    if sampling.given is None:
-        pool = np.empty_like(training.position)
-        draw_samples(seeds, sampling.replace, sampling.size, training.position, stream, pool, counts)
-    else:
-        counts[:, training.position] = sampling.given[batch]
-    return counts
-
-
-def _copy(nodes: Array) -> Array:
-    return nodes.view(np.uint8).copy()  # numpy copies records a field at a time
-
-
-def _join(training: Training, grown: dict[int, tuple[Array, Indices]], roots: Ints) -> tuple[Array, Indices]:
-    nodes = np.empty(roots[-1], NODE)
-    all_sets = []
-    words_before = 0
-    for first in sorted(grown):
-        node_bytes, level_sets = grown.pop(first)
-        batch = nodes[roots[first] :][: len(node_bytes) // NODE.itemsize]
-        batch.view(np.uint8)[:] = node_bytes
-        if len(level_sets):
-            batch["rule"][(batch["variable"] != LEAF) & training.by_levels[batch["variable"]]] += words_before
-        all_sets.append(level_sets)
-        words_before += len(level_sets)
-    return nodes, np.concatenate(all_sets)
+def _bytes(nodes: Array) -> Array:
+    """numpy copies records a field at a time, and bytes all at once."""
+    return nodes.view(np.uint8)

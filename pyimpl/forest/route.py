@@ -1,5 +1,7 @@
 """Finds the leaf that each row reaches in each tree."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices
@@ -11,32 +13,34 @@ from pyimpl.jit import kernel, step
 SKIPPED = -1
 
 
+class Routes(NamedTuple):
+    """`reached[k, i]` is the node, counted from its root, where row `first_row + i` ends in tree `last_tree - k`."""
+
+    last_tree: int
+    first_row: int
+    reached: Array
+
+
+def routing_scratch(n_rows: int) -> Indices:
+    return np.empty((4, n_rows), np.uint32)
+
+
 @kernel
 def route(
-    trees: Trees,
-    by_levels: Bools,
-    codes: Indices,
-    first_row: int,
-    out_of_bag: bool,
-    last_tree: int,
-    scratch: Indices,
-    reached: Array,
+    trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scratch: Indices, routes: Routes
 ) -> None:
-    """Fill `reached` with nodes, counted from their roots: trees from `last_tree` down, by rows.
-
-    With `out_of_bag`, the rows are the training rows, and a tree's own rows are SKIPPED.
-    """
+    """Fill in `routes`. With `out_of_bag`, the rows are the training rows, and a tree's own are SKIPPED."""
     rows = scratch[0]
-    for k in range(len(reached)):
-        tree, leaf_of = last_tree - k, reached[k]
+    for k in range(len(routes.reached)):
+        tree, leaf_of = routes.last_tree - k, routes.reached[k]
         in_bag = trees.in_bag[tree]
-        count = np.uint64(0)
+        count = 0
         for row in range(len(leaf_of)):
             leaf_of[row] = SKIPPED
-            rows[count] = row
-            count += np.uint64(not (out_of_bag and is_in_bag(in_bag, np.uint32(first_row + row))))  # type: ignore[arg-type]
+            rows[np.uint64(count)] = row
+            count += not (out_of_bag and is_in_bag(in_bag, routes.first_row + row))
         nodes = trees.nodes[trees.roots[tree] :]
-        _descend(nodes, trees.level_sets, by_levels, codes, first_row, rows[:count], scratch, leaf_of)
+        _descend(nodes, trees.level_sets, by_levels, codes, routes.first_row, rows[:count], scratch, leaf_of)
 
 
 @step
@@ -55,13 +59,11 @@ def _descend(
     index = start = n_waiting = 0
     end = len(rows)
     while True:
-        node = nodes[np.uint64(index)]
+        node, here = nodes[np.uint64(index)], rows[start:end]
         if node["variable"] != LEAF:
             variable = np.uint32(node["variable"])
             column = codes[variable][first_row:]
-            middle = start + partition(
-                rows[start:end], column, by_levels[variable], node["rule"], level_sets, spare
-            )
+            middle = start + partition(here, column, by_levels[variable], node["rule"], level_sets, spare)
             if middle == start:
                 index = node["right"]
                 continue
@@ -70,8 +72,8 @@ def _descend(
                 n_waiting += 1
             index, end = index + 1, middle
             continue
-        for row in rows[start:end]:
-            leaf_of[row] = index
+        for i in range(len(here)):
+            leaf_of[here[i]] = index
         if n_waiting == 0:
             return
         n_waiting -= 1

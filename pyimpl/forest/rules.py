@@ -5,11 +5,13 @@ import numpy as np
 from pyimpl.arrays import Indices
 from pyimpl.jit import step
 
+LEVELS_PER_WORD = 32
+
 
 @step
 def level_set_words(n_levels: int) -> int:
     """There is room for one level more, so that an unseen label finds a clear bit and goes right."""
-    return n_levels // 32 + 1
+    return n_levels // LEVELS_PER_WORD + 1
 
 
 @step
@@ -24,13 +26,12 @@ def partition(
     rows: Indices, column: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
 ) -> int:
     """Move the rows that go left to the front, keeping both sides in order. Returns their number."""
-    n_left = n_right = np.uint64(0)
-    for row in rows:
+    n_left = np.uint64(0)
+    for i in range(len(rows)):
         # Writing to both sides costs less than a branch that cannot be predicted.
-        rows[n_left] = spare[n_right] = row
-        left = np.uint64(goes_left(column[row], by_levels, rule, level_sets))
-        n_left += left
-        n_right += np.uint64(1) - left
-    for i in range(n_right):
-        rows[n_left + np.uint64(i)] = spare[i]
-    return np.int64(n_left)  # type: ignore[return-value]
+        row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
+        n_left += np.uint64(goes_left(column[row], by_levels, rule, level_sets))
+    right = rows[np.int64(n_left) :]
+    for i in range(len(right)):
+        right[i] = spare[i]
+    return len(rows) - len(right)

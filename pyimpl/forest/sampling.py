@@ -42,4 +42,4 @@ def list_members(counts: Indices, members: Indices) -> None:
 
 @step
 def is_in_bag(in_bag: Array, row: int) -> bool:
-    return bool(in_bag[row >> 3] >> (row & 7) & 1)
+    return bool(in_bag[np.uint64(row >> 3)] >> (row & 7) & 1)

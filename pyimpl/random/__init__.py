@@ -15,6 +15,11 @@ _STATE_WORDS = 624
 _KIND_CODES = {"Rejection": 10403, "Rounding": 403}
 _REDRAW_POPULATION = 10**7
 
+# set.seed takes steps 52 to 675 of x -> 69069 x + 1 (mod 2^32), each of which is linear in the seed.
+_POWERS = np.cumprod(np.full(51 + _STATE_WORDS, 69069), dtype=np.uint32)
+_MULTIPLIERS = _POWERS[-_STATE_WORDS:]
+_OFFSETS = (1 + np.cumsum(_POWERS, dtype=np.uint32))[-_STATE_WORDS - 1 : -1]
+
 
 class RRandom:
     """R's stream just after `set.seed(seed, sample.kind=sample_kind)`.
@@ -30,9 +35,7 @@ class RRandom:
 
     def set_seed(self, seed: int) -> None:
         self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
-        word = self.seed
-        words = [word := (69069 * word + 1) & 0xFFFFFFFF for _ in range(51 + _STATE_WORDS)]
-        state = {"key": np.array(words[-_STATE_WORDS:], np.uint32), "pos": _STATE_WORDS}
+        state = {"key": np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS, "pos": _STATE_WORDS}
         self._generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
 
     @property

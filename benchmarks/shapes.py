@@ -1,0 +1,37 @@
+"""The data that the benchmarks run on. All but peakVO2 are simulated."""
+
+import numpy as np
+import pandas as pd
+
+from parity import datasets
+
+
+def _with_outcome(X, log_hazard, rng, censoring_scale, unit):
+    death, censoring = rng.exponential(np.exp(-log_hazard)), rng.exponential(censoring_scale, len(X))
+    return X.assign(time=np.ceil(unit * np.minimum(death, censoring)), event=(death <= censoring).astype(int))
+
+
+def clinical(n=607, seed=1):
+    """Age, a four-valued treatment and nine yes/no predictors; about a third die."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {f"history{j}": (rng.random(n) < share) * 1 for j, share in enumerate(np.linspace(0.15, 0.6, 9))}
+    )
+    X = X.assign(age=np.round(rng.normal(61, 13, n)), treatment=rng.integers(0, 4, n))
+    log_hazard = 0.04 * (X["age"] - 61) + 0.5 * X["history0"] - 0.4 * X["history5"]
+    return _with_outcome(X, log_hazard, rng, censoring_scale=0.5, unit=1000)
+
+
+def continuous(n=20_000, p=20, seed=2):
+    """Normal predictors, five of which matter, and times in whole days; about 65% die."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x")
+    return _with_outcome(X, 0.3 * X.iloc[:, :5].sum(axis=1), rng, censoring_scale=2, unit=1000)
+
+
+# The data and number of trees for each shape.
+FORESTS = {
+    "607 x 11": (clinical, 1000),
+    "peakVO2": (lambda: datasets.load("peakVO2"), 500),
+    "20,000 x 20": (continuous, 100),
+}
