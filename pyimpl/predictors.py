@@ -81,19 +81,29 @@ class Predictors:
             X = pd.DataFrame(_as_matrix(X))
         elif self.named:
             _refuse_duplicate_names(X)
-            if list(X.columns) != self.names:
+            if X.columns.tolist() != self.names:
                 if absent := [name for name in self.names if name not in X.columns]:
                     raise ValueError(f"X lacks these columns of the training data: {absent}.")
                 X = X[self.names]
         values = np.empty(self._check_width(X).shape[::-1])
-        for row, column, (_, series) in zip(values, self.columns, X.items(), strict=True):
-            row[:] = column.read(series)
+        # pandas takes 10 microseconds to hand over a column, so plain numbers are read together.
+        dtypes = zip(self.columns, X.dtypes.to_numpy(), strict=True)
+        plain = np.array(
+            [column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_
+        )
+        values[plain] = (X if plain.all() else X.loc[:, plain]).to_numpy(np.float64).T
+        for j in np.flatnonzero(~plain).tolist():
+            values[j] = self.columns[j].read(X.iloc[:, j])
         return values
 
     def _check_width(self, X: Any) -> Any:
         if X.shape[1] != len(self.columns):
             raise ValueError(f"X has {X.shape[1]} columns, but the training data had {len(self.columns)}.")
         return X
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 def _as_matrix(X: Any) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
+from pyimpl.forest.rules import bit_of, word_of
 from pyimpl.forest.stream import take, uniform
 from pyimpl.jit import step
 
@@ -58,7 +59,7 @@ def _clear(sets: Indices, n_words: int) -> None:
 
 @step
 def _include(sets: Indices, start: int, level: np.uint32) -> None:
-    sets[start + (level >> 5)] |= 1 << (level & 31)
+    sets[start + word_of(level)] |= bit_of(level)
 
 
 @step

@@ -18,27 +18,36 @@ MOST_LEVELS = 1000
 
 @dataclass(frozen=True)
 class Coding:
-    """The predictors in use, and for each the ascending values that its codes stand for."""
+    """The predictors in use. A factor's code is its level, and a number's its rank among the training values."""
 
     predictors: tuple[Predictor, ...]
-    values: tuple[Floats, ...]
+    factors: list[int]
+    distinct: Floats  # predictor j's, ascending, are distinct[starts[j]:starts[j + 1]]
+    starts: Ints
 
     @classmethod
     def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
-        values = []
-        for predictor, column in zip(predictors, columns, strict=True):
-            distinct = np.unique(column)
+        ascending = np.sort(columns, axis=1)
+        is_first = np.ones(columns.shape, np.bool_)
+        is_first[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
+        factors = []
+        for j, predictor in enumerate(predictors):
             if predictor.levels is not None:
-                _check_levels(predictor, predictor.levels[distinct.astype(np.int64)])
-                distinct = np.arange(len(predictor.levels), dtype=np.float64)
-            values.append(distinct)
-        return cls(predictors, tuple(values))
+                _check_levels(predictor, predictor.levels[ascending[j, is_first[j]].astype(np.int64)])
+                factors.append(j)
+        return cls(predictors, factors, ascending[is_first], np.append(0, np.cumsum(is_first.sum(axis=1))))
+
+    @property
+    def n_codes(self) -> Ints:
+        counts = np.diff(self.starts)
+        counts[self.factors] = [len(each.levels) for each in self.predictors if each.levels is not None]
+        return counts
 
     def encode(self, columns: Floats) -> Indices:
         """A new value takes the code of the next training value up, so it meets every cut alike."""
         codes = np.empty(columns.shape, np.uint32)
-        for distinct, column, out in zip(self.values, columns, codes, strict=True):
-            count_smaller(distinct, np.require(column, requirements="CW"), out)
+        count_smaller(self.distinct, self.starts, np.require(columns, requirements="CW"), codes)
+        codes[self.factors] = columns[self.factors]
         return codes
 
 
@@ -83,7 +92,7 @@ def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> 
     position[order] = np.arange(len(order))
     training = Training(
         codes=np.take(coding.encode(columns), order, axis=1),
-        n_codes=np.array([len(values) for values in coding.values], np.int64),
+        n_codes=coding.n_codes,
         # Two levels can be split in only one way, which a cut expresses faster.
         by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),
         time=outcome.time[order],

@@ -171,7 +171,7 @@ class Forest:
         """The predictor's name, the cut as R stores it, and the levels that go left."""
         predictor = self.coding.predictors[variable]
         if predictor.levels is None:
-            return predictor.name, self.coding.values[variable][rule], None
+            return predictor.name, self.coding.distinct[self.coding.starts[variable] + rule], None
         codes = np.arange(len(predictor.levels))
         if self.training.by_levels[variable]:
             left = self.trees.level_sets[rule + codes // 32] >> codes % 32 & 1 == 1

@@ -15,9 +15,24 @@ def level_set_words(n_levels: int) -> int:
 
 
 @step
+def word_of(level: np.uint32) -> np.uint32:
+    return np.uint32(level >> 5)
+
+
+@step
+def bit_of(level: np.uint32) -> np.uint32:
+    return np.uint32(np.uint32(1) << np.uint32(level & 31))
+
+
+@step
+def holds(word: np.uint32, level: np.uint32) -> bool:
+    return bool(np.uint32(word & bit_of(level)))
+
+
+@step
 def goes_left(code: np.uint32, by_levels: bool, rule: np.uint32, level_sets: Indices) -> bool:
     if by_levels:
-        return bool(level_sets[np.uint32(rule + (code >> 5))] >> (code & 31) & 1)
+        return holds(level_sets[np.uint32(rule + word_of(code))], code)
     return bool(code <= rule)
 
 

@@ -13,8 +13,9 @@ from pyimpl.forest.candidates import propose_cuts, propose_level_sets
 from pyimpl.forest.distinct import gather_few, gather_many
 from pyimpl.forest.layout import EPSILON, Limits, Training
 from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
-from pyimpl.forest.rules import goes_left, level_set_words
+from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
 from pyimpl.forest.stream import STREAM_SIZE, take
+from pyimpl.forest.sweep import FEWEST_CUTS, Sweep, prepare_sweep, shortlist_cuts
 from pyimpl.jit import step
 from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, padded
 
@@ -41,20 +42,21 @@ class Search(NamedTuple):
     u: Floats
     v: Floats
     score: Floats
+    sweep: Sweep
 
     @classmethod
     def allocate(cls, training: Training, limits: Limits, size: int, words: int) -> "Search":
         def indices(*shape: int) -> Indices:
             return np.zeros(shape, np.uint32)
 
-        p = len(training.codes)
+        p, n_codes = len(training.codes), int(training.n_codes.max())
         per_turn = min(limits.nsplit or size, size)
         candidates = padded(limits.mtry * per_turn)
         return cls(
             stream=np.empty(STREAM_SIZE, np.int64),
             constant_from=np.empty(p, np.int64),
             eligible=indices(p),
-            flags=np.zeros((2, padded(int(training.n_codes.max()))), np.uint8),
+            flags=np.zeros((2, padded(n_codes)), np.uint8),
             distinct=indices(padded(size)),
             spare=indices(size),
             sides=np.zeros(padded(size), np.uint16),
@@ -66,6 +68,7 @@ class Search(NamedTuple):
             u=np.empty(LANES),
             v=np.empty(LANES),
             score=np.empty(candidates),
+            sweep=Sweep.allocate(size, n_codes),
         )
 
 
@@ -74,7 +77,7 @@ def find_split(
     training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms, search: Search
 ) -> int:
     """The winning candidate, or NO_SPLIT."""
-    count = _draw_candidates(training, limits, members, depth, search)
+    count = _draw_candidates(training, limits, members, depth, terms, search)
     for first in range(0, count, LANES):
         used = min(LANES, count - first)
         _mark_sides(training, len(members), first, used, search)
@@ -98,9 +101,12 @@ def _list_eligible(depth: int, search: Search) -> int:
 
 
 @step
-def _draw_candidates(training: Training, limits: Limits, members: Indices, depth: int, search: Search) -> int:
+def _draw_candidates(
+    training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms, search: Search
+) -> int:
     n_eligible = _list_eligible(depth, search)
     turn = count = words_used = 0
+    ready_to_sweep = False
     for drawn in range(min(limits.mtry, n_eligible)):
         variable = take(search.stream, search.eligible, n_eligible - drawn)
         values = search.distinct[: _gather(training, variable, members, search.gathered[turn], search)]
@@ -116,6 +122,12 @@ def _draw_candidates(training: Training, limits: Limits, members: Indices, depth
             for i in range(added):
                 search.rule[count + i] = words_used
                 words_used += words
+        elif limits.nsplit == 0 and len(values) > FEWEST_CUTS:
+            if not ready_to_sweep:
+                prepare_sweep(training.outcome, members, terms, search.sweep)
+                ready_to_sweep = True
+            codes = search.gathered[turn][: len(members)]
+            added = shortlist_cuts(values, codes, terms, limits.min_events, search.sweep, search.rule[count:])
         else:
             added = propose_cuts(search.stream, values, limits.nsplit, search.rule[count:], search.spare)
         for i in range(added):
@@ -146,8 +158,10 @@ def _mark_sides(training: Training, n_members: int, first: int, used: int, searc
         turn, rule, bit = search.turn[first + lane], search.rule[first + lane], np.uint16(1 << lane)
         codes = search.gathered[turn]
         if training.by_levels[search.variable[turn]]:
-            for i in range(n_members):
-                sides[i] |= bit * np.uint16(goes_left(codes[i], True, rule, search.level_sets))
+            for word in range(level_set_words(training.n_codes[search.variable[turn]])):
+                levels, own = search.level_sets[rule + word], np.uint32(word)
+                for i in range(whole_vectors):
+                    sides[i] |= bit * np.uint16((word_of(codes[i]) == own) & holds(levels, codes[i]))
         else:
             for i in range(whole_vectors):
                 sides[i] |= bit * np.uint16(goes_left(codes[i], False, rule, search.level_sets))
