@@ -14,9 +14,7 @@ def _with_outcome(X, log_hazard, rng, censoring_scale, unit):
 def clinical(n=607, seed=1):
     """Age, a four-valued treatment and nine yes/no predictors; about a third die."""
     rng = np.random.default_rng(seed)
-    X = pd.DataFrame(
-        {f"history{j}": (rng.random(n) < share) * 1 for j, share in enumerate(np.linspace(0.15, 0.6, 9))}
-    )
+    X = pd.DataFrame({f"history{j}": (rng.random(n) < share) * 1 for j, share in enumerate(np.linspace(0.15, 0.6, 9))})
     X = X.assign(age=np.round(rng.normal(61, 13, n)), treatment=rng.integers(0, 4, n))
     log_hazard = 0.04 * (X["age"] - 61) + 0.5 * X["history0"] - 0.4 * X["history5"]
     return _with_outcome(X, log_hazard, rng, censoring_scale=0.5, unit=1000)

@@ -23,27 +23,15 @@ def _parser() -> argparse.ArgumentParser:
     def add_case_command(name: str, purpose: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=purpose, description=purpose, epilog=_EXIT_STATUSES)
         command.add_argument(
-            "pattern",
-            nargs="?",
-            default="",
-            metavar="PATTERN",
-            help="part of a case's name; * and ? are wildcards",
+            "pattern", nargs="?", default="", metavar="PATTERN", help="part of a case's name; * and ? are wildcards"
         )
         command.add_argument(
-            "--fixtures",
-            type=Path,
-            default=ANSWERS_FOLDER,
-            metavar="DIR",
-            help="use this folder, not the shipped one",
+            "--fixtures", type=Path, default=ANSWERS_FOLDER, metavar="DIR", help="use this folder, not the shipped one"
         )
         return command
 
-    check = add_case_command(
-        "check", "judge the built-in cases against R's recorded answers, or against live R"
-    )
-    check.add_argument(
-        "--live", action="store_true", help="ask R, installing it if need be; checks the fixtures too"
-    )
+    check = add_case_command("check", "judge the built-in cases against R's recorded answers, or against live R")
+    check.add_argument("--live", action="store_true", help="ask R, installing it if need be; checks the fixtures too")
     check.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")
     check.add_argument("--junit", type=Path, metavar="FILE", help="write the verdicts as JUnit XML")
 
@@ -69,9 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"parity: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print(
-            "\nparity: interrupted. No file was left half written, and R has been stopped.", file=sys.stderr
-        )
+        print("\nparity: interrupted. No file was left half written, and R has been stopped.", file=sys.stderr)
         return _INTERRUPTED
     except BrokenPipeError:  # as in `parity check | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -27,19 +27,15 @@ def compare(outputs: Iterable[Output], r: Outputs, other: Outputs) -> tuple[Stat
 def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | None:
     expected, actual, tolerance = r[output.name], other.get(output.name), str(output.tolerance)
     if actual is None or actual.ndim != expected.ndim or actual.dtype.names != expected.dtype.names:
-        return Divergence(
-            output.name, "shape", _size(expected), _size(actual), tolerance, expected.size, expected.size
-        )
+        return Divergence(output.name, "shape", _size(expected), _size(actual), tolerance, expected.size, expected.size)
     # Where the sizes differ, a difference in the part they share is still the better clue.
-    shared = (*(slice(min(sizes)) for sizes in zip(expected.shape, actual.shape, strict=True)), ...)
+    shared: Any = (*(slice(min(sizes)) for sizes in zip(expected.shape, actual.shape, strict=True)), ...)
     outside = ~_close(expected[shared], actual[shared], output.tolerance)
     if not outside.any():
         if expected.shape == actual.shape:
             return None
         missed = abs(expected.size - actual.size)
-        return Divergence(
-            output.name, "shape", _size(expected), _size(actual), tolerance, missed, expected.size
-        )
+        return Divergence(output.name, "shape", _size(expected), _size(actual), tolerance, missed, expected.size)
 
     def describe(flat_index: Any) -> tuple[str, float | str, float | str]:
         index = np.unravel_index(flat_index, outside.shape)

@@ -1,6 +1,7 @@
 """The data sets that ship with the project. fixtures/README.md gives their credits."""
 
 import json
+from typing import Any
 
 import pandas as pd
 
@@ -10,8 +11,13 @@ from parity.files import DATA_FOLDER
 
 def load(name: str) -> pd.DataFrame:
     """A data frame with columns time and event, and factors as categoricals with R's order of levels."""
-    factors = json.loads((DATA_FOLDER / "factors.json").read_text(encoding="utf-8"))
-    if name not in factors:
-        raise InputError(f"There is no data set {name!r}. Choose from {', '.join(factors)}.")
-    dtypes = {column: pd.CategoricalDtype(**levels) for column, levels in factors[name].items()}
-    return pd.read_csv(DATA_FOLDER / f"{name}.csv", dtype=dtypes, float_precision="round_trip")
+    columns = json.loads((DATA_FOLDER / "columns.json").read_text(encoding="utf-8"))
+    if name not in columns:
+        raise InputError(f"There is no data set {name!r}. Choose from {', '.join(columns)}.")
+    # Read as text, because the number parser of pandas before 3.1 can miss the last bit.
+    text = pd.read_csv(DATA_FOLDER / f"{name}.csv", dtype=object)
+    return pd.DataFrame({column: _typed(text[column], kind) for column, kind in columns[name].items()})
+
+
+def _typed(text: "pd.Series[Any]", kind: Any) -> Any:
+    return pd.Categorical(text, **kind) if isinstance(kind, dict) else text.to_numpy().astype(float).astype(kind)

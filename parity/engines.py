@@ -70,15 +70,14 @@ class RecordedR:
 def _as_outputs(procedure: Procedure, values: Mapping[str, Any]) -> Outputs:
     """Plain arrays that a fixture can store. A value that the procedure does not list is a mistake in it."""
     axes = {output.name: output.axes for output in procedure.outputs}
-    return {
-        name: _as_array(value) if axes[name] else _as_array(value).reshape(())
-        for name, value in values.items()
-    }
+    return {name: _as_array(value) if axes[name] else _as_array(value).reshape(()) for name, value in values.items()}
 
 
 def _as_array(value: Any) -> Array:
     if isinstance(value, pd.DataFrame):
-        return np.asarray(np.rec.fromarrays([_as_array(value[name]) for name in value], names=list(value)))
+        columns = {str(name): _as_array(column) for name, column in value.items()}
+        dtype = [(name, column.dtype) for name, column in columns.items()]
+        return np.asarray(np.rec.fromarrays(list(columns.values()), dtype))
     if isinstance(value, pd.Series):
         value = value.array
     if isinstance(value, pd.arrays.IntegerArray | pd.arrays.BooleanArray):

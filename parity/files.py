@@ -26,6 +26,4 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to."
-        ) from None
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to.") from None

@@ -56,9 +56,7 @@ def read_fixture(path: Path) -> Answer:
             if about["format"] > FORMAT_VERSION:
                 raise NoAnswerError(f"{path} has format {about['format']}. Upgrade r-parity to read it.")
             names = [name for name in archive.namelist() if name != _ABOUT]
-            outputs = {
-                Path(name).stem: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names
-            }
+            outputs = {Path(name).stem: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}
         evidence = Evidence("recorded", about["call"], about["versions"], about["platform"])
         return Answer(outputs, evidence, about["input_hash"])
     except FileNotFoundError:

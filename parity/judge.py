@@ -48,9 +48,7 @@ def judge_fixture(case: Case, answer: Answer, recorded: RecordedR) -> Verdict:
     return judge_outputs(case, answer, FIXTURE, outputs)
 
 
-def check(
-    cases: Iterable[Case], folder: Path = ANSWERS_FOLDER, live: LiveR | None = None
-) -> Iterator[Verdict]:
+def check(cases: Iterable[Case], folder: Path = ANSWERS_FOLDER, live: LiveR | None = None) -> Iterator[Verdict]:
     """Judge pyimpl against the fixtures in `folder`, or both of them against `live` R."""
     for case in cases:
         started = time.perf_counter()

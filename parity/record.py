@@ -21,9 +21,7 @@ class Action(StrEnum):
     FAILED = "not recorded"
 
 
-def record(
-    cases: Iterable[Case], folder: Path, live: LiveR, accept: bool
-) -> Iterator[tuple[Action, Verdict]]:
+def record(cases: Iterable[Case], folder: Path, live: LiveR, accept: bool) -> Iterator[tuple[Action, Verdict]]:
     """What was done for each case, and the verdict on the fixture as it was before."""
     for case in cases:
         try:

@@ -1,4 +1,4 @@
-"""Names for the array types used throughout."""
+"""The array types used throughout."""
 
 from typing import Any
 
@@ -11,3 +11,10 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 # Unsigned, so that numba leaves out its test for negative indices.
 Indices = NDArray[np.uint32]
+
+
+def read_only(values: Floats) -> Floats:
+    """A contiguous read-only view, so that one compiled kernel serves however the user's array is stored."""
+    view = np.ascontiguousarray(values).view()
+    view.flags.writeable = False
+    return view

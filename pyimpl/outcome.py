@@ -19,8 +19,8 @@ class Outcome(NamedTuple):
     def known(self) -> Bools:
         return np.asarray(~np.isnan(self.time))
 
-    def rows(self, selection: Array) -> "Outcome":
-        return Outcome(self.time[selection], self.event[selection])
+    def rows(self, kept: Bools) -> "Outcome":
+        return self if kept.all() else Outcome(self.time[kept], self.event[kept])
 
 
 def survival_outcome(time: ArrayLike, event: ArrayLike) -> Array:
@@ -81,7 +81,5 @@ def usable_rows(outcome: Outcome, complete: Bools | bool = True) -> Bools:
     """The rows that are `complete` and have an outcome."""
     usable = outcome.known & complete
     if not usable.any():
-        raise ValueError(
-            "No row is free of missing values. Fill them in, or drop the columns that have them."
-        )
+        raise ValueError("No row is free of missing values. Fill them in, or drop the columns that have them.")
     return usable

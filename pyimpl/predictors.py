@@ -47,12 +47,8 @@ class Predictor:
         if labels.equals(levels):
             return np.arange(len(levels), dtype=np.float64)
         # R's labels are text, so 1 and "1" are the same level.
-        known = {str(level): at for at, level in enumerate(levels)} | {
-            level: at for at, level in enumerate(levels)
-        }
-        return np.array(
-            [known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64
-        )
+        known = {str(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
+        return np.array([known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64)
 
 
 @dataclass(frozen=True)
@@ -88,9 +84,7 @@ class Predictors:
         values = np.empty(self._check_width(X).shape[::-1])
         # pandas takes 10 microseconds to hand over a column, so plain numbers are read together.
         dtypes = zip(self.columns, X.dtypes.to_numpy(), strict=True)
-        plain = np.array(
-            [column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_
-        )
+        plain = np.array([column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_)
         values[plain] = (X if plain.all() else X.loc[:, plain]).to_numpy(np.float64).T
         for j in np.flatnonzero(~plain).tolist():
             values[j] = self.columns[j].read(X.iloc[:, j])
@@ -117,9 +111,7 @@ def _as_matrix(X: Any) -> Any:
 
 def _refuse_duplicate_names(X: pd.DataFrame) -> None:
     if X.columns.has_duplicates:
-        raise ValueError(
-            f"More than one column is named {X.columns[X.columns.duplicated()][0]!r}. Rename them."
-        )
+        raise ValueError(f"More than one column is named {X.columns[X.columns.duplicated()][0]!r}. Rename them.")
 
 
 def _describe(name: Any, dtype: Any, X: pd.DataFrame) -> Predictor:

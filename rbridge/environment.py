@@ -87,11 +87,7 @@ class PinnedEnvironment:
         """Built from nothing, so that the user's R libraries and start-up files play no part."""
         programs = [str(self.python.parent), str(self.prefix / "Library" / "bin"), os.defpath]
         system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
-        own = {
-            "PATH": os.pathsep.join(programs),
-            "HOME": str(self.prefix),
-            "R_HOME": str(self.prefix / "lib" / "R"),
-        }
+        own = {"PATH": os.pathsep.join(programs), "HOME": str(self.prefix), "R_HOME": str(self.prefix / "lib" / "R")}
         return system | own | _FIXED_VARIABLES
 
     def __str__(self) -> str:

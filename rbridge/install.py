@@ -64,11 +64,9 @@ def _install_afresh(environment: PinnedEnvironment) -> None:
         file=sys.stderr,
     )
     with tqdm(total=total, desc="R", unit="B", unit_scale=True, mininterval=1) as bar:
+        progress = _Progress(bar, sizes)  # type: ignore[abstract]  # its other callbacks do nothing
         installing = rattler.install(
-            records,
-            environment.prefix,
-            cache_dir=environment.cache / "packages",
-            reporter=_Progress(bar, sizes),
+            records, environment.prefix, cache_dir=environment.cache / "packages", reporter=progress
         )
         asyncio.run(installing)
     environment.ready_marker.touch()

@@ -63,11 +63,7 @@ def read_lock(lock: Path) -> list[rattler.RepoDataRecord]:
 
 def _lock_line(record: rattler.RepoDataRecord) -> str:
     assert record.sha256 is not None
-    entry = {
-        "file": f"{record.subdir}/{record.file_name}",
-        "size": record.size,
-        "sha256": record.sha256.hex(),
-    }
+    entry = {"file": f"{record.subdir}/{record.file_name}", "size": record.size, "sha256": record.sha256.hex()}
     return json.dumps(entry | ({"noarch": "python"} if record.noarch.python else {}))
 
 

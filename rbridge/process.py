@@ -86,9 +86,7 @@ class WorkerProcess:
         status = self._process.returncode
         cause = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"quit with status {status}"
         last_words = "".join(f"\n  {line[:200]}" for line in console[-_CONSOLE_LINES_SHOWN:] if line.strip())
-        return RCrashError(
-            f"R {cause} before it answered." + (last_words and f" It last printed:{last_words}")
-        )
+        return RCrashError(f"R {cause} before it answered." + (last_words and f" It last printed:{last_words}"))
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

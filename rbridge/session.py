@@ -22,19 +22,14 @@ class RSession:
     Calls from several threads take turns. `timeout` is in seconds for each call; None waits for ever.
     """
 
-    def __init__(
-        self, environment: Environment | None = None, timeout: float | None = DEFAULT_TIMEOUT
-    ) -> None:
+    def __init__(self, environment: Environment | None = None, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         self.environment = environment or default_environment()
         self.timeout = timeout
         self._worker: WorkerProcess | None = None
         self._turn = threading.Lock()
 
     def call(
-        self,
-        function: str,
-        arguments: Mapping[str, Any] | None = None,
-        scripts: Iterable[str | PathLike[str]] = (),
+        self, function: str, arguments: Mapping[str, Any] | None = None, scripts: Iterable[str | PathLike[str]] = ()
     ) -> Any:
         """Source the `scripts` into a new scope, and call `function` there with named `arguments`."""
         paths = [str(Path(script).absolute()) for script in scripts]

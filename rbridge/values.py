@@ -63,7 +63,7 @@ def _encode_column(column: "pd.Series[Any]", nan_is_missing: bool = True) -> tup
     if column.dtype.kind == "f":
         return "double", _double_bytes(column, missing & nan_is_missing), {}
     if all(isinstance(text, str) for text in column[~missing]):
-        return _encode_text(column.to_numpy(object, na_value=None).tolist())
+        return _encode_text([None if absent else text for text, absent in zip(column, missing, strict=True)])
     raise TypeError(
         f"{_label(column)} has type {column.dtype}, which cannot be sent to R. "
         "Convert it to numbers, booleans, text or a categorical."

@@ -60,9 +60,7 @@ class EmbeddedR:
         if kind == "list":
             vector = self.r.ListSexpVector([self.to_r(item) for item in contents])
         elif kind == "character":
-            vector = self.r.StrSexpVector(
-                [self.r.NA_Character if text is None else text for text in contents]
-            )
+            vector = self.r.StrSexpVector([self.r.NA_Character if text is None else text for text in contents])
         else:
             numbers = memoryview(contents).cast(_BUFFER_FORMATS[kind])  # type: ignore[call-overload]
             vector = self.base["vector"](kind, len(numbers))

@@ -53,9 +53,7 @@ def outcomes(draw, n=None):
     n, rng = n or draw(sizes()), draw(generators)
     event = rng.random(n) < draw(st.sampled_from([0.6, 0.1, 0.9, 1.0]))
     event[0] = True
-    return pd.DataFrame(
-        {"time": TIMES[draw(st.sampled_from(list(TIMES)))](rng, n), "event": event.astype(int)}
-    )
+    return pd.DataFrame({"time": TIMES[draw(st.sampled_from(list(TIMES)))](rng, n), "event": event.astype(int)})
 
 
 @st.composite
@@ -85,7 +83,7 @@ def _train_and_test(draw):
     if draw(st.integers(0, 3)) == 3:
         holes = draw(generators).random(frame.shape) < 0.04
         holes[[0, -1]] = False
-        frame = frame.astype({name: "boolean" for name in frame.select_dtypes(bool)}).mask(holes)
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), "boolean")).mask(holes)
     return {"train": frame[:n]} | ({"test": frame[n:]} if n_new else {})
 
 
@@ -171,9 +169,7 @@ def cox_cases(draw):
     scored = pd.DataFrame(
         {"time": time, "event": rng.integers(0, 2, n), "linked": time + rng.normal(0, 2 * time.std(), n)}
     )
-    for kind in draw(
-        st.lists(st.sampled_from(["binary", "few values", "continuous", "logical"]), unique=True)
-    ):
+    for kind in draw(st.lists(st.sampled_from(["binary", "few values", "continuous", "logical"]), unique=True)):
         scored[kind] = COLUMNS[kind](rng, n)
     if draw(st.booleans()):
         scored["factor"] = _factor(rng, n, 3, ordered=draw(st.booleans()))
@@ -201,10 +197,7 @@ def logrank_cases(draw):
 
 @st.composite
 def random_cases(draw):
-    arguments = {
-        "sample_kind": draw(st.sampled_from(["Rejection", "Rounding"])),
-        "replace": draw(st.booleans()),
-    }
+    arguments = {"sample_kind": draw(st.sampled_from(["Rejection", "Rounding"])), "replace": draw(st.booleans())}
     data = {}
     if draw(st.booleans()):
         n, rng = draw(st.integers(1, 12) | st.integers(190, 500)), draw(generators)
@@ -212,8 +205,6 @@ def random_cases(draw):
         data["prob"][0] = 1
         available = np.count_nonzero(data["prob"])
     else:
-        n = available = draw(
-            st.integers(1, 70) | st.sampled_from([32768, 32769, 65536, 65537, 10**7 + 1, 2**31 - 1])
-        )
+        n = available = draw(st.integers(1, 70) | st.sampled_from([32768, 32769, 65536, 65537, 10**7 + 1, 2**31 - 1]))
     arguments |= {"x": n, "size": draw(st.integers(0, 60 if arguments["replace"] else min(available, 300)))}
     return Case("generated", "random", data, arguments, draw(seeds))

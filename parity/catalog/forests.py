@@ -28,9 +28,7 @@ def _held_out(name: str, every: int | None = None) -> dict[str, pd.DataFrame]:
 
 def _with_factors() -> dict[str, pd.DataFrame]:
     """Cell type unordered, and the Karnofsky score ordered."""
-    return {
-        "train": data("veteran").astype({"celltype": "category", "karno": pd.CategoricalDtype(ordered=True)})
-    }
+    return {"train": data("veteran").astype({"celltype": "category", "karno": pd.CategoricalDtype(ordered=True)})}
 
 
 def _longest_lived_held_out() -> dict[str, pd.DataFrame]:
@@ -70,9 +68,7 @@ def _forests() -> Iterator[Case]:
     yield forest("veteran/stumps", ntree=30, nodedepth=1, mtry=1, nsplit=1)
     yield forest("pbc/incomplete-rows", ntree=20)
     yield forest("pbc/new-data", _held_out("pbc"))
-    yield forest(
-        "pbc/settings-of-2015", ntree=4, samptype="swr", nodesize=3, nsplit=0, ntime=0, use_uno=False
-    )
+    yield forest("pbc/settings-of-2015", ntree=4, samptype="swr", nodesize=3, nsplit=0, ntime=0, use_uno=False)
     yield forest("GBSG2/default", ntree=20)
     yield forest("GBSG2/new-data", _held_out("GBSG2"), samptype="swr")
     yield forest("GBSG2/all-predictors", mtry=8, nsplit=25, ntime=40)
@@ -97,15 +93,7 @@ def _trees() -> Iterator[Case]:
     def tree(name: str, inputs: dict[str, Any] | None = None, **arguments: Any) -> Case:
         return _case("survival-tree", name, inputs, **arguments)
 
-    for name in (
-        "veteran",
-        "pbc",
-        "GBSG2",
-        "WHAS500",
-        "simulated-ties",
-        "simulated-levels",
-        "simulated-censored",
-    ):
+    for name in ("veteran", "pbc", "GBSG2", "WHAS500", "simulated-ties", "simulated-levels", "simulated-censored"):
         yield tree(f"{name}/saturated", _held_out(name))
     yield tree("veteran/factors", _with_factors(), nodesize=4)
     yield tree("cost/node-size", nodesize=20)

@@ -17,18 +17,13 @@ def _curves() -> Iterator[Case]:
     for name, column in groups.items():
         outcome = data(name)[["time", "event"]]
         yield Case(f"survival-curve/{name}/all-rows", "survival-curve", {"scored": outcome})
-        yield Case(
-            f"logrank/{name}/{column}", "logrank", {"scored": outcome.assign(group=data(name)[column])}
-        )
+        yield Case(f"logrank/{name}/{column}", "logrank", {"scored": outcome.assign(group=data(name)[column])})
 
 
 def _concordance(name: str, convention: str, variant: str = "", inputs: Any = None, **arguments: Any) -> Case:
     inputs = inputs or {"scored": with_risk(name)}
     return Case(
-        f"concordance/{name}/{convention}{variant}",
-        "concordance",
-        inputs,
-        arguments | {"convention": convention},
+        f"concordance/{name}/{convention}{variant}", "concordance", inputs, arguments | {"convention": convention}
     )
 
 
@@ -52,9 +47,7 @@ def _concordances() -> Iterator[Case]:
         yield _concordance("simulated-ties", "pec", f"-ties-{label}", None, **chosen)
 
 
-def _brier(
-    name: str, variant: str, scored: pd.DataFrame, times: Floats, convention: str, **arguments: Any
-) -> Case:
+def _brier(name: str, variant: str, scored: pd.DataFrame, times: Floats, convention: str, **arguments: Any) -> Case:
     procedure = "brier-cox" if convention == "pec-cox" else "brier"
     inputs = {"scored": scored, "survival": survival_from_risk(scored, times), "times": times}
     return Case(f"{procedure}/{name}/{variant}", procedure, inputs, arguments | {"convention": convention})

@@ -19,6 +19,4 @@ _CALLS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 def cases() -> Iterator[Case]:
     for kind in ("Rejection", "Rounding"):
         for variant, (arguments, data) in _CALLS.items():
-            yield Case(
-                f"random/{kind.lower()}/{variant}", "random", data, arguments | {"sample_kind": kind}, seed=42
-            )
+            yield Case(f"random/{kind.lower()}/{variant}", "random", data, arguments | {"sample_kind": kind}, seed=42)

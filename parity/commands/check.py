@@ -20,10 +20,7 @@ def run(options: Namespace) -> int:
     with RSession() as session:
         for verdict in check(cases, options.fixtures, LiveR(session) if options.live else None):
             repeats = verdict.reason and verdicts and verdict.reason == verdicts[-1].reason
-            print(
-                terminal.line(verdict.status, verdict.case) if repeats else terminal.describe(verdict),
-                flush=True,
-            )
+            print(terminal.line(verdict.status, verdict.case) if repeats else terminal.describe(verdict), flush=True)
             verdicts.append(verdict)
     print(f"\n{terminal.summary(verdicts)}", flush=True)
     for path, view in ((options.json, reports.as_json), (options.junit, reports.as_junit)):

@@ -16,9 +16,7 @@ _PAIR_KINDS = ("concordant pairs", "discordant pairs", "pairs tied in risk")
 def _concordance(case: Case, r_defects: bool) -> dict[str, Any]:
     scored = case.data["scored"]
     train = outcome_of(case.data["train"]) if "train" in case.data else None
-    result = concordance(
-        outcome_of(scored), scored["risk"], **case.arguments, train=train, r_defects=r_defects
-    )
+    result = concordance(outcome_of(scored), scored["risk"], **case.arguments, train=train, r_defects=r_defects)
     return {
         "pairs": [result.concordant, result.discordant, result.tied_risk],
         "weights": result.weights,

@@ -61,16 +61,10 @@ def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dic
 def _rows_as_r_sees_them(frame: pd.DataFrame) -> pd.DataFrame:
     """R is given the outcomes too, and predicts nothing for a row that lacks one."""
     lacks_outcome = frame["time"].isna() | frame["event"].isna()
-    return (
-        predictors_of(frame).mask(lacks_outcome, axis="index")
-        if lacks_outcome.any()
-        else predictors_of(frame)
-    )
+    return predictors_of(frame).mask(lacks_outcome, axis="index") if lacks_outcome.any() else predictors_of(frame)
 
 
-def _predictions(
-    model: RandomSurvivalForest | SurvivalTree, prefix: str, X: pd.DataFrame, shown: Any
-) -> Outputs:
+def _predictions(model: RandomSurvivalForest | SurvivalTree, prefix: str, X: pd.DataFrame, shown: Any) -> Outputs:
     return {
         f"{prefix}mortality": model.predict(X),
         f"{prefix}chf": model.predict_cumulative_hazard_function(X.iloc[shown], return_array=True),
@@ -85,9 +79,7 @@ def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
         for left, cut in zip(nodes["levels"], nodes["cut"], strict=True)
     ]
     variables = ["" if name is None else str(name) for name in nodes["variable"]]
-    return nodes.assign(variable=variables, levels=levels)[
-        ["tree", "variable", "cut", "levels", "size", "leaf"]
-    ]
+    return nodes.assign(variable=variables, levels=levels)[["tree", "variable", "cut", "levels", "size", "leaf"]]
 
 
 def _node(index: int, outputs: Outputs) -> str:
@@ -109,9 +101,7 @@ def _leaf(index: int, outputs: Outputs) -> str:
 def _show_node(node: Any) -> str:
     if node["leaf"]:
         return f"leaf {node['leaf']}, {node['size']} rows"
-    condition = (
-        f"in {{{node['levels']}}}" if node["levels"] else f"<= {float(node['cut'])!r}".removesuffix(".0")
-    )
+    condition = f"in {{{node['levels']}}}" if node["levels"] else f"<= {float(node['cut'])!r}".removesuffix(".0")
     return f"{node['variable']} {condition}, {node['size']} rows"
 
 
@@ -149,9 +139,7 @@ def _forest_brier(case: Case, r_defects: bool) -> dict[str, Any]:
     convention, exact = arguments.pop("convention"), arguments.pop("exact", True)
     train = case.data["train"]
     test = case.data.get("test", train)
-    model = RandomSurvivalForest(**arguments, random_state=case.seed).fit(
-        predictors_of(train), outcome_of(train)
-    )
+    model = RandomSurvivalForest(**arguments, random_state=case.seed).fit(predictors_of(train), outcome_of(train))
     if convention == "pec":
         times, fitted_on = pec_grid(outcome_of(test), exact), None
     else:
@@ -160,9 +148,7 @@ def _forest_brier(case: Case, r_defects: bool) -> dict[str, Any]:
         survival = model.oob_survival_function_
     else:
         survival = model.predict_survival_function(predictors_of(test), times=times)
-    score = integrated_brier_score(
-        outcome_of(test), survival, times, convention, train=fitted_on, r_defects=r_defects
-    )
+    score = integrated_brier_score(outcome_of(test), survival, times, convention, train=fitted_on, r_defects=r_defects)
     return {"times": times, "brier": score.curve.values, "ibs": score.value}
 
 

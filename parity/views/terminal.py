@@ -10,9 +10,7 @@ _LABEL_WIDTH = 18
 
 
 def line(label: str, text: str, details: Sequence[str] = ()) -> str:
-    return "\n".join(
-        [f"{label:<{_LABEL_WIDTH}}{text}", *(textwrap.indent(detail, "    ") for detail in details)]
-    )
+    return "\n".join([f"{label:<{_LABEL_WIDTH}}{text}", *(textwrap.indent(detail, "    ") for detail in details)])
 
 
 def describe(verdict: Verdict) -> str:
@@ -22,9 +20,7 @@ def describe(verdict: Verdict) -> str:
 def details(verdict: Verdict) -> list[str]:
     if verdict.status.agrees:
         return [
-            f"{each.output}: R's defect gives {each.r:.6g}; pyimpl by default gives {each.other:.6g}"
-            if not isinstance(each.r, str) and not isinstance(each.other, str)
-            else f"{each.output}: R's defect gives {each.r}; pyimpl by default gives {each.other}"
+            f"{each.output}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
             for each in verdict.corrections
         ]
     lines = [f"{verdict.subject} against {_source(verdict.evidence)}"] if verdict.evidence else []
@@ -33,6 +29,10 @@ def details(verdict: Verdict) -> list[str]:
     if verdict.reason:
         lines.append(verdict.reason)
     return [*lines, f"run: {verdict.rerun}"] if verdict.rerun and verdict.status != Status.NOT_RUN else lines
+
+
+def _rounded(figure: float | str) -> str:
+    return figure if isinstance(figure, str) else f"{figure:.6g}"
 
 
 def _divergence(divergence: Divergence, subject: str) -> list[str]:
@@ -47,18 +47,14 @@ def _divergence(divergence: Divergence, subject: str) -> list[str]:
 
 
 def _source(*evidence: Evidence) -> str:
-    versions = {
-        f"{package} {version}": None for each in evidence for package, version in each.versions.items()
-    }
+    versions = {f"{package} {version}": None for each in evidence for package, version in each.versions.items()}
     return f"{' and '.join(sorted({each.source for each in evidence}))} {', '.join(versions)}"
 
 
 def summary(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(verdict.status for verdict in verdicts)
     always_shown = (Status.DIFFERS, Status.NOT_RUN)
-    tally = ", ".join(
-        f"{counts[status]} {status}" for status in Status if counts[status] or status in always_shown
-    )
+    tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status] or status in always_shown)
     evidence = [verdict.evidence for verdict in verdicts if verdict.evidence]
     cases = f"{len(verdicts)} case{'s' * (len(verdicts) != 1)}"
     return f"{cases}: {tally}" + (f"\nEvidence: {_source(*evidence)}" if evidence else "")

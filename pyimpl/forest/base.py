@@ -42,9 +42,7 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return Limits(
             mtry=mtry,
             nodesize=whole_number("nodesize", self.nodesize, 1, 2**31),
-            nodedepth=sys.maxsize
-            if self.nodedepth is None
-            else whole_number("nodedepth", self.nodedepth, 0, 2**31),
+            nodedepth=sys.maxsize if self.nodedepth is None else whole_number("nodedepth", self.nodedepth, 0, 2**31),
             nsplit=nsplit,
             min_events=whole_number("min_events", self.min_events, 0, 2**31),
         )
@@ -64,7 +62,7 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         self.unique_times_ = self._grown.grid.copy()
         self.n_dropped_ = int((~cohort.kept_rows).sum())
         self.n_features_in_ = len(cohort.predictors.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in cohort.predictors.names) and cohort.predictors.named:
             self.feature_names_in_ = np.array(cohort.predictors.names, object)
         return self
@@ -89,9 +87,7 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Mortality and both curves in one pass, as one call of R's `predict` gives them."""
         return self._ensemble(X).predictions()[0]
 
-    def predict_survival_function(
-        self, X: Any, return_array: bool = False, times: ArrayLike | None = None
-    ) -> Array:
+    def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
         """A step function for each row or, with `return_array`, rows x `unique_times_`.
 
         `times` asks for the array at those times instead.
@@ -109,9 +105,7 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             return np.asarray(StepFunction(self.unique_times_, curves, start)(times))
         if return_array:
             return curves
-        return np.fromiter(
-            (StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves)
-        )
+        return np.fromiter((StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves))
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C of the predicted mortality."""

@@ -8,9 +8,10 @@ import numpy as np
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.checks import whole_number
 from pyimpl.forest.layout import Training
-from pyimpl.forest.ranks import count_smaller
+from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome, as_numbers
 from pyimpl.predictors import Predictor
+from pyimpl.ranks import count_smaller
 
 # The number of ways to split more levels than this overflows a double, in R too.
 MOST_LEVELS = 1000
@@ -45,8 +46,7 @@ class Coding:
 
     def encode(self, columns: Floats) -> Indices:
         """A new value takes the code of the next training value up, so it meets every cut alike."""
-        codes = np.empty(columns.shape, np.uint32)
-        count_smaller(self.distinct, self.starts, np.require(columns, requirements="CW"), codes)
+        codes = count_smaller(self.distinct, self.starts, columns)
         codes[self.factors] = columns[self.factors]
         return codes
 
@@ -57,9 +57,7 @@ def _check_levels(predictor: Predictor, used: Any) -> None:
             f"Column {predictor.name!r} has {len(used):,} levels in use, and the limit is {MOST_LEVELS:,}. "
             "Drop it if it is an identifier, or merge rare levels."
         )
-    if (
-        "NA" in used
-    ):  # rfsrc makes these rows missing, sometimes only after it has dropped the incomplete ones
+    if "NA" in used:  # rfsrc makes these rows missing, sometimes only after it has dropped the incomplete ones
         raise ValueError(
             f"Column {predictor.name!r} has a level spelt 'NA', which randomForestSRC mistakes for missing. "
             "Rename the level, or replace it with a true missing value."
@@ -68,7 +66,7 @@ def _check_levels(predictor: Predictor, used: Any) -> None:
 
 def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     """R's `time.interest`: the event times, thinned to a number of them or to those at given times."""
-    event_times = np.unique(outcome.time[outcome.event])
+    event_times: Floats = np.unique(outcome.time[outcome.event])
     if np.size(ntime) != 1:
         wanted = as_numbers(ntime, "ntime")
         if wanted.ndim != 1 or not len(wanted) or not np.all(np.diff(wanted) >= 0):
@@ -80,13 +78,13 @@ def time_grid(outcome: Outcome, ntime: Any) -> Floats:
             return event_times
         spacing = (len(event_times) - 1) / max(count - 1, 1)
         kept = np.rint(1 + np.arange(count) * spacing).astype(np.int64) - 1  # rounded while counting from 1
-    return event_times[np.unique(kept)]
+    return np.unique(event_times[kept])
 
 
 def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> tuple[Training, Ints]:
     """The kernels' view of the training set, and the order that it puts the rows in."""
-    distinct_times, time_rank = np.unique(outcome.time, return_inverse=True)
-    key = 2 * (len(distinct_times) - 1 - time_rank) + outcome.event
+    table = risk_table(outcome)
+    key = 2 * (len(table.times) - 1 - table.slot) + outcome.event
     order = np.argsort(key, kind="stable")
     position = np.empty(len(order), np.uint32)
     position[order] = np.arange(len(order))
@@ -97,7 +95,7 @@ def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> 
         by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),
         time=outcome.time[order],
         outcome=key[order].astype(np.uint32),
-        grid_slot=np.searchsorted(grid, outcome.time[order]).astype(np.uint32),
+        grid_slot=np.searchsorted(grid, table.times).astype(np.uint32)[table.slot[order]],
         n_times=len(grid),
         position=position,
     )

@@ -95,10 +95,7 @@ class Ensemble:
         curves = np.empty((n_sets, n_kinds, self.n_outputs, n_times))
 
         def average(block: range) -> Iterator[None]:
-            totals, table = (
-                _aligned_zeros(n_sets, len(block), width),
-                self._table(is_survival, len(block), width),
-            )
+            totals, table = (_aligned_zeros(n_sets, len(block), width), self._table(is_survival, len(block), width))
             for routes in self._routes(block):
                 add_curves(self.training, self.trees, routes, table, totals)
                 yield

@@ -77,9 +77,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         if self.importance not in (None, False, "none"):
             raise ValueError(f"importance={self.importance!r} is not supported. Leave it as None.")
         if self.na_action not in ("omit", "na.omit"):
-            raise ValueError(
-                f"na_action={self.na_action!r} is not supported. Use 'omit', or impute beforehand."
-            )
+            raise ValueError(f"na_action={self.na_action!r} is not supported. Use 'omit', or impute beforehand.")
         one_of("use_uno", self.use_uno, (True, False))
         one_of("r_defects", self.r_defects, (True, False))
         p = len(cohort.values)
@@ -113,9 +111,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         if np.isnan(risk).all():
             return math.nan
         convention = "randomForestSRC-uno" if self.use_uno else "randomForestSRC"
-        return (
-            1 - concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects).value
-        )
+        return 1 - concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects).value
 
     def prediction_error(self, X: Any, y: Any) -> float:
         """1 - C on new rows by the rule of `oob_error_`: the `err.rate` of R's `predict`."""
@@ -156,10 +152,6 @@ def _given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
     if counts.ndim != 2 or len(counts) != n or not counts.size:
         raise ValueError(f"samp needs a row for each of the {n} complete rows and a column for each tree.")
     sizes = counts.sum(axis=0)
-    if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all(
-        (sizes == sizes[0]) & (sizes > 0)
-    ):
-        raise ValueError(
-            "samp must hold whole counts of 0 or more, with the same positive total in every column."
-        )
+    if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all((sizes == sizes[0]) & (sizes > 0)):
+        raise ValueError("samp must hold whole counts of 0 or more, with the same positive total in every column.")
     return Sampling(counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T)

@@ -44,9 +44,7 @@ def grow_trees(
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
         nodes = nursery.nodes[roots[tree] :]
-        count, words_used = _grow_tree(
-            training, limits, members[tree], nodes, words_used, nursery, terms, search
-        )
+        count, words_used = _grow_tree(training, limits, members[tree], nodes, words_used, nursery, terms, search)
         roots[tree + 1] = roots[tree] + count
     return words_used
 
@@ -73,9 +71,7 @@ def _grow_tree(
         if winner != NO_SPLIT:
             words_used = _record_split(training, search, winner, node, nursery.level_sets, words_used)
             column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
-            end = start + partition(
-                members, column, by_levels, node["rule"], nursery.level_sets, search.spare
-            )
+            end = start + partition(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
             nursery.waiting[n_waiting] = count
             n_waiting += 1
             depth += 1

@@ -40,9 +40,7 @@ def _fill(curve: Floats, start: int, end: int, value: float) -> None:
 
 
 @step
-def fill_mortality(
-    training: Training, nodes: Array, in_bag: Indices, deaths: Indices, curves: Floats
-) -> None:
+def fill_mortality(training: Training, nodes: Array, in_bag: Indices, deaths: Indices, curves: Floats) -> None:
     """Each leaf's cumulative hazard, summed over the grid. `curves` has LEAVES_AT_ONCE padded rows."""
     waiting = 0
     for index in range(len(nodes)):

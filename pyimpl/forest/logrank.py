@@ -28,9 +28,7 @@ class NodeTerms(NamedTuple):
     def allocate(cls, size: int) -> "NodeTerms":
         at_risk = np.arange(1.0, size + 1)
         weight_unit = 1 / (at_risk * at_risk * np.maximum(at_risk - 1, 1))
-        return cls(
-            at_risk, 1 / at_risk, weight_unit, np.empty(size, np.uint32), np.empty(size), np.empty(size)
-        )
+        return cls(at_risk, 1 / at_risk, weight_unit, np.empty(size, np.uint32), np.empty(size), np.empty(size))
 
 
 @step
@@ -77,4 +75,4 @@ def sum_lanes(sides: Array, n_members: int, terms: NodeTerms, u_out: Floats, v_o
 
 @step
 def statistic(u: float, v: float) -> float:
-    return abs(u) / np.sqrt(v) if v > 0 else 0.0  # type: ignore[no-any-return]
+    return abs(u) / np.sqrt(v) if v > 0 else 0.0

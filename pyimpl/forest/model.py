@@ -33,15 +33,13 @@ class Cohort(NamedTuple):
         predictors, outcome = Predictors.of(X), read_outcome(y)
         values = predictors.read(X)
         require_rows("X", values.shape[1], outcome)
-        missing = np.isnan(values)
+        missing: Any = np.isnan(values)
         kept_columns = ~missing.all(axis=1)
         if not kept_columns.any():
             raise ValueError(f"X, of shape {values.shape[::-1]}, has no values. Give at least one predictor.")
         if not kept_columns.all():
             empty = [name for name, kept in zip(predictors.names, kept_columns, strict=True) if not kept]
-            warnings.warn(
-                f"Dropped the columns that have no values, as R does: {empty}.", DataWarning, stacklevel=3
-            )
+            warnings.warn(f"Dropped the columns that have no values, as R does: {empty}.", DataWarning, stacklevel=3)
             values, missing = values[kept_columns], missing[kept_columns]
         kept_rows = usable_rows(outcome, ~missing.any(axis=0))
         if not kept_rows.all():
@@ -49,9 +47,7 @@ class Cohort(NamedTuple):
             warnings.warn(f"Dropped {dropped} rows for missing values, as R does.", DataWarning, stacklevel=3)
             values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
         if not outcome.event.any():
-            raise ValueError(
-                "There is no event among the complete rows. Check that events are coded 1 or True."
-            )
+            raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
         return cls(predictors, kept_columns, kept_rows, values, outcome)
 
 
@@ -69,12 +65,8 @@ class Forest:
     oob_mortality: Floats  # in the order of `outcome`
 
     @classmethod
-    def grow(
-        cls, cohort: Cohort, limits: Limits, sampling: Sampling, ntime: Any, seed: int, n_threads: int
-    ) -> Self:
-        used = tuple(
-            each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept
-        )
+    def grow(cls, cohort: Cohort, limits: Limits, sampling: Sampling, ntime: Any, seed: int, n_threads: int) -> Self:
+        used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
         coding = Coding.learn(used, cohort.values)
         grid = time_grid(cohort.outcome, ntime)
         training, order = lay_out(coding, cohort.values, cohort.outcome, grid)
@@ -94,9 +86,7 @@ class Forest:
 
     def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:
         codes = self.training.codes
-        return Ensemble(
-            self.training, self.trees, codes, self.input_row, self.n_input_rows, out_of_bag, n_threads
-        )
+        return Ensemble(self.training, self.trees, codes, self.input_row, self.n_input_rows, out_of_bag, n_threads)
 
     def on_new_rows(self, X: Any, n_threads: int) -> Ensemble:
         values = self.predictors.read(X)
@@ -108,15 +98,10 @@ class Forest:
             message = f"{n_rows - len(complete)} of {n_rows} rows have missing values, and so no prediction."
             warnings.warn(message, DataWarning, stacklevel=4)
             values = values[:, complete]
-        return Ensemble(
-            self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads
-        )
+        return Ensemble(self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads)
 
     def in_bag_counts(self) -> Ints:
-        counts = [
-            np.bincount(self.input_row[members], minlength=self.n_input_rows)
-            for members in self.trees.members
-        ]
+        counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]
         return np.array(counts).T
 
     def tree_of_nodes(self) -> Ints:
@@ -136,9 +121,7 @@ class Forest:
         leaves = np.flatnonzero(self.trees.nodes["variable"] == LEAF)
         curves = np.empty((len(leaves), padded(len(self.grid))))
         deaths = np.empty(self.trees.members.shape[1], np.uint32)
-        fill_leaf_curves(
-            self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, deaths, curves
-        )
+        fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, deaths, curves)
         return curves[:, : len(self.grid)].copy()
 
     def node_table(self) -> pd.DataFrame:
@@ -147,12 +130,8 @@ class Forest:
         variable, levels = np.full((2, len(nodes)), None, object)
         cut = np.full(len(nodes), np.nan)
         for index in np.flatnonzero(~is_leaf):
-            variable[index], cut[index], levels[index] = self._split(
-                nodes["variable"][index], nodes["rule"][index]
-            )
-        events = np.cumsum(
-            np.pad(self.training.outcome[self.trees.members] & 1, ((0, 0), (1, 0))), axis=1, dtype=int
-        )
+            variable[index], cut[index], levels[index] = self._split(nodes["variable"][index], nodes["rule"][index])
+        events = np.cumsum(np.pad(self.training.outcome[self.trees.members] & 1, ((0, 0), (1, 0))), axis=1, dtype=int)
         columns = {
             "tree": tree + 1,
             "node": np.arange(len(nodes)) - self.trees.roots[tree] + 1,

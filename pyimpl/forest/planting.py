@@ -39,9 +39,7 @@ class Sampling:
         return cls(ntree, n, given=np.broadcast_to(1, (ntree, n)))
 
 
-def plant(
-    training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int
-) -> tuple[Trees, Floats]:
+def plant(training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> tuple[Trees, Floats]:
     """The trees, and the out-of-bag mortality of each row of `training`."""
     planting = _Planting(training, limits, sampling, seed, n_threads)
     run_tasks([planting.grow_batches() for _ in range(min(n_threads, sampling.ntree))], n_threads)
@@ -51,9 +49,7 @@ def plant(
 class _Planting:
     """Batches are handed out from the last tree down, the order in which their mortality is added."""
 
-    def __init__(
-        self, training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int
-    ) -> None:
+    def __init__(self, training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> None:
         n, ntree = len(training.time), sampling.ntree
         self.training, self.limits, self.sampling, self.n_threads = training, limits, sampling, n_threads
         self.sample_seeds, self.split_seeds = tree_seeds(seed, ntree)
@@ -79,9 +75,7 @@ class _Planting:
         scratch = routing_scratch(len(training.time))
         while (batch := self._claim()).stop:
             trees = self._grow(batch, nursery, terms, search)
-            routes = Routes(
-                len(trees.members) - 1, 0, np.empty((len(trees.members), len(training.time)), np.int32)
-            )
+            routes = Routes(len(trees.members) - 1, 0, np.empty((len(trees.members), len(training.time)), np.int32))
             route(trees, training.by_levels, training.codes, True, scratch, routes)
             self._add_in_turn(batch, trees, routes)
             yield
@@ -99,9 +93,7 @@ class _Planting:
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
         members, roots = self.members[batch], np.zeros(len(counts) + 1, np.int64)
         seeds = self.split_seeds[batch]
-        n_words = grow_trees(
-            self.training, self.limits, seeds, counts, members, roots, nursery, terms, search
-        )
+        n_words = grow_trees(self.training, self.limits, seeds, counts, members, roots, nursery, terms, search)
         nodes = _bytes(nursery.nodes[: roots[-1]]).copy().view(NODE)
         return Trees(nodes, roots, nursery.level_sets[:n_words].copy(), members, self.in_bag[batch])
 
@@ -110,9 +102,7 @@ class _Planting:
         counts = np.zeros((batch.stop - batch.start, len(position)), np.uint32)
         if sampling.given is None:
             pool = np.empty_like(position)
-            draw_samples(
-                self.sample_seeds[batch], sampling.replace, sampling.size, position, stream, pool, counts
-            )
+            draw_samples(self.sample_seeds[batch], sampling.replace, sampling.size, position, stream, pool, counts)
         else:
             counts[:, position] = sampling.given[batch]
         return counts
@@ -130,9 +120,7 @@ class _Planting:
         batches, n_words = self.added[::-1], 0
         for nodes, _, level_sets, _, _ in batches:
             if len(level_sets):
-                nodes["rule"][(nodes["variable"] != LEAF) & self.training.by_levels[nodes["variable"]]] += (
-                    n_words
-                )
+                nodes["rule"][(nodes["variable"] != LEAF) & self.training.by_levels[nodes["variable"]]] += n_words
                 n_words += len(level_sets)
         return Trees(
             nodes=np.concatenate([_bytes(batch.nodes) for batch in batches]).view(NODE),

@@ -26,9 +26,7 @@ def routing_scratch(n_rows: int) -> Indices:
 
 
 @kernel
-def route(
-    trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scratch: Indices, routes: Routes
-) -> None:
+def route(trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scratch: Indices, routes: Routes) -> None:
     """Fill in `routes`. With `out_of_bag`, the rows are the training rows, and a tree's own are SKIPPED."""
     rows = scratch[0]
     for k in range(len(routes.reached)):

@@ -116,9 +116,7 @@ def _draw_candidates(
         if training.by_levels[variable]:
             words = level_set_words(training.n_codes[variable])
             sets = search.level_sets[words_used:]
-            added = propose_level_sets(
-                search.stream, values, len(members), limits.nsplit, words, sets, search.spare
-            )
+            added = propose_level_sets(search.stream, values, len(members), limits.nsplit, words, sets, search.spare)
             for i in range(added):
                 search.rule[count + i] = words_used
                 words_used += words
@@ -139,9 +137,7 @@ def _draw_candidates(
 
 
 @step
-def _gather(
-    training: Training, variable: np.uint32, members: Indices, gathered: Indices, search: Search
-) -> int:
+def _gather(training: Training, variable: np.uint32, members: Indices, gathered: Indices, search: Search) -> int:
     column, n_codes = training.codes[variable], training.n_codes[variable]
     if n_codes <= FLAGS_PER_WORD:
         return gather_few(column, members, gathered, search.distinct)

@@ -66,9 +66,7 @@ def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTabl
 
 
 @step
-def _table_leaves(
-    training: Training, trees: Trees, tree: int, leaf_of: Array, table: LeafTable, used: int
-) -> int:
+def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, table: LeafTable, used: int) -> int:
     nodes, place = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]], table.place_of_node
     for index in range(len(nodes) + 1):  # shifted by one, so that SKIPPED has an entry
         place[index] = SKIPPED
@@ -99,9 +97,7 @@ def _add_tabled(trees: Trees, routes: Routes, first: int, end: int, table: LeafT
             for k in range(first, end):
                 place = routes.reached[np.uint64(k), row]
                 table.picked[np.uint64(count)] = place * width
-                left_out = out_of_bag and is_in_bag(
-                    trees.in_bag[routes.last_tree - k], routes.first_row + row
-                )
+                left_out = out_of_bag and is_in_bag(trees.in_bag[routes.last_tree - k], routes.first_row + row)
                 count += (place != SKIPPED) & (not left_out)
             _add_picked(table, count, totals[out_of_bag, row])
 
@@ -119,17 +115,9 @@ def _add_picked(table: LeafTable, count: int, total: Floats) -> None:
 
 @kernel
 def fill_leaf_curves(
-    training: Training,
-    trees: Trees,
-    survival: bool,
-    tree_of: Ints,
-    leaves: Ints,
-    deaths: Indices,
-    curves: Floats,
+    training: Training, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, deaths: Indices, curves: Floats
 ) -> None:
     """One padded row of `curves` for each of the `leaves`."""
     for i in range(len(leaves)):
         leaf = trees.nodes[leaves[i]]
-        fill_curve(
-            training, trees.members[tree_of[i]][leaf["start"] : leaf["end"]], survival, deaths, curves[i]
-        )
+        fill_curve(training, trees.members[tree_of[i]][leaf["start"] : leaf["end"]], survival, deaths, curves[i])

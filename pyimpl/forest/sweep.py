@@ -44,8 +44,7 @@ def prepare_sweep(outcome: Indices, members: Indices, terms: NodeTerms, sweep: S
         sweep.group[i] = group
         group += terms.weight[i] > 0
     tail = later_tails = 0.0
-    for from_end in range(n_members):
-        i = np.uint64(n_members - 1 - from_end)
+    for i in range(n_members - 1, -1, -1):
         tail += terms.weight[i]
         sweep.tail[i] = tail
         sweep.all_pairs[i] = i * tail + later_tails

@@ -5,16 +5,19 @@ registers the processor has. Nothing here checks bounds: callers pad their array
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
 FLAGS_PER_WORD = 64
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 def padded(length: int) -> int:

@@ -1,12 +1,6 @@
 """Survival metrics, under the conventions of the packages that report them."""
 
-from pyimpl.metrics.brier import (
-    BrierScore,
-    IntegratedBrierScore,
-    brier_score,
-    integrated_brier_score,
-    pec_grid,
-)
+from pyimpl.metrics.brier import BrierScore, IntegratedBrierScore, brier_score, integrated_brier_score, pec_grid
 from pyimpl.metrics.cindex import Concordance, concordance
 from pyimpl.metrics.conventions import (
     BRIER_CONVENTIONS,

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.arrays import Bools, Floats, Ints, read_only
 from pyimpl.jit import kernel
-from pyimpl.metrics.censoring import censoring_kaplan_meier, censoring_nelson_aalen, inverse
+from pyimpl.metrics.censoring import censoring_kaplan_meier, censoring_nelson_aalen, inverse, snapped
 from pyimpl.metrics.conventions import BRIER_CONVENTIONS, BrierConvention, resolve
 from pyimpl.metrics.cox import design_matrix, fit_censoring
 from pyimpl.metrics.risk_sets import risk_table
@@ -101,10 +101,8 @@ def integrated_brier_score(
     if rules.from_zero and not (len(grid) and grid[0] == 0):
         grid, values = np.append(0.0, grid), np.append(scoring.at_time_zero(), values)
     first, last = (grid[0], grid[-1]) if len(grid) else (0, 0)
-    start, end = (
-        float(first if start is None else max(start, first)),
-        float(last if end is None else min(end, last)),
-    )
+    start = float(first if start is None else max(start, first))
+    end = float(last if end is None else min(end, last))
     if not start < end:
         raise ValueError(
             f"There is nothing to integrate from {start:g} to {end:g}. "
@@ -118,20 +116,18 @@ def integrated_brier_score(
         if r_defects and start not in grid:  # pec leaves this stretch out of the area but not the divisor
             heights[0] = 0
         area = float(heights @ np.diff(knots))
-    return IntegratedBrierScore(
-        area / (end - start if rules.divisor == "range" else end), area, start, end, curve
-    )
+    divisor = end - start if rules.divisor == "range" else end
+    return IntegratedBrierScore(area / divisor, area, start, end, curve)
 
 
 def pec_grid(y: Any, exact: bool = True) -> Floats:
     """The times that pec scores by default: 0 and every observed time, or 101 evenly spaced ones."""
     outcome = read_outcome(y)
     time = outcome.time[usable_rows(outcome)]
-    return (
-        np.unique(np.append(time, 0.0))
-        if exact
-        else np.minimum(np.arange(101) * (time.max() / 100), time.max())
-    )
+    if exact:
+        return np.unique(np.append(time, 0.0))
+    longest = float(time.max())
+    return np.minimum(np.arange(101.0) * (longest / 100), longest)
 
 
 def _ascending(curve: BrierScore) -> tuple[Floats, Floats]:
@@ -139,9 +135,7 @@ def _ascending(curve: BrierScore) -> tuple[Floats, Floats]:
     times, values = curve.times[scored], curve.values[scored]
     grid, first, slot = np.unique(times, return_index=True, return_inverse=True)
     if len(conflicts := times[values != values[first][slot]]):
-        raise ValueError(
-            f"Time {conflicts[0]:g} is listed twice with different predictions. Keep one column."
-        )
+        raise ValueError(f"Time {conflicts[0]:g} is listed twice with different predictions. Keep one column.")
     return grid, values[first]
 
 
@@ -195,12 +189,12 @@ class _Scoring:
         if not np.any(self.outcome.time == 0):
             return 0.0
         zero = np.zeros(1)
-        return float(self._mean_losses(np.ones((len(self.used), 1)), zero, self._weights(zero))[0])
+        return float(self._mean_losses(read_only(np.ones((len(self.used), 1))), zero, self._weights(zero))[0])
 
     def _weights(self, times: Floats) -> _Weights:
-        time, event = self.outcome.rows(self.used)
+        scored = self.outcome.rows(self.used)
+        event, (distinct, *_, slot) = scored.event, risk_table(scored)
         curve = self.g if self.cox is None else self.cox.baseline
-        distinct, slot = np.unique(time, return_inverse=True)
         if self.r_defects and self.cox is not None and distinct[0] == 0:
             # pec looks for a left limit half the smallest gap after 0 earlier, and here that gap is 0.
             # At time 0 itself, rms then averages the baseline curve's two values.
@@ -208,8 +202,10 @@ class _Scoring:
         elif self.rules.event_weight == "G(grid)":
             grid = np.unique(times)
             at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
+        elif self.rules.event_weight == "G(T)":
+            at_event, times = curve(snapped(distinct, curve))[slot], snapped(times, curve)
         else:
-            at_event = (curve if self.rules.event_weight == "G(T)" else curve.before)(distinct)[slot]
+            at_event = curve.before(distinct)[slot]
         if self.cox is None:
             return _Weights(inverse(at_event) * event, inverse(curve(times)), np.empty(0))
         return _Weights(inverse(np.exp(-at_event * self.cox.rate)) * event, curve(times), self.cox.rate)
@@ -222,9 +218,7 @@ class _Scoring:
 
 
 @kernel
-def _add_losses(
-    survival: Floats, times: Floats, rows: Ints, time: Floats, weights: _Weights, totals: Floats
-) -> None:
+def _add_losses(survival: Floats, times: Floats, rows: Ints, time: Floats, weights: _Weights, totals: Floats) -> None:
     for i in range(len(rows)):
         predicted, ended, weight = survival[rows[i]], time[i], weights.by_row[i]
         if len(weights.rate):
@@ -253,9 +247,7 @@ def _screen_rows(survival: Floats, complete: Bools) -> int:
     return -1
 
 
-def _read_predictions(
-    survival: ArrayLike, times: ArrayLike, outcome: Outcome
-) -> tuple[Floats, Floats, Bools]:
+def _read_predictions(survival: ArrayLike, times: ArrayLike, outcome: Outcome) -> tuple[Floats, Floats, Bools]:
     grid, matrix = np.array(as_numbers(times, "times"), ndmin=1), as_numbers(survival, "survival")
     if grid.ndim != 1 or not len(grid) or not np.all(np.isfinite(grid) & (grid >= 0)):
         raise ValueError("times must be one or more finite times of 0 or more.")
@@ -266,7 +258,7 @@ def _read_predictions(
             f"survival has shape {matrix.shape}, but needs one row for each of the {len(outcome.time)} "
             f"rows of y and one column for each of the {len(grid)} times."
         )
-    matrix = np.ascontiguousarray(matrix)
+    matrix = read_only(matrix)
     complete = np.empty(len(matrix), np.bool_)
     if (row := _screen_rows(matrix, complete)) >= 0:
         raise ValueError(f"survival is outside 0 to 1 in the row at position {row}. Pass probabilities.")
@@ -275,6 +267,6 @@ def _read_predictions(
 
 def _training_outcomes_in_place_of(outcome: Outcome, train: Outcome) -> Outcome:
     """get.brier.survival scores test row k against training outcome k."""
-    shortfall = (0, max(0, len(outcome.time) - len(train.time)))
-    padded = Outcome(np.pad(train.time, shortfall, constant_values=np.nan), np.pad(train.event, shortfall))
-    return padded.rows(np.arange(len(outcome.time)))
+    n = len(outcome.time)
+    shortfall = (0, max(0, n - len(train.time)))
+    return Outcome(np.pad(train.time[:n], shortfall, constant_values=np.nan), np.pad(train.event[:n], shortfall))

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from pyimpl.arrays import Floats
-from pyimpl.metrics.conventions import ConcordanceConvention
+from pyimpl.arrays import Bools, Floats
 from pyimpl.metrics.risk_sets import RiskTable
-from pyimpl.outcome import Outcome
 from pyimpl.steps import StepFunction
 
 _GATED_WEIGHT = 2.0**-52
@@ -24,35 +22,40 @@ def censoring_nelson_aalen(table: RiskTable) -> StepFunction:
     return StepFunction(table.times, np.exp(-np.cumsum(table.censored / table.at_risk)), 1.0)
 
 
+def snapped(times: Floats, g: StepFunction) -> Floats:
+    """scikit-survival reads G at the next training time if that is less than a machine epsilon away."""
+    following = g.x[np.minimum(np.searchsorted(g.x, times), len(g.x) - 1)]
+    return np.where(np.abs(following - times) < 2.0**-52, following, times)
+
+
 def inverse(chance: Floats) -> Floats:
     """1 / chance, but 0 where the chance is 0: the packages leave such rows out."""
     return np.divide(1, chance, out=np.zeros(chance.shape), where=chance > 0)
 
 
-def pair_weights(scored: RiskTable, train: RiskTable, convention: ConcordanceConvention) -> Floats:
+def pair_weights(scored: RiskTable, train: RiskTable, weight: str) -> Floats:
     """The weight of the pairs in which each scored row has the event."""
     g = censoring_kaplan_meier(train)
-    before, at = g.before(scored.times), g(scored.times)
-    chance = {"G(T-)^2": before * before, "G(T-)G(T)": before * at, "G(T)^2": at * at}[convention.weight]
-    weights = inverse(chance)
-    if convention.gate_weights:
-        threshold = _gate(np.repeat(g.before(train.times), train.events))
-        weights = np.where(before >= threshold, inverse(np.maximum(chance, _SMALLEST_G**2)), _GATED_WEIGHT)
-    return weights[scored.slot]
+    before, at = g.before(scored.times), g(snapped(scored.times, g) if weight == "G(T)^2" else scored.times)
+    chance = {"G(T-)^2": before * before, "G(T-)G(T)": before * at, "G(T)^2": at * at}[weight]
+    return inverse(chance)[scored.slot]
 
 
-def misplaced_weights(scored: Outcome, train: Outcome, table: RiskTable) -> Floats:
-    """The Uno weights of randomForestSRC 3.6.0, which land on the wrong rows."""
-    g = censoring_kaplan_meier(table)
-    threshold = _gate(_dealt_out(g, train.time)[train.event])
-    before = _dealt_out(g, scored.time)
-    return np.where(before >= threshold, inverse(np.maximum(before, _SMALLEST_G) ** 2), _GATED_WEIGHT)
+def gated_weights(scored: RiskTable, train: RiskTable, train_event: Bools, misplaced: bool) -> Floats:
+    """randomForestSRC's Uno weights: on their own rows, or `misplaced` as in version 3.6.0."""
+    g = censoring_kaplan_meier(train)
 
+    def g_of_rows(table: RiskTable) -> Floats:
+        before: Floats = g.before(table.times)[table.slot]
+        if not misplaced:
+            return before
+        # R lists G only for the rows after the first training time, and then indexes that list by row.
+        later = (table.times > train.times[0])[table.slot]
+        return np.where(later, np.resize(before[later], len(later)), 1.0)
 
-def _dealt_out(g: StepFunction, time: Floats) -> Floats:
-    """R lists G for the rows after the first training time only, and then indexes that list by row."""
-    later = time > g.x[0]
-    return np.where(later, np.resize(g.before(time[later]), len(time)), 1.0)
+    before = g_of_rows(scored)
+    is_kept = before >= _gate(g_of_rows(train)[train_event])
+    return np.where(is_kept, 1 / np.maximum(before, _SMALLEST_G) ** 2, _GATED_WEIGHT)
 
 
 def _gate(g_of_events: Floats) -> float:

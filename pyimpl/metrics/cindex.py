@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Bools, Floats
-from pyimpl.metrics.censoring import misplaced_weights, pair_weights
+from pyimpl.metrics.censoring import gated_weights, pair_weights
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS, ConcordanceConvention, resolve
-from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs
+from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs, score_pairs
 from pyimpl.metrics.risk_sets import RiskTable, risk_table
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
 
@@ -67,7 +67,7 @@ def concordance(
     if tau is not None and not tau >= 0:
         raise ValueError(f"tau must be a time of 0 or more, not {tau!r}.")
     used = usable_rows(outcome, ~np.isnan(risks))
-    scored = outcome if used.all() else outcome.rows(used)
+    scored = outcome.rows(used)
     table = risk_table(scored, rules.time_ties)
     weights = np.full(len(used), np.nan)
     weights[used] = _weights(outcome, used, table, train, rules, r_defects)
@@ -77,17 +77,8 @@ def concordance(
     large = len(scored.time) > _LARGE_ROWS or table.events.sum() > _LARGE_EVENTS
     grouped = bool(rules.group_risks_when_large and large)
     in_row_order = bool(rules.tied_events_in_row_order)
-    rows, pairs = count_pairs(
-        table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order
-    )
-    weight = weights[used][rows]
-    pairs = pairs.reshape(-1, 9).astype(np.float64)
-    share, credit = _scoring(rules)
-    # Sorted, so that the last bit does not depend on the order of the rows.
-    numerator, denominator = (
-        float(np.sort(pairs @ each.ravel() * weight).sum()) for each in (share * credit, share)
-    )
-    counts = ((weight > 0) @ pairs).reshape(3, 3) * share
+    rows, pairs = count_pairs(table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order)
+    numerator, denominator, counts = score_pairs(pairs, weights[used][rows], *_scoring(rules))
     concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
     return Concordance(
         value=numerator / denominator if denominator else np.nan,
@@ -108,17 +99,14 @@ def _weights(
 ) -> Floats | float:
     if rules.weight == "none":
         return 1.0
-    if train is None and not rules.gate_weights:
-        return pair_weights(table, table, rules)
-    # A forest's weights come from all its training rows, those without an out-of-bag risk included.
     fitted_on = outcome if train is None else read_outcome(train, "train")
     fitted_on = fitted_on.rows(usable_rows(fitted_on))
-    fitted = risk_table(fitted_on, "survival" if rules.time_ties == "survival" else "exact")
-    if not rules.gate_weights:
-        return pair_weights(table, fitted, rules)
-    if r_defects:
-        return misplaced_weights(outcome.rows(outcome.known), fitted_on, fitted)[used[outcome.known]]
-    return pair_weights(risk_table(outcome.rows(used)), fitted, rules)
+    if rules.weight != "gated":
+        return pair_weights(table, table if train is None else risk_table(fitted_on, rules.time_ties), rules.weight)
+    # A forest hands out weights before it leaves out the rows that have no risk.
+    known = risk_table(outcome.rows(outcome.known))
+    fitted = known if train is None else risk_table(fitted_on)
+    return gated_weights(known, fitted, fitted_on.event, misplaced=r_defects)[used[outcome.known]]
 
 
 def _scoring(rules: ConcordanceConvention) -> tuple[Floats, Floats]:

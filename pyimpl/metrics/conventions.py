@@ -32,8 +32,7 @@ class ConcordanceConvention(_Switches):
     risk_tolerance: float = 0.0
     group_risks_when_large: bool = False
     time_ties: Literal["exact", "survival", "randomForestSRC"] = "exact"
-    weight: Literal["none", "G(T-)^2", "G(T-)G(T)", "G(T)^2"] = "none"
-    gate_weights: bool = False
+    weight: Literal["none", "G(T-)^2", "G(T-)G(T)", "G(T)^2", "gated"] = "none"
     tau_included: bool = True
 
 
@@ -63,7 +62,7 @@ CONCORDANCE_CONVENTIONS = {
     "harrell": _harrell,
     "uno": replace(_harrell, weight="G(T-)^2"),
     "randomForestSRC": _get_cindex,
-    "randomForestSRC-uno": replace(_get_cindex, weight="G(T-)^2", gate_weights=True),
+    "randomForestSRC-uno": replace(_get_cindex, weight="gated"),
     "pec": ConcordanceConvention(
         tied_outcome_in=True, tied_match_in=True, tied_events_in_row_order=True, weight="G(T-)G(T)"
     ),
@@ -80,18 +79,14 @@ _trapezoids = BrierConvention(rule="trapezoids", from_zero=False, within_follow_
 BRIER_CONVENTIONS = {
     "pec": BrierConvention(),
     "pec-cox": BrierConvention(censoring="cox"),
-    "randomForestSRC": replace(
-        _trapezoids, censoring="nelson-aalen", event_weight="G(grid)", divisor="last time"
-    ),
+    "randomForestSRC": replace(_trapezoids, censoring="nelson-aalen", event_weight="G(grid)", divisor="last time"),
     "scikit-survival": replace(_trapezoids, event_weight="G(T)"),
 }
 
 _Convention = TypeVar("_Convention", ConcordanceConvention, BrierConvention)
 
 
-def resolve(
-    convention: str | _Convention, named: Mapping[str, _Convention], switches: dict[str, Any]
-) -> _Convention:
+def resolve(convention: str | _Convention, named: Mapping[str, _Convention], switches: dict[str, Any]) -> _Convention:
     """The convention of that name, in any letter case, with some `switches` changed."""
     if not isinstance(convention, _Switches):
         name = {known.lower(): known for known in named}.get(str(convention).lower(), convention)

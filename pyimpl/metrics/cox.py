@@ -50,7 +50,8 @@ class _PartialLikelihood:
     def _over_risk_sets(self, values: Floats) -> Floats:
         leaving = np.bincount(self.table.slot, values)
         tied = np.bincount(self.table.slot, values * self.censored)
-        return np.cumsum(leaving[::-1])[::-1][self.term_slot] - self.fraction * tied[self.term_slot]
+        at_risk = np.cumsum(leaving[::-1])[::-1]
+        return np.asarray(at_risk[self.term_slot] - self.fraction * tied[self.term_slot], np.float64)
 
     def _by_time(self, terms: Floats) -> Floats:
         return np.bincount(self.term_slot, terms, len(self.table.times)).astype(np.float64)

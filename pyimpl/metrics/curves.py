@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Ints
+from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import read_outcome, usable_rows
 from pyimpl.steps import StepFunction
@@ -38,11 +38,9 @@ def nelson_aalen(y: Any) -> SurvivalCurve:
     return _estimate(y, 0.0, lambda events, at_risk: np.cumsum(events / at_risk))
 
 
-def _estimate(y: Any, start: float, accumulate: Callable[[Ints, Ints], Floats]) -> SurvivalCurve:
+def _estimate(y: Any, start: float, accumulate: Callable[[Ints, Ints], Array]) -> SurvivalCurve:
     outcome = read_outcome(y)
     used = usable_rows(outcome)
     table = risk_table(outcome.rows(used), ties="survival")
     values = accumulate(table.events, table.at_risk)
-    return SurvivalCurve(
-        table.times, values, start, table.at_risk, table.events, table.censored, int((~used).sum())
-    )
+    return SurvivalCurve(table.times, values, start, table.at_risk, table.events, table.censored, int((~used).sum()))

@@ -7,6 +7,7 @@ the set holds exactly the rows that outlived it.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.jit import kernel, step
@@ -49,6 +50,30 @@ def count_pairs(
     entered = _RankSet(np.zeros(n // 64 + 1, np.uint64), np.zeros(n // 64 + 2, np.int64))
     _count(np.take(ranks, order, axis=0), ends, in_row_order, entered, pairs)
     return event_rows, pairs
+
+
+def score_pairs(pairs: Array, weight: Floats, share: Floats, credit: Floats) -> tuple[float, float, Floats]:
+    """The weighted credit, the weighted number of pairs, and a table of the pairs that had weight."""
+    # Events of one weight are summed first. That is exact, so no bit of the result depends on row order.
+    which, weights = pd.factorize(weight, sort=True)
+    by_weight, counts = np.zeros((2, len(weights))), np.zeros(9, np.int64)
+    _score(pairs.reshape(-1, 9), which, weight > 0, share.ravel(), (share * credit).ravel(), by_weight, counts)
+    numerator, denominator = (by_weight * weights).sum(axis=1).tolist()
+    return numerator, denominator, counts.reshape(3, 3) * share
+
+
+@kernel
+def _score(
+    pairs: Array, which: Ints, has_weight: Bools, share: Floats, credit: Floats, by_weight: Floats, counts: Ints
+) -> None:
+    for event in range(len(pairs)):
+        earned = possible = 0.0
+        for cell in range(9):
+            earned += pairs[event, cell] * credit[cell]
+            possible += pairs[event, cell] * share[cell]
+            counts[cell] += pairs[event, cell] * has_weight[event]
+        by_weight[0, which[event]] += earned
+        by_weight[1, which[event]] += possible
 
 
 @kernel

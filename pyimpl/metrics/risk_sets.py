@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.outcome import Outcome
+from pyimpl.ranks import count_smaller
 
 _SURVIVAL_TOLERANCE = 2.0**-26
 _RFSRC_TOLERANCE = 1e-9
@@ -23,11 +25,10 @@ class RiskTable(NamedTuple):
 
 def risk_table(outcome: Outcome, ties: str = "exact") -> RiskTable:
     """With `ties` naming a package, times that it takes for equal are merged into the earliest."""
-    times, slot = np.unique(outcome.time, return_inverse=True)
+    times = np.sort(pd.unique(outcome.time))  # hashing first is quicker, since times tend to repeat
+    slot = count_smaller(times, np.array([0, len(times)]), outcome.time[np.newaxis])[0].astype(np.int64)
     if ties != "exact" and len(times) > 1:
-        tolerance = (
-            _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
-        )
+        tolerance = _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
         starts = np.concatenate([[True], np.diff(times) > tolerance])
         if not starts.all():
             times, slot = times[starts], (np.cumsum(starts) - 1)[slot]

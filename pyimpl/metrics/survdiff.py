@@ -39,9 +39,7 @@ def logrank(y: Any, groups: Any) -> LogRank:
     outcome, labels = outcome.rows(used), labels[used].remove_unused_categories()
     n_groups = len(labels.categories)
     if not 2 <= n_groups <= MOST_GROUPS:
-        raise ValueError(
-            f"The log-rank test takes 2 to {MOST_GROUPS} groups, not {n_groups}. Regroup the rows."
-        )
+        raise ValueError(f"The log-rank test takes 2 to {MOST_GROUPS} groups, not {n_groups}. Regroup the rows.")
     table = risk_table(outcome, ties="survival")
     leaving = np.bincount(table.slot * n_groups + labels.codes, minlength=len(table.times) * n_groups)
     at_risk = np.cumsum(leaving.reshape(-1, n_groups)[::-1], axis=0)[::-1]

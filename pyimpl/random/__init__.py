@@ -50,15 +50,11 @@ class RRandom:
             raise ValueError(f"runif needs finite limits with min <= max, not {min} and {max}.")
         if min == max:  # R draws nothing
             return np.full(n, float(min))
-        outputs = self._generator.bit_generator.random_raw(n)
+        outputs: Array = self._generator.bit_generator.random_raw(n)
         return min + (max - min) * np.maximum(outputs * draws.UNIT, draws.SMALLEST_UNIFORM)
 
     def sample(
-        self,
-        x: int | ArrayLike,
-        size: int | None = None,
-        replace: bool = False,
-        prob: ArrayLike | None = None,
+        self, x: int | ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
     ) -> Array:
         """Draw from the items of `x`. A single number means 1..x, as in R: subtract 1 to index with it."""
         items: Any = np.asarray(x)

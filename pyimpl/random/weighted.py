@@ -11,9 +11,7 @@ from pyimpl.random.draws import index_below, uniform
 _ALIAS_ITEMS = 200
 
 
-def sample(
-    generator: Generator, rounding: bool, prob: ArrayLike, n: int, replace: bool, picked: Ints
-) -> None:
+def sample(generator: Generator, rounding: bool, prob: ArrayLike, n: int, replace: bool, picked: Ints) -> None:
     """Fill `picked` with positions from 0 to n - 1."""
     chance = np.array(prob, np.float64)
     if chance.shape != (n,) or not np.all(np.isfinite(chance) & (chance >= 0)):

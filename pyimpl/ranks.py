@@ -2,15 +2,21 @@
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Indices, Ints
+from pyimpl.arrays import Floats, Indices, Ints, read_only
 from pyimpl.jit import kernel, step
 
 _AT_ONCE = 256
 
 
-@kernel
-def count_smaller(ascending: Floats, starts: Ints, columns: Floats, counts: Indices) -> None:
+def count_smaller(ascending: Floats, starts: Ints, columns: Floats) -> Indices:
     """For each value in column j, how many of `ascending[starts[j]:starts[j + 1]]` are smaller."""
+    counts = np.empty(columns.shape, np.uint32)
+    _search_columns(ascending, starts, read_only(columns), counts)
+    return counts
+
+
+@kernel
+def _search_columns(ascending: Floats, starts: Ints, columns: Floats, counts: Indices) -> None:
     for j in range(len(columns)):
         for first in range(0, columns.shape[1], _AT_ONCE):
             end = first + _AT_ONCE
