@@ -43,7 +43,7 @@ TIMES = {
     "continuous": lambda rng, n: rng.exponential(100, n),
     "all equal": lambda rng, n: np.full(n, 5.0),
     "tied but for rounding": lambda rng, n: rng.integers(1, 9, n) * 0.1 + rng.integers(0, 3, n) * 0.1,
-    "small": lambda rng, n: rng.integers(1, 20, n) * 1e-5,
+    "variance near 1e-9": lambda rng, n: rng.integers(1, 20, n) * 1e-5,
 }
 
 

@@ -49,6 +49,12 @@ def _unseen_levels() -> dict[str, pd.DataFrame]:
     return frames | {"test": test}
 
 
+def _tiny_times() -> dict[str, pd.DataFrame]:
+    """All events, with variances that fall on the 1e-9 at which R stops splitting."""
+    rows = np.arange(60)
+    return {"train": data("simulated-ties")[:60].assign(time=(rows * 7 % 13 + 1) * 1e-5, event=1)}
+
+
 def _own_samples() -> dict[str, Any]:
     rows, trees = np.ogrid[: len(data("veteran")), :10]
     return {"samp": np.array([0, 1, 0, 2, 1, 0, 3])[(rows + 13 * trees) % len(rows) % 7]}
@@ -82,6 +88,7 @@ def _forests() -> Iterator[Case]:
     yield forest("simulated-ties/default", ntree=50)
     yield forest("simulated-ties/deep", ntree=30, nodesize=1, mtry=2, samptype="swr")
     yield forest("simulated-ties/unseen-levels", _unseen_levels(), ntree=30, nodesize=3)
+    yield forest("simulated-ties/tiny-times", _tiny_times(), ntree=30, nodesize=1, samptype="swr")
     yield forest("simulated-levels/default", _held_out("simulated-levels"), ntree=20)
     yield forest("simulated-levels/every-cut", nsplit=0, nodesize=3, ntree=5)
     yield forest("simulated-levels/many-candidates", nsplit=31, nodesize=2, ntree=5, mtry=2)

@@ -154,4 +154,6 @@ def _given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
     sizes = counts.sum(axis=0)
     if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all((sizes == sizes[0]) & (sizes > 0)):
         raise ValueError("samp must hold whole counts of 0 or more, with the same positive total in every column.")
-    return Sampling(counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T)
+    return Sampling(
+        counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T.astype(np.int64)
+    )

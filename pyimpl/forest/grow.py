@@ -29,6 +29,7 @@ def grow_trees(
     training: Training,
     limits: Limits,
     seeds: Ints,
+    drawn: Indices,
     counts: Indices,
     members: Indices,
     roots: Ints,
@@ -36,15 +37,17 @@ def grow_trees(
     terms: NodeTerms,
     search: Search,
 ) -> int:
-    """Grow a tree for each seed and row of `counts`. Returns the number of level set words written."""
+    """Grow a tree for each seed and row of `drawn`. Returns the number of level set words written."""
     words_used = 0
     for tree in range(len(seeds)):
-        list_members(counts[tree], members[tree])
+        list_members(drawn[tree], counts[tree], members[tree])
         restart(search.stream, seeds[tree])
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
         nodes = nursery.nodes[roots[tree] :]
-        count, words_used = _grow_tree(training, limits, members[tree], nodes, words_used, nursery, terms, search)
+        count, words_used = _grow_tree(
+            training, limits, drawn[tree], members[tree], nodes, words_used, nursery, terms, search
+        )
         roots[tree + 1] = roots[tree] + count
     return words_used
 
@@ -53,6 +56,7 @@ def grow_trees(
 def _grow_tree(
     training: Training,
     limits: Limits,
+    drawn: Indices,
     in_bag: Indices,
     nodes: Array,
     words_used: int,
@@ -66,8 +70,11 @@ def _grow_tree(
         node, members = nodes[count], in_bag[start:end]
         node["start"], node["end"], node["depth"] = start, end, depth
         winner = NO_SPLIT
-        if _may_split(training, limits, members, depth, terms):
-            winner = find_split(training, limits, members, depth, terms, search)
+        # nodesize limits the parent, never its daughters.
+        if len(members) >= 2 * limits.nodesize and depth < limits.nodedepth:
+            n_events = prepare_terms(training.outcome, members, terms)
+            if 0 < n_events < len(members) or (n_events and _times_vary(training.time, members, drawn, search.spare)):
+                winner = find_split(training, limits, members, depth, terms, search)
         if winner != NO_SPLIT:
             words_used = _record_split(training, search, winner, node, nursery.level_sets, words_used)
             column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
@@ -88,14 +95,17 @@ def _grow_tree(
 
 
 @step
-def _may_split(training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms) -> bool:
-    """Leaves `terms` ready for the search. Note that nodesize limits the parent, never its daughters."""
-    if len(members) < 2 * limits.nodesize or depth >= limits.nodedepth:
-        return False
-    n_events = prepare_terms(training.outcome, members, terms)
-    if n_events < len(members):
-        return n_events > 0
-    return _time_variance(training.time, members) > EPSILON
+def _times_vary(time: Floats, members: Indices, drawn: Indices, spare: Indices) -> bool:
+    variance = _time_variance(time, members)
+    if abs(variance - EPSILON) < 1e-6 * EPSILON:
+        # Rounding decides, and R adds the members in the order they were drawn.
+        count = 0
+        for row in drawn:
+            if members[min(np.searchsorted(members, row), len(members) - 1)] == row:
+                spare[count] = row
+                count += 1
+        variance = _time_variance(time, spare[:count])
+    return variance > EPSILON
 
 
 @step

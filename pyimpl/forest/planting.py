@@ -89,23 +89,21 @@ class _Planting:
             return slice(self.n_unclaimed, end)
 
     def _grow(self, batch: slice, nursery: Nursery, terms: NodeTerms, search: Search) -> Trees:
-        counts = self._in_bag_counts(batch, search.stream)
+        drawn, seeds, members = self._draw(batch, search.stream), self.split_seeds[batch], self.members[batch]
+        counts, roots = np.zeros((len(drawn), len(self.training.time)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
+        n_words = grow_trees(self.training, self.limits, seeds, drawn, counts, members, roots, nursery, terms, search)
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
-        members, roots = self.members[batch], np.zeros(len(counts) + 1, np.int64)
-        seeds = self.split_seeds[batch]
-        n_words = grow_trees(self.training, self.limits, seeds, counts, members, roots, nursery, terms, search)
         nodes = _bytes(nursery.nodes[: roots[-1]]).copy().view(NODE)
         return Trees(nodes, roots, nursery.level_sets[:n_words].copy(), members, self.in_bag[batch])
 
-    def _in_bag_counts(self, batch: slice, stream: Ints) -> Indices:
+    def _draw(self, batch: slice, stream: Ints) -> Indices:
         position, sampling = self.training.position, self.sampling
-        counts = np.zeros((batch.stop - batch.start, len(position)), np.uint32)
+        drawn = np.empty_like(self.members[batch])
         if sampling.given is None:
-            pool = np.empty_like(position)
-            draw_samples(self.sample_seeds[batch], sampling.replace, sampling.size, position, stream, pool, counts)
+            draw_samples(self.sample_seeds[batch], sampling.replace, position, stream, np.empty_like(position), drawn)
         else:
-            counts[:, position] = sampling.given[batch]
-        return counts
+            drawn[:] = [np.repeat(position, counts) for counts in sampling.given[batch]]
+        return drawn
 
     def _add_in_turn(self, batch: slice, trees: Trees, routes: Routes) -> None:
         with self.lock:

@@ -8,27 +8,27 @@ from pyimpl.jit import kernel, step
 
 
 @kernel
-def draw_samples(
-    seeds: Ints, replace: bool, size: int, position: Indices, stream: Ints, pool: Indices, counts: Indices
-) -> None:
-    """Add to `counts` (trees x sorted rows) how often each row is drawn."""
+def draw_samples(seeds: Ints, replace: bool, position: Indices, stream: Ints, pool: Indices, drawn: Indices) -> None:
+    """Fill `drawn` (trees x sample size) with sorted rows, in the order of the draws."""
     n = len(position)
     for tree in range(len(seeds)):
         restart(stream, seeds[tree])
-        drawn = counts[tree]
+        sample = drawn[tree]
         if replace:
-            for _ in range(size):
-                drawn[position[pick(stream, n)]] += 1
+            for i in range(len(sample)):
+                sample[i] = position[pick(stream, n)]
         else:
             for row in range(n):
                 pool[row] = position[row]
-            for i in range(size):
-                drawn[take(stream, pool, n - i)] = 1
+            for i in range(len(sample)):
+                sample[i] = take(stream, pool, n - i)
 
 
 @step
-def list_members(counts: Indices, members: Indices) -> None:
-    """Each row as often as it was drawn, in order."""
+def list_members(drawn: Indices, counts: Indices, members: Indices) -> None:
+    """The `drawn` rows in ascending order. `counts` starts at 0, and ends as how often each was drawn."""
+    for i in range(len(drawn)):
+        counts[drawn[i]] += 1
     filled = np.uint64(0)
     for row in range(len(counts)):
         if filled == np.uint64(len(members)):
