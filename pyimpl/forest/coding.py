@@ -88,9 +88,16 @@ def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> 
     order = np.argsort(key, kind="stable")
     position = np.empty(len(order), np.uint32)
     position[order] = np.arange(len(order))
+    codes, n_codes = np.take(coding.encode(columns), order, axis=1), coding.n_codes
+    two_valued = np.flatnonzero(n_codes == 2)[:32]
+    packed_bit = np.zeros(len(codes), np.uint32)
+    packed_bit[two_valued] = 1 << np.arange(len(two_valued))
+    packed = (codes[two_valued] * packed_bit[two_valued, np.newaxis]).sum(axis=0, dtype=np.uint32)
     training = Training(
-        codes=np.take(coding.encode(columns), order, axis=1),
-        n_codes=coding.n_codes,
+        codes=codes,
+        n_codes=n_codes,
+        packed=packed if len(two_valued) else packed[:0],
+        packed_bit=packed_bit,
         # Two levels can be split in only one way, which a cut expresses faster.
         by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),
         time=outcome.time[order],

@@ -10,6 +10,16 @@ _ONE = np.uint64(1)
 
 
 @step
+def gather_packed(packed: Indices, members: Indices, gathered: Indices) -> np.uint32:
+    """Fetch all the two-valued predictors at once, and return the bits of those that vary."""
+    first, varying = packed[members[0]], np.uint32(0)
+    for i in range(len(members)):
+        bits = gathered[i] = packed[members[i]]
+        varying |= bits ^ first
+    return np.uint32(varying)
+
+
+@step
 def gather_few(column: Indices, members: Indices, gathered: Indices, distinct: Indices) -> int:
     """As `gather_many`, for codes that fit the bits of one word."""
     present = np.uint64(0)

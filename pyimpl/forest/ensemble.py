@@ -12,21 +12,22 @@ from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes, route, routing_scratch
 from pyimpl.forest.sums import (
     CURVES,
+    GROUP,
     MORTALITY,
     N_TREES,
-    TILE,
     LeafTable,
     add_curves,
     add_mortality,
     mean_mortality,
     or_nan,
 )
+from pyimpl.jit.lanes import LANES
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BLOCK = 2**15
 _TOTALS_PER_BLOCK = 2**23
 _ROUTES_PER_STEP = 2**18
-_CACHED_VALUES = 2**16
+_VALUES_PER_STEP = 2**16
 
 
 class Prediction(NamedTuple):
@@ -90,20 +91,24 @@ class Ensemble:
     def _with_curves(self, is_survival: list[bool], n_sets: int) -> tuple[Floats, Floats]:
         """Mortality as sets x rows, and curves as sets x kinds x rows x times."""
         n_kinds, n_times = len(is_survival), self.training.n_times
-        width = math.ceil((CURVES + n_kinds * n_times) / TILE) * TILE
+        n_tiles = math.ceil((CURVES + n_kinds * n_times) / LANES)
+        width = (n_tiles | 1) * LANES  # with an even number, a column's values would compete for the same cache lines
         mortality = np.full((n_sets, self.n_outputs), np.nan)
         curves = np.empty((n_sets, n_kinds, self.n_outputs, n_times))
 
         def average(block: range) -> Iterator[None]:
-            totals, table = (_aligned_zeros(n_sets, len(block), width), self._table(is_survival, len(block), width))
-            for routes in self._routes(block):
-                add_curves(self.training, self.trees, routes, table, totals)
+            tiles = _aligned_zeros(n_tiles, len(block), n_sets * LANES)
+            table = self._table(is_survival, len(block), width)
+            for routes in self._routes(block, len(table.starts) * GROUP):
+                add_curves(self.training, self.trees, routes, table, tiles)
                 yield
-            totals /= or_nan(totals[..., [N_TREES]])
-            mortality[:, self._destination(block)] = totals[..., MORTALITY]
-            for index, kind in np.ndindex(n_sets, n_kinds):
-                columns = totals[index, :, CURVES + kind * n_times :]
-                curves[index, kind][self._destination(block)] = columns[:, :n_times]
+            del table
+            for index, own in enumerate(np.split(tiles, n_sets, axis=2)):
+                n_trees = or_nan(own[0, :, N_TREES, np.newaxis, np.newaxis])
+                totals = np.divide(own.transpose(1, 0, 2), n_trees, order="C").reshape(len(block), -1)
+                mortality[index, self._destination(block)] = totals[:, MORTALITY]
+                for kind in range(n_kinds):
+                    curves[index, kind][self._destination(block)] = totals[:, CURVES + kind * n_times :][:, :n_times]
 
         self._for_each_block(average, max(1, min(_ROWS_PER_BLOCK, _TOTALS_PER_BLOCK // width)))
         curves[:, :, np.isnan(mortality[0])] = np.nan
@@ -118,10 +123,10 @@ class Ensemble:
         size = math.ceil(len(rows) / n_blocks) if rows else 1
         run_tasks([task(rows[start : start + size]) for start in rows[::size]], self.n_threads)
 
-    def _routes(self, block: range) -> Iterator[Routes]:
+    def _routes(self, block: range, per_step: int = 0) -> Iterator[Routes]:
         """A few trees at a time, from the last tree down."""
         ntree = len(self.trees.members)
-        per_step = min(ntree, max(1, _ROUTES_PER_STEP // len(block)))
+        per_step = min(ntree, per_step or max(1, _ROUTES_PER_STEP // len(block)))
         scratch = routing_scratch(len(block))
         reached = np.empty((per_step, len(block)), np.int32)
         for last_tree in range(ntree - 1, -1, -per_step):
@@ -131,14 +136,17 @@ class Ensemble:
 
     def _table(self, is_survival: list[bool], n_rows: int, width: int) -> LeafTable:
         ntree, size = self.trees.members.shape
-        most_nodes = int(np.diff(self.trees.roots).max())
-        # Each refill of the table costs a pass over the totals, so a large block gets a larger table.
-        n_leaves = max(_CACHED_VALUES // width, n_rows // 4, min(most_nodes // 2 + 1, n_rows))
+        n_nodes = np.diff(self.trees.roots)
+        reachable = np.minimum(n_nodes[::-1] // 2 + 1, n_rows)
+        wanted = min(_VALUES_PER_STEP / (width * reachable.mean()), _ROUTES_PER_STEP / n_rows, ntree)
+        n_groups = math.ceil(wanted / GROUP)
+        n_leaves = np.add.reduceat(reachable, np.arange(0, ntree, n_groups * GROUP)).max()
         return LeafTable(
             is_survival=np.array(is_survival),
-            values=_aligned_zeros(n_leaves + 1, width),
-            place_of_node=np.empty(most_nodes + 1, np.int64),
-            picked=np.empty(ntree + 1, np.int64),
+            values=_aligned_zeros(n_leaves + 1 + math.ceil(2 * LANES / width), width),
+            starts=np.empty((n_groups, n_rows, GROUP), np.uint32),
+            left_out=np.zeros((n_groups, n_rows, GROUP)),
+            start_of_node=np.empty(n_nodes.max() + 1, np.uint32),
             deaths=np.empty(size, np.uint32),
         )
 

@@ -31,6 +31,8 @@ class Training(NamedTuple):
     codes: Indices  # predictors x rows: the rank of each value, or the position of its level
     n_codes: Ints  # per predictor
     by_levels: Bools  # per predictor: split by a set of levels, not by a cut
+    packed: Indices  # per row: the codes of up to 32 two-valued predictors, a bit each; or empty
+    packed_bit: Indices  # per predictor: the mask of its bit, or 0
     time: Floats
     outcome: Indices  # twice the rank of the time, plus 1 for an event
     grid_slot: Indices  # the first grid point at or after the time

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.distinct import gather_few, gather_many
+from pyimpl.forest.distinct import gather_few, gather_many, gather_packed
 from pyimpl.forest.layout import EPSILON, Limits, Training
 from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
 from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
@@ -34,6 +34,7 @@ class Search(NamedTuple):
     distinct: Indices
     spare: Indices
     sides: Array
+    packed: Indices  # the members' two-valued predictors
     variable: Indices  # per turn
     gathered: Indices  # per turn: the members' codes
     turn: Indices  # per candidate, as are the rest
@@ -60,6 +61,7 @@ class Search(NamedTuple):
             distinct=indices(padded(size)),
             spare=indices(size),
             sides=np.zeros(padded(size), np.uint16),
+            packed=indices(padded(size)),
             variable=indices(limits.mtry),
             gathered=indices(limits.mtry, padded(size)),
             turn=indices(candidates),
@@ -107,13 +109,18 @@ def _draw_candidates(
     n_eligible = _list_eligible(depth, search)
     turn = count = words_used = 0
     ready_to_sweep = False
+    varying = gather_packed(training.packed, members, search.packed) if len(training.packed) else np.uint32(0)
     for drawn in range(min(limits.mtry, n_eligible)):
         variable = take(search.stream, search.eligible, n_eligible - drawn)
-        values = search.distinct[: _gather(training, variable, members, search.gathered[turn], search)]
-        if len(values) < 2:
+        bit = training.packed_bit[variable]
+        n_values = 0 if bit else _gather(training, variable, members, search.gathered[turn], search)
+        values = search.distinct[:n_values]
+        if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
             continue
-        if training.by_levels[variable]:
+        if bit:
+            search.rule[count], added = 0, 1
+        elif training.by_levels[variable]:
             words = level_set_words(training.n_codes[variable])
             sets = search.level_sets[words_used:]
             added = propose_level_sets(search.stream, values, len(members), limits.nsplit, words, sets, search.spare)
@@ -153,7 +160,11 @@ def _mark_sides(training: Training, n_members: int, first: int, used: int, searc
     for lane in range(used):
         turn, rule, bit = search.turn[first + lane], search.rule[first + lane], np.uint16(1 << lane)
         codes = search.gathered[turn]
-        if training.by_levels[search.variable[turn]]:
+        packed_bit = training.packed_bit[search.variable[turn]]
+        if packed_bit:
+            for i in range(whole_vectors):
+                sides[i] |= bit * np.uint16(np.uint32(search.packed[i] & packed_bit) == 0)
+        elif training.by_levels[search.variable[turn]]:
             for word in range(level_set_words(training.n_codes[search.variable[turn]])):
                 levels, own = search.level_sets[rule + word], np.uint32(word)
                 for i in range(whole_vectors):

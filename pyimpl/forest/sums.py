@@ -10,21 +10,23 @@ from pyimpl.forest.leaves import fill_curve
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.sampling import is_in_bag
 from pyimpl.jit import kernel, step
-from pyimpl.jit.lanes import LANES, load, store
-
-TILE = 2 * LANES
+from pyimpl.jit.lanes import LANES, load, splat, store
 
 # The columns of a row's totals. Any curves follow one another from CURVES on.
 N_TREES, MORTALITY, CURVES = range(3)
 
+# Totals take LANES columns of this many trees at a time, whose leaves then fit the fastest cache.
+GROUP = 8
+
 
 class LeafTable(NamedTuple):
-    """What the leaves reached in a few trees add to the totals: few enough to stay in the cache."""
+    """What the leaves reached in some groups of trees add to the totals."""
 
     is_survival: Bools  # for each curve wanted
-    values: Floats  # leaves x the columns of the totals, with a row to spare
-    place_of_node: Ints
-    picked: Ints
+    values: Floats  # leaves x columns. Row 0 is zeros, for a tree that adds nothing, and the end is spare
+    starts: Indices  # groups x rows x GROUP: where in `values` each row's leaf starts
+    left_out: Floats  # the same shape: 1 if the tree left the row out of its bag
+    start_of_node: Indices
     deaths: Indices
 
 
@@ -50,67 +52,64 @@ def or_nan(n_trees: Floats) -> Floats:
 
 @kernel
 def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTable, totals: Floats) -> None:
-    """`totals` is sets x rows x columns. A second set takes only the trees that left the row out.
-
-    The nodes in `routes` are replaced by their places in the table.
-    """
-    first = used = 0
-    for k in range(len(routes.reached)):
+    """`totals` is tiles x rows x (sets x LANES). A second set takes only the trees that left the row out."""
+    n_trees, n_rows = routes.reached.shape
+    used = 1
+    for k in range(len(table.starts) * GROUP):
+        starts, left_out = table.starts[k // GROUP, :, k % GROUP], table.left_out[k // GROUP, :, k % GROUP]
+        if k >= n_trees:
+            for row in range(n_rows):
+                starts[row] = 0
+            continue
         tree, leaf_of = routes.last_tree - k, routes.reached[k]
-        n_leaves = (trees.roots[tree + 1] - trees.roots[tree] + 1) // 2
-        if used + min(n_leaves, len(leaf_of)) >= len(table.values):
-            _add_tabled(trees, routes, first, k, table, totals)
-            first, used = k, 0
         used = _table_leaves(training, trees, tree, leaf_of, table, used)
-    _add_tabled(trees, routes, first, len(routes.reached), table, totals)
+        for row in range(n_rows):
+            starts[row] = table.start_of_node[np.uint32(leaf_of[row] + 1)]
+        if totals.shape[2] > LANES:
+            in_bag = trees.in_bag[tree]
+            for row in range(n_rows):
+                left_out[row] = not is_in_bag(in_bag, routes.first_row + row)
+    for tile in range(len(totals)):
+        for group in range((n_trees + GROUP - 1) // GROUP):
+            _add_group(table.values[0, tile * LANES :], table.starts[group], table.left_out[group], totals[tile])
 
 
 @step
 def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, table: LeafTable, used: int) -> int:
-    nodes, place = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]], table.place_of_node
+    nodes, start_of = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]], table.start_of_node
     for index in range(len(nodes) + 1):  # shifted by one, so that SKIPPED has an entry
-        place[index] = SKIPPED
+        start_of[index] = 0
     for row in range(len(leaf_of)):
-        place[np.uint32(leaf_of[row] + 1)] = 0
-    place[0] = SKIPPED
+        start_of[np.uint32(leaf_of[row] + 1)] = 1
+    start_of[0] = 0
     for index in range(len(nodes)):
-        if place[index + 1] != SKIPPED:
+        if start_of[index + 1]:
             leaf, values = nodes[index], table.values[used]
             values[N_TREES], values[MORTALITY] = 1.0, leaf["mortality"]
             members = trees.members[tree][leaf["start"] : leaf["end"]]
             for curve in range(len(table.is_survival)):
                 start = CURVES + curve * training.n_times
                 fill_curve(training, members, table.is_survival[curve], table.deaths, values[start:])
-            place[index + 1] = used
+            start_of[index + 1] = used * len(values)
             used += 1
-    for row in range(len(leaf_of)):
-        leaf_of[row] = place[np.uint32(leaf_of[row] + 1)]
     return used
 
 
 @step
-def _add_tabled(trees: Trees, routes: Routes, first: int, end: int, table: LeafTable, totals: Floats) -> None:
-    n_sets, n_rows, width = totals.shape
-    for row in range(n_rows):
-        for out_of_bag in range(n_sets):
-            count = 0
-            for k in range(first, end):
-                place = routes.reached[np.uint64(k), row]
-                table.picked[np.uint64(count)] = place * width
-                left_out = out_of_bag and is_in_bag(trees.in_bag[routes.last_tree - k], routes.first_row + row)
-                count += (place != SKIPPED) & (not left_out)
-            _add_picked(table, count, totals[out_of_bag, row])
-
-
-@step
-def _add_picked(table: LeafTable, count: int, total: Floats) -> None:
-    for tile in range(0, len(total), TILE):
-        low, high = load(total, tile), load(total, tile + LANES)
-        for k in range(count):
-            low = low + load(table.values, table.picked[k] + tile)
-            high = high + load(table.values, table.picked[k] + tile + LANES)
-        store(total, tile, low)
-        store(total, tile + LANES, high)
+def _add_group(values: Floats, starts: Indices, left_out: Floats, totals: Floats) -> None:
+    for row in range(len(totals)):
+        own = totals[row]
+        total = load(own, 0)
+        if len(own) == LANES:
+            for k in range(GROUP):
+                total = total + load(values, starts[row, k])
+        else:
+            out_of_bag = load(own, LANES)
+            for k in range(GROUP):
+                leaf = load(values, starts[row, k])
+                total, out_of_bag = total + leaf, out_of_bag + leaf * splat(left_out[row, k])
+            store(own, LANES, out_of_bag)
+        store(own, 0, total)
 
 
 @kernel
