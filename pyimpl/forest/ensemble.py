@@ -27,7 +27,7 @@ from pyimpl.threads import run_tasks
 _ROWS_PER_BLOCK = 2**15
 _TOTALS_PER_BLOCK = 2**23
 _ROUTES_PER_STEP = 2**18
-_VALUES_PER_STEP = 2**16
+_VALUES_PER_STEP = 2**17
 
 
 class Prediction(NamedTuple):
