@@ -43,13 +43,17 @@ def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | 
         show = output.show or _plain
         return where, show(expected[index]), show(actual[index])
 
-    first, worst = outside.argmax(), ""
+    first, worst, margin = int(outside.argmax()), "", np.inf
+    if output.margin:
+        margin = output.margin(first, r, other)
     if output.tolerance.relative:
         with np.errstate(all="ignore"):
             gap = np.nan_to_num(np.abs(actual[shared] / expected[shared] - 1), nan=np.inf)
+            margin = np.abs(actual[shared] - expected[shared]).max() / np.abs(expected).max()
         if (largest := np.where(outside, gap, 0).argmax()) != first:
             worst = "{}: {} against {}".format(*describe(largest))
-    return Divergence(output.name, *describe(first), tolerance, int(outside.sum()), expected.size, worst)
+    known_margin = float(margin) if np.isfinite(margin) else None
+    return Divergence(output.name, *describe(first), tolerance, int(outside.sum()), expected.size, worst, known_margin)
 
 
 def _equal(expected: Array, actual: Array) -> Bools:

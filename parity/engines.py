@@ -13,6 +13,7 @@ from parity import procedures
 from parity.case import Case, Outputs
 from parity.errors import NoAnswerError
 from parity.fixture import Answer, fixture_path, read_fixture
+from parity.near_ties import ARITHMETIC
 from parity.procedures.base import Procedure
 from parity.verdict import Evidence
 from pyimpl import DataWarning
@@ -69,8 +70,10 @@ class RecordedR:
 
 def _as_outputs(procedure: Procedure, values: Mapping[str, Any]) -> Outputs:
     """Plain arrays that a fixture can store. A value that the procedure does not list is a mistake in it."""
-    axes = {output.name: output.axes for output in procedure.outputs}
-    return {name: _as_array(value) if axes[name] else _as_array(value).reshape(()) for name, value in values.items()}
+    is_scalar = {output.name: not output.axes for output in procedure.outputs} | {ARITHMETIC: False}
+    return {
+        name: _as_array(value).reshape(()) if is_scalar[name] else _as_array(value) for name, value in values.items()
+    }
 
 
 def _as_array(value: Any) -> Array:

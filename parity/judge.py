@@ -13,6 +13,7 @@ from parity.engines import LiveR, RecordedR, run_pyimpl
 from parity.errors import NoAnswerError
 from parity.files import ANSWERS_FOLDER
 from parity.fixture import Answer
+from parity.near_ties import allow_for_platform
 from parity.verdict import Status, Verdict
 
 FIXTURE = "fixture"
@@ -21,7 +22,9 @@ FIXTURE = "fixture"
 def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) -> Verdict:
     status, divergence = compare(procedures.BY_NAME[case.procedure].outputs, answer.outputs, outputs)
     reason = "R's answer has no outputs." if status == Status.NOT_RUN else ""
-    return Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason)
+    return allow_for_platform(
+        Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason), answer.outputs
+    )
 
 
 def judge_pyimpl(case: Case, answer: Answer) -> Verdict:

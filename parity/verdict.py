@@ -30,7 +30,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first value of an output that is not R's. `worst` describes the largest gap, if that is elsewhere."""
+    """The first value of an output that is not R's. `worst` describes the largest gap, if that is elsewhere.
+
+    `margin` is how close the call was, relative to its scale, where that is known.
+    """
 
     output: str
     where: str
@@ -40,6 +43,7 @@ class Divergence:
     n_differing: int
     n_values: int
     worst: str = ""
+    margin: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,19 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
+from pyimpl.boost.estimator import AdaBoost
+from pyimpl.cart.estimator import ClassificationTree
 from pyimpl.checks import DataWarning
 from pyimpl.forest.estimator import RandomSurvivalForest
 from pyimpl.forest.tree import SurvivalTree
 from pyimpl.outcome import survival_outcome
 from pyimpl.random import RRandom
 
-__all__ = ["DataWarning", "RRandom", "RandomSurvivalForest", "SurvivalTree", "survival_outcome"]
+__all__ = [
+    "AdaBoost",
+    "ClassificationTree",
+    "DataWarning",
+    "RRandom",
+    "RandomSurvivalForest",
+    "SurvivalTree",
+    "survival_outcome",
+]

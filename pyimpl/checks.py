@@ -1,14 +1,28 @@
 """Checks on arguments, and the warning for data that a model cannot use."""
 
+import warnings
 from collections.abc import Collection
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from pyimpl.arrays import Bools
+
 
 class DataWarning(UserWarning):
     """Rows, columns or levels were set aside, where R does so silently."""
+
+
+def warn_of_dropped_rows(kept: Bools) -> None:
+    message = f"Dropped {(~kept).sum()} of {len(kept)} rows for missing values, as R does."
+    warnings.warn(message, DataWarning, stacklevel=4)
+
+
+def real_number(name: str, value: Any, least: float = -np.inf, most: float = np.inf) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= most or np.isinf(float(value)):
+        raise ValueError(f"{name} must be a finite number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)
 
 
 def whole_number(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:

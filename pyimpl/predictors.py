@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_array
 
 from pyimpl.arrays import Floats
 from pyimpl.checks import DataWarning
@@ -36,7 +37,7 @@ class Predictor:
         if (unseen := values == len(self.levels)).any():
             warnings.warn(
                 f"Column {self.name!r} has {unseen.sum()} labels not among its training levels, such as "
-                f"{column.iloc[unseen.argmax()]!r}. They count as one level after the last.",
+                f"{column.iloc[unseen.argmax()]!r}. They count as a new level.",
                 DataWarning,
                 stacklevel=2,
             )
@@ -57,13 +58,14 @@ class Predictors:
 
     columns: tuple[Predictor, ...]
     named: bool
+    owner: str
 
     @classmethod
-    def of(cls, X: Any) -> Self:
+    def of(cls, X: Any, owner: str) -> Self:
         if not isinstance(X, pd.DataFrame):
-            return cls(tuple(Predictor(f"x{j}") for j in range(_as_matrix(X).shape[1])), named=False)
+            return cls(tuple(Predictor(f"x{j}") for j in range(_as_matrix(X, least_rows=1).shape[1])), False, owner)
         _refuse_duplicate_names(X)
-        return cls(tuple(_describe(name, dtype, X) for name, dtype in X.dtypes.items()), named=True)
+        return cls(tuple(_describe(name, dtype, X) for name, dtype in X.dtypes.items()), True, owner)
 
     @property
     def names(self) -> list[Any]:
@@ -73,8 +75,8 @@ class Predictors:
         """One row per predictor and one column per row of `X`, with NaN where a value is missing."""
         if not isinstance(X, pd.DataFrame):
             if all(column.levels is None for column in self.columns):
-                return self._check_width(as_numbers(_as_matrix(X), "X")).T  # type: ignore[no-any-return]
-            X = pd.DataFrame(_as_matrix(X))
+                return self._check_width(_as_matrix(X)).T  # type: ignore[no-any-return]
+            X = pd.DataFrame(_as_matrix(X, dtype=None))
         elif self.named:
             _refuse_duplicate_names(X)
             if X.columns.tolist() != self.names:
@@ -92,7 +94,9 @@ class Predictors:
 
     def _check_width(self, X: Any) -> Any:
         if X.shape[1] != len(self.columns):
-            raise ValueError(f"X has {X.shape[1]} columns, but the training data had {len(self.columns)}.")
+            raise ValueError(
+                f"X has {X.shape[1]} features, but {self.owner} is expecting {len(self.columns)} features as input."
+            )
         return X
 
 
@@ -100,13 +104,8 @@ def _is_plain_number(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _as_matrix(X: Any) -> Any:
-    matrix = np.asarray(X)
-    if matrix.ndim != 2:
-        raise ValueError(
-            f"X must be a data frame or a dense 2-D array, not {type(X).__name__} of shape {matrix.shape}."
-        )
-    return matrix
+def _as_matrix(X: Any, dtype: Any = np.float64, least_rows: int = 0) -> Any:
+    return check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X")
 
 
 def _refuse_duplicate_names(X: pd.DataFrame) -> None:

@@ -34,5 +34,5 @@ def _search(ascending: Floats, sought: Floats, low: Indices) -> None:
         for i in range(len(sought)):
             low[i] += half * np.uint32(ascending[np.uint32(low[i] + half - 1)] < sought[i])
         remaining -= remaining // 2
-    for i in range(len(sought)):
+    for i in range(len(sought) if remaining else 0):
         low[i] += ascending[low[i]] < sought[i]

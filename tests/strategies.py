@@ -208,3 +208,82 @@ def random_cases(draw):
         n = available = draw(st.integers(1, 70) | st.sampled_from([32768, 32769, 65536, 65537, 10**7 + 1, 2**31 - 1]))
     arguments |= {"x": n, "size": draw(st.integers(0, 60 if arguments["replace"] else min(available, 300)))}
     return Case("generated", "random", data, arguments, draw(seeds))
+
+
+_CLASSIFIER_COLUMNS = tuple(kind for kind in COLUMNS if kind != "many levels")
+_SAMPLE_KINDS = st.sampled_from(["Rejection", "Rounding"])
+
+
+@st.composite
+def labelled_rows(draw, n, n_classes=2):
+    """The first rows hold one class each, and the outcome leans on the first predictor."""
+    frame, rng = draw(cohorts(n, _CLASSIFIER_COLUMNS)).drop(columns=["time", "event"]), draw(generators)
+    lean = pd.factorize(frame.iloc[:, 0], sort=True)[0]
+    drawn = rng.random(n) ** draw(st.sampled_from([1, 4])) * 0.999
+    codes = (
+        np.where(rng.random(n) < draw(st.sampled_from([0, 0.5, 0.9])), lean / (lean.max() + 1), drawn) * n_classes
+    ).astype(int)
+    codes[:2] = 0, n_classes - 1
+    if draw(st.integers(0, 2)) == 2:
+        holes = rng.random(frame.shape) < draw(st.sampled_from([0.03, 0.2]))
+        holes[:2] = holes[holes.all(axis=1)] = False
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), "boolean")).mask(holes)
+    return frame.assign(y=pd.Categorical.from_codes(codes, list("abcd")[:n_classes]))
+
+
+@st.composite
+def _labelled_train_and_test(draw, least, n_classes=2):
+    n, n_new = draw(sizes(least, 500)), draw(st.sampled_from([1, 2, 25]))
+    frame = draw(labelled_rows(n + n_new, n_classes))
+    test = frame[n:].copy()
+    if draw(st.booleans()) and test.iloc[:, 0].dtype.kind != "b":  # a gap where training may have had none
+        test.isetitem(0, test.iloc[:, 0].mask(np.arange(n_new) == 1))
+    return {"train": frame[:n], "test": test}
+
+
+@st.composite
+def adaboost_cases(draw):
+    arguments = {"iter": draw(st.integers(1, 12)), "type": draw(st.sampled_from(["discrete", "real", "gentle"]))}
+    arguments |= draw(
+        _optional(
+            nu=st.sampled_from([1, 0.5]),
+            bag_frac=st.sampled_from([1, 0, 0.25, 0.7]),
+            loss=st.just("logistic"),
+            maxdepth=st.integers(1, 5),
+            cp=st.sampled_from([-1, 0, 0.05]),
+            minsplit=st.sampled_from([0, 2, 5, 10]),
+            minbucket=st.integers(1, 4),
+            xval=st.just(0),
+            maxcompete=st.integers(0, 2),
+            maxsurrogate=st.integers(0, 2),
+            usesurrogate=st.integers(0, 1),
+            surrogatestyle=st.just(1),
+            sample_kind=_SAMPLE_KINDS,
+        )
+    )
+    return Case("generated", "adaboost", draw(_labelled_train_and_test(least=6)), arguments, draw(seeds))
+
+
+@st.composite
+def classification_tree_cases(draw):
+    data = draw(_labelled_train_and_test(least=2, n_classes=draw(st.sampled_from([2, 2, 3, 4]))))
+    arguments = draw(st.sampled_from([{}, {"mincut": 8}, {"minsize": 4}, {"mincut": 1, "minsize": 2}, {"minsize": 30}]))
+    arguments = arguments | draw(
+        _optional(
+            mindev=st.sampled_from([0, 0.002, 0.05]),
+            na_action=st.just("pass"),
+            prune=st.sampled_from(["misclass", "deviance"]),
+            folds=st.integers(2, 5),
+            sample_kind=_SAMPLE_KINDS,
+        )
+    )
+    return Case("generated", "tree", data, arguments, draw(seeds))
+
+
+@st.composite
+def table_cases(draw):
+    n, rng = draw(sizes()), draw(generators)
+    shares = st.sampled_from([0, 0.1, 0.5, 1])
+    scored = pd.DataFrame({name: (rng.random(n) < draw(shares)) * 1 for name in ("y", "predicted")})
+    arguments = {"positive": draw(st.integers(0, 1))} | draw(_optional(confidence=st.sampled_from([0.8, 0.99])))
+    return Case("generated", "classification-table", {"scored": scored}, arguments)

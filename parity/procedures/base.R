@@ -23,3 +23,8 @@ with_plain_names <- function(frame) {
 predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
 
 formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))
+
+use_sample_kind <- function(arguments) {
+  # R warns that the old sampler is not uniform, which is the reason for asking for it.
+  if (!is.null(arguments$sample_kind)) suppressWarnings(RNGkind(sample.kind = arguments$sample_kind))
+}

@@ -18,13 +18,17 @@ Axis = Callable[[int, Outputs], str]
 
 @dataclass(frozen=True)
 class Output:
-    """`show` turns a row of a table into text. `has_defect` marks a figure that R can get wrong."""
+    """`show` turns a row of a table into text. `has_defect` marks a figure that R can get wrong.
+
+    `margin` says how close the call was at the first row that differs, given both sides' outputs.
+    """
 
     name: str
     tolerance: Tolerance
     axes: tuple[Axis, ...] = ()
     show: Callable[[Any], str] | None = None
     has_defect: bool = False
+    margin: Callable[[int, Outputs, Outputs], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class Procedure:
 
 def counted(noun: str) -> Axis:
     return lambda index, outputs: f"{noun} {index + 1}"
+
+
+def named(*names: str) -> Axis:
+    return lambda index, outputs: names[index]
 
 
 def labelled(noun: str, output: str) -> Axis:

@@ -6,7 +6,7 @@ Data: `scored`, with columns time, event and risk; optionally `train`. Arguments
 from typing import Any
 
 from parity.case import Case
-from parity.procedures.base import ROW, Output, Procedure, outcome_of
+from parity.procedures.base import ROW, Output, Procedure, named, outcome_of
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.metrics import concordance
 
@@ -32,7 +32,7 @@ PROCEDURES = (
         ("randomForestSRC", "pec", "survival"),
         _concordance,
         (
-            Output("pairs", EXACT, (lambda index, outputs: _PAIR_KINDS[index],)),
+            Output("pairs", EXACT, (named(*_PAIR_KINDS),)),
             Output("weights", ROUNDING, (ROW,)),
             Output("c_index", COMPLEMENT, has_defect=True),
         ),

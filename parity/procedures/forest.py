@@ -11,6 +11,7 @@ import pandas as pd
 
 from parity.case import Case, Outputs
 from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, outcome_of, predictors_of
+from parity.procedures.nodes import as_text, locate_node, show_node
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl import RandomSurvivalForest, SurvivalTree
 from pyimpl.metrics import integrated_brier_score, pec_grid
@@ -74,35 +75,12 @@ def _predictions(model: RandomSurvivalForest | SurvivalTree, prefix: str, X: pd.
 
 def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
     """As R stores it, where an ordered factor has a cut and no level set."""
-    levels = [
-        ", ".join(map(str, left)) if left and np.isnan(cut) else ""
-        for left, cut in zip(nodes["levels"], nodes["cut"], strict=True)
-    ]
-    variables = ["" if name is None else str(name) for name in nodes["variable"]]
-    return nodes.assign(variable=variables, levels=levels)[["tree", "variable", "cut", "levels", "size", "leaf"]]
-
-
-def _node(index: int, outputs: Outputs) -> str:
-    nodes = outputs["nodes"]
-    tree = nodes["tree"][index]
-    root = int(np.searchsorted(nodes["tree"], tree))
-    paths = ["root"]
-    for earlier in nodes[root:index]:
-        path = paths.pop()
-        if not earlier["leaf"]:
-            paths += [f"{path}.right", f"{path}.left"]
-    return f"tree {tree}, node {index - root + 1} ({paths[-1]})"
+    table = as_text(nodes)[["tree", "variable", "cut", "levels", "size", "leaf"]]
+    return table.assign(levels=table["levels"].where(table["cut"].isna(), ""))
 
 
 def _leaf(index: int, outputs: Outputs) -> str:
-    return _node(int(np.flatnonzero(outputs["nodes"]["leaf"])[index]), outputs)
-
-
-def _show_node(node: Any) -> str:
-    if node["leaf"]:
-        return f"leaf {node['leaf']}, {node['size']} rows"
-    condition = f"in {{{node['levels']}}}" if node["levels"] else f"<= {float(node['cut'])!r}".removesuffix(".0")
-    return f"{node['variable']} {condition}, {node['size']} rows"
+    return locate_node(int(np.flatnonzero(outputs["nodes"]["leaf"])[index]), outputs)
 
 
 _TREE = counted("tree")
@@ -113,7 +91,7 @@ _OUTPUTS = (
     Output("rows_used", EXACT),
     Output("times", EXACT, (counted("grid point"),)),
     Output("inbag", EXACT, (_TREE, ROW)),
-    Output("nodes", EXACT, (_node,), show=_show_node),
+    Output("nodes", EXACT, (locate_node,), show=show_node),
     Output("membership", EXACT, (_TREE, ROW)),
     Output("leaf_chf", ROUNDING, (_leaf, TIME)),
     Output("leaf_survival", ROUNDING, (_leaf, TIME)),

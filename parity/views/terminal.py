@@ -20,7 +20,7 @@ def describe(verdict: Verdict) -> str:
 def details(verdict: Verdict) -> list[str]:
     if verdict.status.agrees:
         return [
-            f"{each.output}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
+            f"{_place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
             for each in verdict.corrections
         ]
     lines = [f"{verdict.subject} against {_source(verdict.evidence)}"] if verdict.evidence else []
@@ -31,14 +31,17 @@ def details(verdict: Verdict) -> list[str]:
     return [*lines, f"run: {verdict.rerun}"] if verdict.rerun and verdict.status != Status.NOT_RUN else lines
 
 
+def _place(divergence: Divergence) -> str:
+    return f"{divergence.output} at {divergence.where}" if divergence.where else divergence.output
+
+
 def _rounded(figure: float | str) -> str:
     return figure if isinstance(figure, str) else f"{figure:.6g}"
 
 
 def _divergence(divergence: Divergence, subject: str) -> list[str]:
-    place = f" at {divergence.where}" if divergence.where else ""
     lines = [
-        f"first in {divergence.output}{place}:",
+        f"first in {_place(divergence)}:",
         f"  {'R':<{len(subject)}}  {divergence.r}",
         f"  {subject}  {divergence.other}",
         f"{divergence.n_differing:,} of {divergence.n_values:,} values differ; tolerance: {divergence.tolerance}",

@@ -7,11 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import whole_number
+from pyimpl.estimator import Estimator
 from pyimpl.forest.ensemble import Ensemble, Prediction
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort, Forest
@@ -24,7 +23,7 @@ from pyimpl.steps import StepFunction
 _LARGEST_SEED = 2**31 - 1
 
 
-class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
+class SurvivalEstimator(Estimator, ABC):
     nodesize: int
     nodedepth: int | None
     min_events: int
@@ -54,23 +53,18 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
-        cohort = Cohort.read(X, y)
+        cohort = Cohort.read(X, y, type(self).__name__)
         limits, sampling = self._plan(cohort)
         seed = self._draw_seed()
         self._grown = Forest.grow(cohort, limits, sampling, self.ntime, seed, self._n_threads())
         self.seed_ = seed
         self.unique_times_ = self._grown.grid.copy()
-        self.n_dropped_ = int((~cohort.kept_rows).sum())
-        self.n_features_in_ = len(cohort.predictors.columns)
-        self.__dict__.pop("feature_names_in_", None)
-        if all(isinstance(name, str) for name in cohort.predictors.names) and cohort.predictors.named:
-            self.feature_names_in_ = np.array(cohort.predictors.names, object)
+        self._note_inputs(cohort.predictors, cohort.kept_rows)
         return self
 
     @property
     def _forest(self) -> Forest:
-        if "_grown" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} has not been fitted. Call fit(X, y) first.")
+        self._require_fit()
         return self._grown
 
     def _ensemble(self, X: Any) -> Ensemble:
@@ -129,9 +123,3 @@ class SurvivalEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     def leaf_cumulative_hazard_(self) -> Floats:
         """The Nelson-Aalen curve of each leaf of `nodes_`, at `unique_times_`."""
         return self._forest.leaf_curves(survival=False)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.input_tags.allow_nan = tags.input_tags.categorical = True
-        return tags

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.checks import DataWarning
-from pyimpl.forest.coding import Coding, lay_out, time_grid
+from pyimpl.checks import DataWarning, warn_of_dropped_rows
+from pyimpl.coding import Coding
 from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.layout import LEAF, Limits, Training, Trees
 from pyimpl.forest.planting import Sampling, plant
+from pyimpl.forest.preparing import check_factors, lay_out, time_grid
 from pyimpl.forest.sums import fill_leaf_curves
 from pyimpl.jit.lanes import padded
 from pyimpl.outcome import Outcome, read_outcome, require_rows, usable_rows
@@ -29,8 +30,8 @@ class Cohort(NamedTuple):
     outcome: Outcome
 
     @classmethod
-    def read(cls, X: Any, y: Any) -> "Cohort":
-        predictors, outcome = Predictors.of(X), read_outcome(y)
+    def read(cls, X: Any, y: Any, owner: str) -> "Cohort":
+        predictors, outcome = Predictors.of(X, owner), read_outcome(y)
         values = predictors.read(X)
         require_rows("X", values.shape[1], outcome)
         missing: Any = np.isnan(values)
@@ -43,8 +44,7 @@ class Cohort(NamedTuple):
             values, missing = values[kept_columns], missing[kept_columns]
         kept_rows = usable_rows(outcome, ~missing.any(axis=0))
         if not kept_rows.all():
-            dropped = f"{(~kept_rows).sum()} of {len(kept_rows)}"
-            warnings.warn(f"Dropped {dropped} rows for missing values, as R does.", DataWarning, stacklevel=3)
+            warn_of_dropped_rows(kept_rows)
             values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
         if not outcome.event.any():
             raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
@@ -68,6 +68,7 @@ class Forest:
     def grow(cls, cohort: Cohort, limits: Limits, sampling: Sampling, ntime: Any, seed: int, n_threads: int) -> Self:
         used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
         coding = Coding.learn(used, cohort.values)
+        check_factors(coding)
         grid = time_grid(cohort.outcome, ntime)
         training, order = lay_out(coding, cohort.values, cohort.outcome, grid)
         trees, oob_mortality = plant(training, limits, sampling, seed, n_threads)
@@ -150,7 +151,7 @@ class Forest:
         """The predictor's name, the cut as R stores it, and the levels that go left."""
         predictor = self.coding.predictors[variable]
         if predictor.levels is None:
-            return predictor.name, self.coding.distinct[self.coding.starts[variable] + rule], None
+            return predictor.name, self.coding.values_of(variable)[rule], None
         codes = np.arange(len(predictor.levels))
         if self.training.by_levels[variable]:
             left = self.trees.level_sets[rule + codes // 32] >> codes % 32 & 1 == 1

@@ -10,13 +10,13 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.distinct import gather_few, gather_many, gather_packed
 from pyimpl.forest.layout import EPSILON, Limits, Training
 from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
 from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
 from pyimpl.forest.stream import STREAM_SIZE, take
 from pyimpl.forest.sweep import FEWEST_CUTS, Sweep, prepare_sweep, shortlist_cuts
 from pyimpl.jit import step
+from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
 from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, padded
 
 NO_SPLIT = -1

@@ -10,6 +10,7 @@ from pyimpl.forest.layout import LEAF, Limits
 from pyimpl.forest.model import Cohort
 from pyimpl.forest.planting import Sampling
 from pyimpl.random import RRandom
+from pyimpl.rules import Node, as_rules, level_set, number
 
 
 class SurvivalTree(SurvivalEstimator):
@@ -51,24 +52,19 @@ class SurvivalTree(SurvivalEstimator):
 
     def rules(self) -> str:
         """The tree as indented rules, one line for each node."""
-        lines, conditions = [], ["all rows"]
-        for node in self.nodes_.to_dict("records"):
-            line = f"{'  ' * node['depth']}{conditions.pop()}: n = {node['size']}, events = {node['events']}"
-            if node["leaf"]:
-                line += f", mortality = {node['mortality']:.4g} (leaf {node['leaf']})"
-            else:
-                conditions += reversed(_conditions(node))
-            lines.append(line)
-        return "\n".join(lines)
+        return as_rules(self.nodes_, _conditions, _summary)
 
     def __str__(self) -> str:
         return self.rules() if hasattr(self, "seed_") else repr(self)
 
 
-def _conditions(node: dict[Any, Any]) -> tuple[str, str]:
+def _conditions(node: Node) -> tuple[str, str]:
     name = node["variable"]
     if node["levels"] is None:
-        cut = repr(float(node["cut"])).removesuffix(".0")
-        return f"{name} <= {cut}", f"{name} > {cut}"
-    levels = "{" + ", ".join(map(str, node["levels"])) + "}"
-    return f"{name} in {levels}", f"{name} not in {levels}"
+        return f"{name} <= {number(node['cut'])}", f"{name} > {number(node['cut'])}"
+    return f"{name} in {level_set(node['levels'])}", f"{name} not in {level_set(node['levels'])}"
+
+
+def _summary(node: Node) -> str:
+    as_leaf = f", mortality = {node['mortality']:.4g} (leaf {node['leaf']})" if node["leaf"] else ""
+    return f"n = {node['size']}, events = {node['events']}{as_leaf}"

@@ -37,6 +37,11 @@ def step(function: _Function) -> _Function:
     return _compile(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
+def routine(function: _Function) -> _Function:
+    """As `step`, but left as a call: inlining a large function in many places only slows compilation."""
+    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 

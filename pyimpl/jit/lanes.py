@@ -128,3 +128,26 @@ def lowest_bit(_: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def bit_length(_: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(ir.IntType(64)(64), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def add_four(_: Any, array: Any, start: Any, numbers: Any) -> Any:
+    """Add a tuple of four floats to `array[start : start + 4]` in one operation."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.DoubleType(), 4)
+        four = vector(None)
+        for lane in range(4):
+            four = builder.insert_element(four, builder.extract_value(arguments[2], lane), ir.IntType(32)(lane))
+        address = _address(context, builder, signature, arguments, vector)
+        builder.store(builder.fadd(builder.load(address, align=8), four), address, align=8)
+
+    return types.none(array, types.intp, types.UniTuple(types.float64, 4)), generate

@@ -1,7 +1,8 @@
-"""Survival metrics, under the conventions of the packages that report them."""
+"""Metrics, under the conventions of the packages that report them."""
 
 from pyimpl.metrics.brier import BrierScore, IntegratedBrierScore, brier_score, integrated_brier_score, pec_grid
 from pyimpl.metrics.cindex import Concordance, concordance
+from pyimpl.metrics.classification import ClassificationTable, Rate, classification_table
 from pyimpl.metrics.conventions import (
     BRIER_CONVENTIONS,
     CONCORDANCE_CONVENTIONS,
@@ -16,12 +17,15 @@ __all__ = [
     "CONCORDANCE_CONVENTIONS",
     "BrierConvention",
     "BrierScore",
+    "ClassificationTable",
     "Concordance",
     "ConcordanceConvention",
     "IntegratedBrierScore",
     "LogRank",
+    "Rate",
     "SurvivalCurve",
     "brier_score",
+    "classification_table",
     "concordance",
     "integrated_brier_score",
     "kaplan_meier",

@@ -30,18 +30,22 @@ class RRandom:
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
         self.sample_kind = str(sample_kind).capitalize()
         one_of("sample_kind", self.sample_kind, _KIND_CODES)
-        self._generator = np.random.Generator(np.random.MT19937(0))
+        self.generator = np.random.Generator(np.random.MT19937(0))
         self.set_seed(secrets.randbelow(_LARGEST_INTEGER) if seed is None else seed)
 
     def set_seed(self, seed: int) -> None:
         self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
         state = {"key": np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS, "pos": _STATE_WORDS}
-        self._generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
+        self.generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
+
+    @property
+    def is_rounding(self) -> bool:
+        return self.sample_kind == "Rounding"
 
     @property
     def random_seed(self) -> Ints:
         """The state as R shows it in `.Random.seed`."""
-        state = self._generator.bit_generator.state["state"]
+        state = self.generator.bit_generator.state["state"]
         return np.array([_KIND_CODES[self.sample_kind], state["pos"], *state["key"].view(np.int32)], np.int64)
 
     def runif(self, n: int = 1, min: float = 0.0, max: float = 1.0) -> Floats:
@@ -50,7 +54,7 @@ class RRandom:
             raise ValueError(f"runif needs finite limits with min <= max, not {min} and {max}.")
         if min == max:  # R draws nothing
             return np.full(n, float(min))
-        outputs: Array = self._generator.bit_generator.random_raw(n)
+        outputs: Array = self.generator.bit_generator.random_raw(n)
         return min + (max - min) * np.maximum(outputs * draws.UNIT, draws.SMALLEST_UNIFORM)
 
     def sample(
@@ -63,15 +67,15 @@ class RRandom:
         if size > n and (n == 0 or not replace):
             raise ValueError(f"Cannot take {size} of {n} items. Take fewer, or pass replace=True.")
         picked = np.empty(size, np.int64)
-        rounding = self.sample_kind == "Rounding"
+        rounding = self.is_rounding
         if prob is not None:
-            weighted.sample(self._generator, rounding, prob, n, replace, picked)
+            weighted.sample(self.generator, rounding, prob, n, replace, picked)
         elif replace:
-            draws.with_replacement(self._generator, rounding, n, picked)
+            draws.with_replacement(self.generator, rounding, n, picked)
         elif n > _REDRAW_POPULATION and size <= n / 2:
             picked = self._distinct_by_redrawing(n, size)
         else:
-            draws.without_replacement(self._generator, rounding, np.arange(n), picked)
+            draws.without_replacement(self.generator, rounding, np.arange(n), picked)
         return np.asarray(items[picked]) if items.ndim else picked + 1
 
     def _distinct_by_redrawing(self, n: int, size: int) -> Ints:

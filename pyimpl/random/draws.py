@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from pyimpl.arrays import Ints
 from pyimpl.jit import kernel, step
+from pyimpl.jit.lanes import bit_length
 
 UNIT = 2.0**-32
 SMALLEST_UNIFORM = 0.5 / (2**32 - 1)  # R's stand-in for 0
@@ -20,9 +21,7 @@ def uniform(generator: Generator) -> float:
 def index_below(generator: Generator, rounding: bool, n: int) -> int:
     if rounding:
         return int(n * uniform(generator))
-    bits = 0
-    while 1 << bits < n:
-        bits += 1
+    bits: int = bit_length(n - 1)
     while True:
         index = 0
         for _ in range(bits // 16 + 1):

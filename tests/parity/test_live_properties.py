@@ -16,6 +16,9 @@ CASES = {
     "brier-cox": strategies.cox_cases(),
     "survival-curve": strategies.curve_cases(),
     "logrank": strategies.logrank_cases(),
+    "adaboost": strategies.adaboost_cases(),
+    "tree": strategies.classification_tree_cases(),
+    "classification-table": strategies.table_cases(),
     "random": strategies.random_cases(),
 }
 

@@ -216,7 +216,7 @@ def test_bad_arguments_are_named(veteran, arguments, message):
         (lambda X, y: (X.assign(seen=pd.Timestamp("2020-01-01")), y), "'seen' must hold numbers"),
         (lambda X, y: (X.assign(arm=pd.Categorical(["NA"] * len(X))), y), "spelt 'NA'"),
         (lambda X, y: (X.rename(columns={"trt": "age"}), y), "named 'age'"),
-        (lambda X, y: (X["age"], y), "2-D array"),
+        (lambda X, y: (X["age"], y), "2-dimensional"),
         (lambda X, y: (X[[]], y), "at least one predictor"),
         (lambda X, y: (X[:10], y), "10 rows, but y has 137"),
         (lambda X, y: (X, y["time"]), "survival_outcome"),
@@ -241,7 +241,7 @@ def test_bad_new_data_is_named(veteran):
     forest = small_forest().fit(X, y)
     with pytest.raises(ValueError, match=r"lacks these columns.*age"):
         forest.predict(X.drop(columns="age"))
-    with pytest.raises(ValueError, match="2 columns, but the training data had 6"):
+    with pytest.raises(ValueError, match="2 features, but RandomSurvivalForest is expecting 6"):
         forest.predict(np.ones((3, 2)))
     with pytest.raises(ValueError, match="'trt' held numbers"):
         forest.predict(X.astype({"trt": "category"}))

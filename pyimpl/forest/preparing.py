@@ -1,54 +1,25 @@
-"""Turns a training set into the kernels' layout, and new rows into the same codes."""
+"""Turns a training set into the kernels' layout."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Indices, Ints
+from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import whole_number
+from pyimpl.coding import Coding
 from pyimpl.forest.layout import Training
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome, as_numbers
 from pyimpl.predictors import Predictor
-from pyimpl.ranks import count_smaller
 
 # The number of ways to split more levels than this overflows a double, in R too.
 MOST_LEVELS = 1000
 
 
-@dataclass(frozen=True)
-class Coding:
-    """The predictors in use. A factor's code is its level, and a number's its rank among the training values."""
-
-    predictors: tuple[Predictor, ...]
-    factors: list[int]
-    distinct: Floats  # predictor j's, ascending, are distinct[starts[j]:starts[j + 1]]
-    starts: Ints
-
-    @classmethod
-    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
-        ascending = np.sort(columns, axis=1)
-        is_first = np.ones(columns.shape, np.bool_)
-        is_first[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
-        factors = []
-        for j, predictor in enumerate(predictors):
-            if predictor.levels is not None:
-                _check_levels(predictor, predictor.levels[ascending[j, is_first[j]].astype(np.int64)])
-                factors.append(j)
-        return cls(predictors, factors, ascending[is_first], np.append(0, np.cumsum(is_first.sum(axis=1))))
-
-    @property
-    def n_codes(self) -> Ints:
-        counts = np.diff(self.starts)
-        counts[self.factors] = [len(each.levels) for each in self.predictors if each.levels is not None]
-        return counts
-
-    def encode(self, columns: Floats) -> Indices:
-        """A new value takes the code of the next training value up, so it meets every cut alike."""
-        codes = count_smaller(self.distinct, self.starts, columns)
-        codes[self.factors] = columns[self.factors]
-        return codes
+def check_factors(coding: Coding) -> None:
+    for j, predictor in enumerate(coding.predictors):
+        if predictor.levels is not None:
+            _check_levels(predictor, predictor.levels[coding.values_of(j).astype(np.int64)])
 
 
 def _check_levels(predictor: Predictor, used: Any) -> None:

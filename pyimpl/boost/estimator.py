@@ -1,0 +1,238 @@
+"""AdaBoost."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.boost.errors import ErrorCurve, error_curve, out_of_bag_error
+from pyimpl.boost.layout import DECISIONS, EVERYTHING, IMPROVEMENTS, Controls
+from pyimpl.boost.model import Ensemble
+from pyimpl.boost.outputs import fill_probabilities, fill_unguarded, squared_improvements, varplot_scores
+from pyimpl.boost.preparing import as_rpart_reads, lay_out
+from pyimpl.boost.route import add_to_scores
+from pyimpl.boost.stages import Loss
+from pyimpl.checks import one_of, real_number, whole_number
+from pyimpl.classifier import Classifier, Sample
+from pyimpl.random import RRandom, as_stream
+from pyimpl.random.bags import draw_bags, skip_permutations
+
+_DEEPEST = 30
+_MOST_ITERATIONS = 100_000
+
+
+class AdaBoost(Classifier):
+    """The model that `ada(x, y, control = rpart.control(...))` fits; docs/adaboost.md has the details.
+
+    ada's defaults shrink and subsample, so they are not AdaBoost.M1: for that, use `AdaBoost.m1`.
+    """
+
+    def __init__(
+        self,
+        iter: int = 50,
+        *,
+        nu: float = 0.1,
+        bag_frac: float = 0.5,
+        type: str = "discrete",
+        loss: str = "exponential",
+        maxdepth: int = 30,
+        cp: float = 0.01,
+        minsplit: int = 20,
+        minbucket: int | None = None,
+        xval: int = 10,
+        maxcompete: int = 4,
+        maxsurrogate: int = 5,
+        usesurrogate: int = 2,
+        surrogatestyle: int = 0,
+        r_defects: bool = False,
+        random_state: int | RRandom | None = None,
+    ) -> None:
+        self.iter = iter
+        self.nu = nu
+        self.bag_frac = bag_frac
+        self.type = type
+        self.loss = loss
+        self.maxdepth = maxdepth
+        self.cp = cp
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.xval = xval
+        self.maxcompete = maxcompete
+        self.maxsurrogate = maxsurrogate
+        self.usesurrogate = usesurrogate
+        self.surrogatestyle = surrogatestyle
+        self.r_defects = r_defects
+        self.random_state = random_state
+
+    @classmethod
+    def m1(cls, maxdepth: int = 1, iter: int = 50, **arguments: Any) -> Self:
+        """AdaBoost.M1: every row, no shrinkage, and trees of full depth. `alpha_` is half the textbook's."""
+        return cls(iter, maxdepth=maxdepth, **{"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0} | arguments)
+
+    def _controls(self) -> Controls:
+        one_of("type", self.type, ("discrete", "real", "gentle"))
+        minsplit = whole_number("minsplit", self.minsplit, 0, 2**31)
+        return Controls(
+            maxdepth=whole_number("maxdepth", self.maxdepth, 1, _DEEPEST),
+            cp=real_number("cp", self.cp),
+            minsplit=minsplit,
+            minbucket=round(minsplit / 3)
+            if self.minbucket is None
+            else whole_number("minbucket", self.minbucket, 0, 2**31),
+            maxcompete=whole_number("maxcompete", self.maxcompete, 0, 2**31),
+            maxsurrogate=whole_number("maxsurrogate", self.maxsurrogate, 0, 2**31),
+            usesurrogate=whole_number("usesurrogate", self.usesurrogate, 0, 2),
+            surrogatestyle=whole_number("surrogatestyle", self.surrogatestyle, 0, 1),
+            is_regression=self.type == "gentle",
+            is_real=self.type == "real",
+            detail=DECISIONS,
+        )
+
+    def _draw_bags(self, y: Floats, n_iter: int, stream: RRandom) -> Indices | None:
+        size = len(y) - math.floor(real_number("bag_frac", self.bag_frac, 0, 1) * len(y))
+        if size == 0:
+            return None
+        if size == 1:
+            raise ValueError(
+                f"bag_frac is the share of rows left out, and {self.bag_frac} leaves one. Lower it, or use 1."
+            )
+        bags = np.empty((n_iter, size), np.uint32)
+        positives, negatives = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
+        draw_bags(stream.generator, stream.is_rounding, positives, negatives, np.empty(len(y), np.int64), bags)
+        return bags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        one_of("loss", self.loss, ("exponential", "logistic"))
+        one_of("r_defects", self.r_defects, (True, False))
+        controls, n_iter = self._controls(), whole_number("iter", self.iter, 1, _MOST_ITERATIONS)
+        is_closed_form = self.type == "discrete" and self.loss == "exponential"
+        loss = Loss(real_number("nu", self.nu, 0), self.loss == "logistic", is_closed_form)
+        n_shuffles = n_iter if whole_number("xval", self.xval, 0) else 0
+        sample = Sample.read(X, y, "AdaBoost", needs_every_value=False)
+        labels = sample.labels.remove_unused_categories()
+        if len(labels.categories) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. The outcome has {len(labels.categories)} classes: "
+                "merge them into two, or use ClassificationTree."
+            )
+        predictors, stream = sample.predictors.columns, as_stream(self.random_state)
+        data = lay_out(predictors, sample.values, 2.0 * labels.codes - 1)
+        bags = self._draw_bags(data.y, n_iter, stream)
+        skip_permutations(
+            stream.generator, stream.is_rounding, len(labels) if bags is None else bags.shape[1], n_shuffles
+        )
+        ensemble = Ensemble(predictors, data, controls, loss, bags, n_iter)
+        _, alpha, score, weight = ensemble.fit()
+        self._boosted, self._predictors, self._stream_after_fit = ensemble, sample.predictors, stream
+        self.classes_, self.alpha_ = np.asarray(labels.categories), alpha.copy()
+        self.train_score_, self.weights_ = np.full((2, len(sample.kept_rows)), np.nan)
+        self.train_score_[sample.kept_rows], self.weights_[sample.kept_rows] = _without_zeros(score, stream), weight
+        self._note_inputs(sample.predictors, sample.kept_rows)
+        return self
+
+    @property
+    def _ensemble(self) -> Ensemble:
+        self._require_fit()
+        return self._boosted
+
+    def _read(self, X: Any) -> Floats:
+        return as_rpart_reads(self._ensemble.predictors, self._predictors.read(X))
+
+    def _long_sums(self, X: Any) -> Iterator[Floats]:
+        values, (trees, alpha, _, _) = self._read(X), self._ensemble.fit()
+        output = trees.nodes["output"].copy()
+        if self.r_defects and self._ensemble.controls.is_real and values.shape[1] == 1:
+            fill_unguarded(trees.nodes["estimate"].copy(), output)
+        with np.errstate(invalid="ignore"):
+            terms = output * np.repeat(alpha, np.diff(trees.roots))
+        parts = np.zeros((2, values.shape[1]))
+        for reached in self._ensemble.nodes_reached(values):
+            add_to_scores(terms, reached, *parts)
+            yield parts
+
+    def _scores(self, X: Any) -> tuple[Floats, Floats]:
+        """The scores, and the same with a coin flipped for each 0, which R does whatever it is asked for."""
+        score = deque(self._long_sums(X), maxlen=1)[0].sum(axis=0)
+        return score, _without_zeros(score, self._stream()) if (score == 0).any() else score
+
+    def decision_function(self, X: Any) -> Floats:
+        """R's F: positive for the second class."""
+        return self._scores(X)[0]
+
+    def predict(self, X: Any) -> Array:
+        return self._labels(self._scores(X)[1])
+
+    def predict_proba(self, X: Any) -> Floats:
+        score = self.decision_function(X)
+        probability = np.empty((len(score), 2))
+        fill_probabilities(score, probability)
+        return probability
+
+    def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """`decision_function` after each iteration, as R's `predict(n.iter = )`."""
+        return (parts.sum(axis=0) for parts in self._long_sums(X))
+
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        stream = self._stream()
+        return (self._labels(_without_zeros(score, stream)) for score in self.staged_decision_function(X))
+
+    def _labels(self, score: Floats) -> Array:
+        # R's predict sorts the labels afresh, and so swaps them if the levels were in the other order.
+        classes = np.sort(self.classes_) if self.r_defects else self.classes_
+        return np.asarray(classes[(score > 0).astype(np.int64)])
+
+    def error_curve(self, X: Any = None, y: Any = None) -> ErrorCurve:
+        """The error rate and kappa after each iteration, on these rows or else on the training rows."""
+        values, labels = self._ensemble.data.values, self._ensemble.data.y
+        if X is not None:
+            values = self._read(X)
+            labels = 2.0 * self._class_codes(y, values.shape[1]) - 1
+        return error_curve(self._ensemble.running_scores(values), labels, self.r_defects)
+
+    @property
+    def oob_error_(self) -> Floats:
+        """After each iteration, among the rows that have been left out of a bag. NaN without bagging."""
+        data, bags = self._ensemble.data, self._ensemble.bags
+        if bags is None:
+            return np.full(len(self.alpha_), 0.0 if self.r_defects else np.nan)
+        return out_of_bag_error(self._ensemble.running_scores(data.values), data.y, bags, self.r_defects)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """The squared improvements of the splits on each predictor, summed within a tree and averaged over trees."""
+        ensemble = self._ensemble
+        return squared_improvements(
+            ensemble.fit(IMPROVEMENTS).trees, self.n_features_in_, ensemble.controls.is_regression
+        )
+
+    def varplot_scores(self) -> "pd.Series[float]":
+        """What ada's `varplot` draws, for every predictor. Competitors and surrogates count, and swamp the splits."""
+        return pd.Series(
+            varplot_scores(self._ensemble.fit(EVERYTHING).trees, self.n_features_in_), self._predictors.names
+        )
+
+    @property
+    def nodes_(self) -> pd.DataFrame:
+        """Every node of every tree, in preorder."""
+        return self._ensemble.node_table(self._ensemble.fit(IMPROVEMENTS).trees)
+
+    @property
+    def splits_(self) -> pd.DataFrame:
+        """rpart's `splits` for every tree: each node's split, competitors and surrogates."""
+        return self._ensemble.split_table(self._ensemble.fit(EVERYTHING).trees)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _without_zeros(score: Floats, stream: RRandom) -> Floats:
+    decided = score.copy()
+    if n_zeros := np.count_nonzero(score == 0):
+        decided[score == 0] = stream.sample([-1, 1], int(n_zeros), replace=True, prob=[0.5, 0.5])
+    return decided

@@ -1,0 +1,144 @@
+"""The order in which rpart adds a node's rows for each predictor.
+
+It sorts once per tree with an unstable quicksort, so the order of equal values depends on the whole bag.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Indices, Ints
+from pyimpl.boost.layout import ROW_BITS, Data, Entries
+from pyimpl.jit import routine, step
+
+_SHORT = 11
+
+
+class Orders(NamedTuple):
+    """Sorted on first use for each bag."""
+
+    is_sorted: Bools  # per predictor
+    entries: Entries  # predictors x bag
+    place: Indices  # predictors x rows: where each row is in `entries`
+    in_node: Array
+    picked: Entries
+    rows: Indices  # the result of `list_node`
+    stretches: Ints
+
+    @classmethod
+    def allocate(cls, p: int, n: int, size: int) -> "Orders":
+        entries, place = np.empty((p, size), np.uint64), np.empty((p, n), np.uint32)
+        picked, rows = np.empty(size, np.uint64), np.empty(size + 1, np.uint32)
+        return cls(
+            np.zeros(p, np.bool_),
+            entries,
+            place,
+            np.zeros(n, np.uint8),
+            picked,
+            rows,
+            np.empty((size + 1, 2), np.int64),
+        )
+
+
+@step
+def row_of(entry: np.uint64) -> np.uint32:
+    return np.uint32(entry)
+
+
+@step
+def rank_of(entry: np.uint64) -> np.uint32:
+    return np.uint32(entry >> ROW_BITS)
+
+
+@step
+def pack(rank: np.uint32, row: np.uint32) -> np.uint64:
+    return np.uint64(np.uint64(rank) << ROW_BITS | np.uint64(row))
+
+
+@routine
+def sort_bag(data: Data, variable: int, bag: Indices, orders: Orders) -> None:
+    if orders.is_sorted[variable]:
+        return
+    entries = orders.entries[variable]
+    for i in range(len(bag)):
+        entries[i] = pack(data.ranks[variable, bag[i]], bag[i])
+    if not data.n_levels[variable]:  # an unordered factor keeps the bag's order
+        _quicksort(entries, orders.stretches)
+    for i in range(len(bag)):
+        orders.place[variable, row_of(entries[i])] = i
+    orders.is_sorted[variable] = True
+
+
+@routine
+def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders: Orders) -> None:
+    """Write a node's `members` to `orders.rows` in this predictor's order."""
+    sort_bag(data, variable, bag, orders)
+    if 32 * len(members) < len(bag):
+        for i in range(len(members)):
+            orders.picked[i] = pack(orders.place[variable, row_of(members[i])], row_of(members[i]))
+        _quicksort(orders.picked[: len(members)], orders.stretches)
+        for i in range(len(members)):
+            orders.rows[i] = row_of(orders.picked[i])
+        return
+    for i in range(len(members)):
+        orders.in_node[row_of(members[i])] = 1
+    count = np.uint64(0)
+    for i in range(len(bag)):
+        row = orders.rows[count] = row_of(orders.entries[variable, i])
+        count += orders.in_node[row]
+    for i in range(len(members)):
+        orders.in_node[row_of(members[i])] = 0
+
+
+@routine
+def _quicksort(entries: Entries, waiting: Ints) -> None:
+    waiting[0, 0], waiting[0, 1], n_waiting = 0, len(entries) - 1, 1
+    while n_waiting:
+        n_waiting -= 1
+        first, last = waiting[n_waiting, 0], waiting[n_waiting, 1]
+        while last - first >= _SHORT:
+            lower, upper = _divide(entries, first, last)
+            # The two stretches can overlap, so it matters that the shorter is sorted first.
+            if lower - first < last - upper:
+                waiting[n_waiting, 0], waiting[n_waiting, 1], last = upper, last, lower
+            else:
+                waiting[n_waiting, 0], waiting[n_waiting, 1], first = first, lower, upper
+            n_waiting += 1
+        _insertion_sort(entries[first : last + 1])
+
+
+@step
+def _rank_at(entries: Entries, i: int) -> np.uint32:
+    return rank_of(entries[np.uint64(i)])
+
+
+@step
+def _divide(entries: Entries, first: int, last: int) -> tuple[int, int]:
+    a, b, c = _rank_at(entries, first), _rank_at(entries, (first + last) // 2), _rank_at(entries, last)
+    pivot = max(min(a, b), min(max(a, b), c))
+    lower, upper = first, last
+    while lower < upper:
+        while _rank_at(entries, lower) < pivot:
+            lower += 1
+        while _rank_at(entries, upper) > pivot:
+            upper -= 1
+        if lower < upper:
+            low, high = entries[np.uint64(lower)], entries[np.uint64(upper)]
+            if rank_of(low) != rank_of(high):
+                entries[np.uint64(lower)], entries[np.uint64(upper)] = high, low
+            lower, upper = lower + 1, upper - 1
+    while lower > first and _rank_at(entries, lower) >= pivot:
+        lower -= 1
+    while upper < last and _rank_at(entries, upper) <= pivot:
+        upper += 1
+    return lower, upper
+
+
+@step
+def _insertion_sort(entries: Entries) -> None:
+    for i in range(1, len(entries)):
+        entry, at = entries[i], i
+        while at and _rank_at(entries, at - 1) > rank_of(entry):
+            entries[np.uint64(at)] = entries[np.uint64(at - 1)]
+            at -= 1
+        entries[np.uint64(at)] = entry

@@ -1,0 +1,125 @@
+"""A quick look at every cut of a node, in whatever order of additions is fastest.
+
+With W the weight of a side and S its weight signed by class, the Gini index and the squared error both
+fall in proportion to the gain S_low^2 / W_low + S_high^2 / W_high - S^2 / W.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Floats
+from pyimpl.boost.layout import Data, Entries
+from pyimpl.boost.order import rank_of, row_of
+from pyimpl.jit import routine, step
+from pyimpl.jit.lanes import add_four
+
+BIN = 4  # weight, signed weight, rows, and padding
+
+# R's sums are so rough on a side this light, as a share of the margin, that it might find any gain there.
+_WEIGHTLESS = 0.01
+
+LEAD = np.dtype(
+    [
+        ("margin", np.float64),  # gains closer than this are a close call
+        ("best", np.float64),
+        ("second", np.float64),
+        ("variable", np.int64),
+        ("rank", np.int64),  # of the largest value below the best cut
+        ("low_is_left", np.bool_),
+    ],
+    align=True,
+)
+
+
+class Screen(NamedTuple):
+    signed: Floats  # each row's weight times its class
+    histograms: Floats  # depths x sides x bins
+    top_gain: Floats  # per predictor, if near the lead when it was seen; infinite where the screen cannot tell
+
+
+@routine
+def fill_histogram(data: Data, signed: Floats, members: Entries, histogram: Floats) -> None:
+    for i in range(len(histogram)):
+        histogram[i] = 0.0
+    for i in range(len(members)):
+        row = row_of(members[i])
+        bins, amounts = data.bins[row], (abs(signed[row]), signed[row], 1.0, 0.0)
+        for k in range(len(bins)):
+            add_four(histogram, bins[k], amounts)
+
+
+@step
+def note_gain(lead: np.void, top_gain: Floats, variable: int, gain: float) -> bool:
+    """Returns whether this is the best so far."""
+    top_gain[variable] = max(top_gain[variable], gain)
+    lead["second"] = max(lead["second"], min(gain, lead["best"]))
+    if not gain > lead["best"]:
+        return False
+    lead["best"], lead["variable"] = gain, variable
+    return True
+
+
+@step
+def _lean(weight: float, signed: float, low_weight: float, low_signed: float) -> tuple[float, float]:
+    """The gain is the square of the first over the second. The first is negative if the low side goes left."""
+    return low_signed * weight - signed * low_weight, low_weight * (weight - low_weight) * weight
+
+
+@step
+def _note_cut(lead: np.void, top_gain: Floats, variable: int, rank: int, lean: float, scale: float) -> None:
+    if scale > 0 and note_gain(lead, top_gain, variable, lean * lean / scale):
+        lead["rank"], lead["low_is_left"] = rank, lean < 0
+
+
+@step
+def screen_bins(histogram: Floats, variable: int, minbucket: int, lead: np.void, top_gain: Floats) -> None:
+    n_bins = len(histogram) // BIN - 1
+    weight = signed = n = 0.0
+    for rank in range(n_bins):
+        weight, signed, n = (
+            weight + histogram[BIN * rank],
+            signed + histogram[BIN * rank + 1],
+            n + histogram[BIN * rank + 2],
+        )
+    low_weight = low_signed = n_low = 0.0
+    for rank in range(n_bins - 1):
+        low_weight, low_signed = low_weight + histogram[BIN * rank], low_signed + histogram[BIN * rank + 1]
+        n_low += histogram[BIN * rank + 2]
+        lean, scale = _lean(weight, signed, low_weight, low_signed)
+        is_weightless = min(low_weight, weight - low_weight) < _WEIGHTLESS * lead["margin"]
+        is_cut = (histogram[BIN * rank + 2] > 0) & (minbucket <= n_low) & (n_low <= n - max(minbucket, 1))
+        if is_cut & (is_weightless | (lean * lean >= (lead["best"] - lead["margin"]) * scale)):
+            _note_cut(lead, top_gain, variable, rank, lean, scale)
+            top_gain[variable] = np.inf if is_weightless else top_gain[variable]
+
+
+@step
+def screen_rows(
+    entries: Entries,
+    weight: float,
+    signed: float,
+    of_row: Floats,
+    variable: int,
+    minbucket: int,
+    lead: np.void,
+    top_gain: Floats,
+) -> None:
+    """`entries` are a node's rows in ascending order, and `weight` and `signed` their totals."""
+    edge = max(minbucket, 1)
+    if len(entries) < 2 * edge:
+        return
+    low_weight = low_signed = high_weight = 0.0
+    for i in range(edge):
+        low_weight += abs(of_row[row_of(entries[i])])
+        high_weight += abs(of_row[row_of(entries[len(entries) - 1 - i])])
+    if min(low_weight, high_weight) < _WEIGHTLESS * lead["margin"]:
+        top_gain[variable] = np.inf
+    low_weight, needed = 0.0, lead["best"] - lead["margin"]
+    for i in range(len(entries) - edge):
+        own = of_row[row_of(entries[i])]
+        low_weight, low_signed = low_weight + abs(own), low_signed + own
+        lean, scale = _lean(weight, signed, low_weight, low_signed)
+        if lean * lean >= needed * scale and i + 1 >= edge and rank_of(entries[i]) != rank_of(entries[i + 1]):
+            _note_cut(lead, top_gain, variable, int(rank_of(entries[i])), lean, scale)
+            needed = lead["best"] - lead["margin"]

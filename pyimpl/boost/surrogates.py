@@ -1,0 +1,88 @@
+"""Surrogate splits, which place a row that lacks the value of a node's own split."""
+
+import numpy as np
+
+from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.boost.exact import cut_between
+from pyimpl.boost.layout import LEFT, NOWHERE, RIGHT, Data
+from pyimpl.jit import routine, step
+
+
+@routine
+def best_surrogate(
+    data: Data, weight: Floats, side: Array, rows: Indices, by_level: Floats, split: np.void, sides: Array
+) -> tuple[float, float, float]:
+    """Fill in `split` to copy `side`, from a node's `rows` in the order of its variable.
+
+    Returns the weight that it sends the same way, or 0 if it is no use, and the weights of the two sides.
+    """
+    variable = split["variable"]
+    if data.n_levels[variable]:
+        return _by_levels(data.values[variable], weight, side, rows, by_level[: data.n_levels[variable]], sides)
+    return _by_cut(data.values[variable], data.is_ordered[variable], weight, side, rows, split)
+
+
+@step
+def _by_cut(
+    column: Floats, is_ordered: bool, weight: Floats, side: Array, rows: Indices, split: np.void
+) -> tuple[float, float, float]:
+    n_high, high_left, high_right, previous = 0, 0.0, 0.0, 0.0
+    for i in range(len(rows) - 1, -1, -1):
+        row = rows[i]
+        if np.isfinite(column[row]):
+            previous = column[row]
+            n_high += (side[row] != NOWHERE) & (weight[row] > 0)
+            high_left, high_right = (
+                high_left + weight[row] * (side[row] == LEFT),
+                high_right + weight[row] * (side[row] == RIGHT),
+            )
+    left, right = high_left, high_right
+    agreement, n_low, low_left, low_right = max(left, right), 0, 0.0, 0.0
+    for i in range(len(rows)):
+        row = rows[i]
+        if n_high < 2:
+            break
+        if not np.isfinite(column[row]):
+            continue
+        if max(high_left + low_right, low_left + high_right) > agreement and n_low >= 2 and column[row] != previous:
+            goes_right = high_left + low_right > agreement
+            agreement = high_left + low_right if goes_right else low_left + high_right
+            split["low_side"], split["cut"] = (
+                RIGHT if goes_right else LEFT,
+                cut_between(previous, column[row], is_ordered),
+            )
+        crosses, to_left, to_right = (
+            (side[row] != NOWHERE) & (weight[row] > 0),
+            weight[row] * (side[row] == LEFT),
+            weight[row] * (side[row] == RIGHT),
+        )
+        n_high, high_left, high_right = n_high - crosses, high_left - to_left, high_right - to_right
+        n_low, low_left, low_right = n_low + crosses, low_left + to_left, low_right + to_right
+        previous = column[row]
+    return agreement if agreement > max(left, right) else 0.0, left, right
+
+
+@step
+def _by_levels(
+    column: Floats, weight: Floats, side: Array, rows: Indices, totals: Floats, sides: Array
+) -> tuple[float, float, float]:
+    """`totals` takes each level's weight on the left and on the right, then its rows on each."""
+    for level in range(len(totals)):
+        for k in range(4):
+            totals[level, k] = 0.0
+    for row in rows:
+        if np.isfinite(column[row]) and side[row] != NOWHERE:
+            k = int(side[row] == RIGHT)
+            totals[int(column[row]), k] += weight[row]
+            totals[int(column[row]), 2 + k] += weight[row] > 0
+    left = right = agreement = n_agree = n_disagree = 0.0
+    for own in totals:
+        left, right = left + own[0], right + own[1]
+    for level in range(len(totals)):
+        own, sides[level] = totals[level], NOWHERE
+        if own[2] or own[3]:
+            k = int(own[0] < own[1] or (own[0] == own[1] and not left > right))
+            sides[level] = RIGHT if k else LEFT
+            agreement, n_agree, n_disagree = agreement + own[k], n_agree + own[2 + k], n_disagree + own[3 - k]
+    # rpart also wants two rows that disagree, and so turns down a perfect surrogate.
+    return agreement if min(n_agree, n_disagree) > 1 else 0.0, left, right

@@ -1,0 +1,1 @@
+"""The classification tree of R's tree package."""

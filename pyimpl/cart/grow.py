@@ -1,0 +1,206 @@
+"""Grows the tree in preorder."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.cart.splits import Counts, best_level_set, best_prefix, mask_of
+from pyimpl.jit import kernel, step
+from pyimpl.jit.distinct import gather_many
+from pyimpl.jit.lanes import padded
+
+LEAF = -1
+
+NODE = np.dtype(
+    [
+        ("variable", np.int64),  # or LEAF
+        ("left", np.int64),  # the largest code that goes left, or a mask of levels
+        ("right", np.int64),  # the smallest code that goes right, or a mask of levels
+        ("parent", np.int64),
+        ("right_child", np.int64),  # the left child is the next node
+        ("right_start", np.int64),  # where the right child's rows wait while the left grows
+        ("right_end", np.int64),
+        ("depth", np.int64),
+        ("label", np.int64),
+        ("deviance", np.float64),
+    ]
+)
+
+
+class Training(NamedTuple):
+    codes: Indices  # predictors x rows. A missing value has the code n_codes
+    n_codes: Ints
+    is_factor: Bools
+    in_order: Bools  # per factor: split only between neighbouring levels
+    y: Indices
+    n_classes: int
+    n_log_n: Floats
+
+
+class Controls(NamedTuple):
+    mincut: int = 5
+    minsize: int = 10
+    mindev: float = 0.01
+
+
+class Grown(NamedTuple):
+    nodes: Array
+    class_counts: Ints  # nodes x classes
+    node_of_row: Ints  # where each of the rows used came to rest
+
+
+class _Scratch(NamedTuple):
+    distinct: Indices
+    spare: Indices
+    flags: Array
+    log_share: Floats
+
+
+def grow(training: Training, rows: Indices, controls: Controls) -> Grown:
+    n, n_classes, n_codes = len(rows), training.n_classes, int(training.n_codes.max()) + 1
+    most_nodes = 2 * (n // controls.mincut) + 1
+    grown = Grown(
+        np.empty(most_nodes, NODE), np.zeros((most_nodes, n_classes), np.int64), np.empty(len(training.y), np.int64)
+    )
+    left, total = np.zeros((2, n_classes), np.int64)
+    counts = Counts(np.zeros((n_codes, n_classes), np.int32), left, total, training.n_log_n, controls.mincut)
+    distinct, spare = np.empty((2, padded(n)), np.uint32)
+    scratch = _Scratch(distinct, spare, np.zeros((2, padded(n_codes)), np.uint8), np.empty(n_classes))
+    n_nodes = _grow(training, rows, rows.copy(), controls, grown, counts, scratch)
+    return Grown(grown.nodes[:n_nodes].copy(), grown.class_counts[:n_nodes].copy(), grown.node_of_row[rows])
+
+
+@kernel
+def fill_n_log_n(table: Floats) -> None:
+    """With the C library's log, which numpy's does not always equal."""
+    for n in range(len(table)):
+        table[n] = n * math.log(max(n, 1))
+
+
+@kernel
+def _grow(
+    training: Training,
+    in_order: Indices,
+    rows: Indices,
+    controls: Controls,
+    grown: Grown,
+    counts: Counts,
+    scratch: _Scratch,
+) -> int:
+    nodes = grown.nodes
+    index, parent, start, end = 0, -1, 0, len(rows)
+    while True:
+        node, here = nodes[index], rows[start:end]
+        node["variable"], node["parent"], node["right_child"] = LEAF, parent, 0
+        node["depth"] = nodes[parent]["depth"] + 1 if index else 0
+        # R breaks a tie for the label by the class of the training row numbered like the node's parent.
+        favoured = training.y[in_order[parent]] if 0 <= parent < len(rows) else 0
+        _describe(training.y, here, index, favoured, grown, scratch.log_share)
+        target = node["deviance"] - controls.mindev * nodes[0]["deviance"]
+        if len(here) >= controls.minsize and target > 1e-6 * nodes[0]["deviance"]:
+            for variable in range(len(training.codes)):
+                target = _try_predictor(training, variable, here, target, node, counts, scratch)
+        if node["variable"] != LEAF:
+            n_left, n_right = _partition(training, node, here, scratch.spare)
+            end = node["right_start"] = start + n_left
+            node["right_end"], parent = end + n_right, index
+        else:
+            while parent >= 0 and nodes[parent]["right_child"]:
+                parent = nodes[parent]["parent"]
+            if parent < 0:
+                return index + 1
+            nodes[parent]["right_child"] = index + 1
+            start, end = nodes[parent]["right_start"], nodes[parent]["right_end"]
+        index += 1
+
+
+@step
+def _describe(y: Indices, rows: Indices, index: int, favoured: int, grown: Grown, log_share: Floats) -> None:
+    counts = grown.class_counts[index]
+    for i in range(len(rows)):
+        counts[y[rows[i]]] += 1
+        grown.node_of_row[rows[i]] = index
+    label = 0
+    for k in range(len(counts)):
+        log_share[k] = math.log(max(counts[k], 1) / len(rows))
+        if counts[k] > counts[label] or (counts[k] == counts[label] and k == favoured):
+            label = k
+    total = 0.0
+    for i in range(len(rows)):
+        total += log_share[y[rows[i]]]
+    grown.nodes[index]["label"], grown.nodes[index]["deviance"] = label, -2 * total
+
+
+@step
+def _try_predictor(
+    training: Training, variable: int, rows: Indices, target: float, node: np.void, counts: Counts, scratch: _Scratch
+) -> float:
+    """Make this the node's split if it beats `target`. Returns the deviance to beat from now on."""
+    column, missing = training.codes[variable], training.n_codes[variable]
+    present = scratch.distinct[: _tabulate(column, missing, training.y, rows, counts.table, scratch)]
+    codes = present[: len(present) - (present[len(present) - 1] == missing)]
+    n = _sum_classes(counts, codes)
+    if len(codes) > 1:
+        if training.is_factor[variable]:
+            deviance, left = best_level_set(counts, codes, n, training.in_order[variable])
+            right = mask_of(codes) & ~left
+        else:
+            deviance, n_left = best_prefix(counts, codes, n, False)
+            left, right = np.int64(codes[max(n_left - 1, 0)]), np.int64(codes[n_left])  # type: ignore[assignment]
+        stuck = 0.0
+        for i in range(len(rows) if n < len(rows) else 0):
+            if column[rows[i]] == missing:
+                stuck -= 2 * scratch.log_share[training.y[rows[i]]]
+        if deviance + stuck < target:
+            node["variable"], node["left"], node["right"], target = variable, left, right, deviance + stuck
+    for i in range(len(present)):
+        for k in range(training.n_classes):
+            counts.table[present[i], k] = 0
+    return target
+
+
+@step
+def _tabulate(column: Indices, missing: int, y: Indices, rows: Indices, table: Array, scratch: _Scratch) -> int:
+    """Count the rows by code and class, list the codes present in `scratch.distinct`, and return how many."""
+    for i in range(len(rows)):
+        table[column[rows[i]], y[rows[i]]] += 1
+    if missing > len(rows):
+        return gather_many(column, missing + 1, rows, scratch.spare, scratch.distinct, scratch.flags)
+    count = 0
+    for code in range(missing + 1):
+        size = 0
+        for k in range(table.shape[1]):
+            size += table[code, k]
+        scratch.distinct[np.uint64(count)] = code
+        count += size > 0
+    return count
+
+
+@step
+def _sum_classes(counts: Counts, codes: Indices) -> int:
+    n = 0
+    for k in range(len(counts.total)):
+        total = 0
+        for i in range(len(codes)):
+            total += counts.table[codes[i], k]
+        counts.left[k], counts.total[k] = 0, total
+        n += total
+    return n
+
+
+@step
+def _partition(training: Training, node: np.void, rows: Indices, spare: Indices) -> tuple[int, int]:
+    """Left rows, then right rows, each in order. Rows that lack the value stay behind in the node."""
+    column, missing = training.codes[node["variable"]], training.n_codes[node["variable"]]
+    is_factor = training.is_factor[node["variable"]]
+    n_left = n_right = 0
+    for i in range(len(rows)):
+        row = rows[np.uint64(n_left)] = spare[np.uint64(n_right)] = rows[i]
+        left = node["left"] >> column[row] & 1 if is_factor else np.int64(column[row] <= node["left"])
+        n_left += left
+        n_right += (1 - left) * (column[row] != missing)
+    for i in range(n_right):
+        rows[n_left + i] = spare[i]
+    return n_left, n_right

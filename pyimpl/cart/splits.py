@@ -1,0 +1,118 @@
+"""The best split of one predictor, from its table of codes x classes.
+
+Rounding decides ties, so each deviance is bracketed exactly as R brackets it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.jit import step
+
+
+class Counts(NamedTuple):
+    table: Array  # codes x classes; all 0 between predictors
+    left: Ints  # by class
+    total: Ints
+    n_log_n: Floats
+    mincut: int
+
+
+@step
+def _deviance(counts: Counts, n_left: int, n: int) -> float:
+    h = counts.n_log_n
+    deviance = h[np.uint64(n_left)] + h[np.uint64(n - n_left)]
+    for k in range(len(counts.left)):
+        deviance -= h[np.uint64(counts.left[k])] + h[np.uint64(counts.total[k] - counts.left[k])]
+    return float(2 * deviance)
+
+
+@step
+def _move_left(counts: Counts, code: np.uint32, sign: int) -> int:
+    moved = 0
+    for k in range(len(counts.left)):
+        counts.left[k] += sign * counts.table[code, k]
+        moved += sign * counts.table[code, k]
+    return moved
+
+
+@step
+def _size(counts: Counts, code: np.uint32) -> int:
+    size = 0
+    for k in range(len(counts.left)):
+        size += counts.table[code, k]
+    return size
+
+
+@step
+def _share(counts: Counts, code: np.uint32) -> float:
+    return float(counts.table[code, 1] / _size(counts, code))
+
+
+@step
+def best_prefix(counts: Counts, codes: Indices, n: int, by_share: bool) -> tuple[float, int]:
+    """The least deviance, and how many of `codes` go left for it. With `by_share`, equal shares stay together."""
+    best, winner, n_left = np.inf, 0, 0
+    for i in range(len(codes) - 1):
+        n_left += _move_left(counts, codes[i], 1)
+        if counts.mincut <= n_left <= n - counts.mincut:
+            deviance = _deviance(counts, n_left, n)
+            if deviance < best and not (by_share and _share(counts, codes[i]) == _share(counts, codes[i + 1])):
+                best, winner = deviance, i + 1
+    return best, winner
+
+
+@step
+def best_level_set(counts: Counts, levels: Indices, n: int, in_order: bool) -> tuple[float, int]:
+    """The least deviance, and the mask of the levels that go left for it. `levels` may be reordered."""
+    if len(levels) == 2:
+        return _two_levels(counts, levels), 1 << levels[0]
+    if len(counts.left) > 2 and not in_order:
+        return _best_subset(counts, levels, n)
+    for i in range(0 if in_order else len(levels)):
+        at = i
+        while at and _share(counts, levels[at - 1]) > _share(counts, levels[at]):
+            levels[at - 1], levels[at] = levels[at], levels[at - 1]
+            at -= 1
+    deviance, n_levels = best_prefix(counts, levels, n, not in_order)
+    return deviance, mask_of(levels[:n_levels])
+
+
+@step
+def mask_of(levels: Indices) -> int:
+    mask = 0
+    for level in levels:
+        mask |= 1 << level
+    return mask
+
+
+@step
+def _two_levels(counts: Counts, levels: Indices) -> float:
+    deviance = 0.0
+    for level in levels:
+        if _size(counts, level) < counts.mincut:
+            return np.inf
+        for k in range(len(counts.left)):
+            deviance -= counts.n_log_n[counts.table[level, k]]
+        deviance += counts.n_log_n[_size(counts, level)]
+    return 2 * deviance
+
+
+@step
+def _best_subset(counts: Counts, levels: Indices, n: int) -> tuple[float, int]:
+    """With more than two classes R tries them all: the first level goes left, and the others count in binary."""
+    best, winner = np.inf, 0
+    mask, n_left = 1 << levels[0], _move_left(counts, levels[0], 1)
+    for _ in range((1 << (len(levels) - 1)) - 1):
+        if counts.mincut <= n_left <= n - counts.mincut:
+            deviance = _deviance(counts, n_left, n)
+            if deviance < best:
+                best, winner = deviance, mask
+        for level in levels[1:]:
+            mask ^= 1 << level
+            is_left = mask >> level & 1
+            n_left += _move_left(counts, level, 2 * is_left - 1)
+            if is_left:
+                break
+    return best, winner
