@@ -52,3 +52,15 @@ time_forest_brier <- function(data, survival, times) {
   fit$survival.oob <- survival
   timed(get.brier.survival(fit)$crps.std)
 }
+
+time_ada <- function(data, boosting, control) {
+  library(ada)
+  set.seed(1)
+  timed(do.call(ada, c(list(y ~ ., data, control = do.call(rpart.control, control)), boosting))$model$alpha)
+}
+
+time_tree <- function(data) {
+  library(tree)
+  set.seed(1)
+  timed(cv.tree(tree(y ~ ., data, model = TRUE), FUN = prune.misclass)$dev)
+}

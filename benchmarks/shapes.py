@@ -33,3 +33,14 @@ FORESTS = {
     "peakVO2": (lambda: datasets.load("peakVO2"), 500),
     "20,000 x 20": (continuous, 100),
 }
+
+
+def mortality(n=6300, seed=3):
+    """Eleven measurements, six of them rounded as a chart would have them, and 22 yes/no predictors; 11% die."""
+    rng = np.random.default_rng(seed)
+    measured = rng.normal(size=(n, 11))
+    flags = (rng.random((n, 22)) < np.linspace(0.03, 0.5, 22)) * 1
+    log_odds = -2.95 + 0.5 * measured[:, ::3].sum(axis=1) + 0.5 * flags[:, ::5].sum(axis=1) - 0.2 * flags[:, 1]
+    measured[:, :6] = np.round(20 * measured[:, :6])
+    X = pd.DataFrame(np.hstack([measured, flags])).add_prefix("x")
+    return X.assign(y=pd.Categorical.from_codes((rng.logistic(size=n) < log_odds - 0.15) * 1, ["alive", "dead"]))

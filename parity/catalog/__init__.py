@@ -4,13 +4,13 @@ import functools
 from fnmatch import fnmatchcase
 
 from parity.case import Case
-from parity.catalog import forests, metrics, random
+from parity.catalog import classifiers, forests, metrics, random
 from parity.errors import InputError
 
 
 @functools.cache
 def all_cases() -> tuple[Case, ...]:
-    return (*random.cases(), *forests.cases(), *metrics.cases())
+    return (*random.cases(), *forests.cases(), *metrics.cases(), *classifiers.cases())
 
 
 def select(pattern: str = "") -> list[Case]:

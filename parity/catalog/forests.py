@@ -1,6 +1,5 @@
 """Cases for forests and single trees. The forests are small, which keeps their fixtures small."""
 
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.case import Case
-from parity.catalog.inputs import data, split
+from parity.catalog.inputs import data, seed_of, split
 
 _CURVES_KEPT = 5
 _NEW_ROWS = 16
@@ -18,7 +17,7 @@ def _case(procedure: str, name: str, inputs: dict[str, Any] | None = None, **arg
     inputs = {"train": data(name.partition("/")[0])} | (inputs or {})
     if procedure != "forest-brier":
         inputs["curve_rows"] = np.arange(_CURVES_KEPT) * (len(inputs["train"]) // _CURVES_KEPT) + 1
-    return Case(f"{procedure}/{name}", procedure, inputs, arguments, seed=zlib.crc32(name.encode()) % 10_000)
+    return Case(f"{procedure}/{name}", procedure, inputs, arguments, seed=seed_of(name))
 
 
 def _held_out(name: str, every: int | None = None) -> dict[str, pd.DataFrame]:

@@ -4,6 +4,7 @@ They use only arithmetic that every platform rounds alike, because fixtures are 
 """
 
 import functools
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ _MARKERS = {
     "simulated-ties": ("score", 1),
     "simulated-censored": ("marker", 1),
 }
+
+
+def seed_of(name: str) -> int:
+    """A different seed for each case, which stays the same when others are added."""
+    return zlib.crc32(name.encode()) % 10_000
 
 
 def split(frame: pd.DataFrame, every: int) -> tuple[pd.DataFrame, pd.DataFrame]:

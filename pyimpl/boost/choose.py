@@ -148,6 +148,8 @@ def _score_exactly(
 @routine
 def _keep_best(data: Data, most: int, work: Work, trees: Trees) -> int:
     """Store the trial splits with the largest positive `improve`, the earlier predictor first on a tie."""
+    if most == 2:
+        _forget_as_rpart_does(work.trial)
     for count in range(most):
         best = 0
         for variable in range(len(work.trial)):
@@ -164,6 +166,19 @@ def _keep_best(data: Data, most: int, work: Work, trees: Trees) -> int:
             0.0,
         )
     return most
+
+
+@step
+def _forget_as_rpart_does(trial: Array) -> None:
+    """With room for exactly two splits, a new leader that finds the list full pushes both out."""
+    held, best = 0, 0.0
+    for variable in range(len(trial)):
+        if held >= 2 and trial[variable]["improve"] > best:
+            held = 0
+            for earlier in range(variable):
+                trial[earlier]["improve"] = 0.0
+        if trial[variable]["improve"] > 0:
+            held, best = held + 1, max(best, trial[variable]["improve"])
 
 
 @routine

@@ -88,15 +88,13 @@ class Ensemble:
     def nodes_reached(self, values: Floats) -> Iterator[Ints]:
         """For each tree in turn, in one array that is used again."""
         reached = np.empty(values.shape[1], np.int64)
+        has_new_gaps = np.isnan(values[~self.data.has_gaps]).any()
         for tree in range(self.n_iter):
             options = tree, self.data.n_levels, self.controls.usesurrogate, values, reached
             # Trees have surrogates only where the training rows might have needed them.
-            if find_nodes(self.fit().trees, *options) and self._has_new_gaps(values):
+            if find_nodes(self.fit().trees, *options) and has_new_gaps and EVERYTHING not in self._fits:
                 find_nodes(self.fit(EVERYTHING).trees, *options)
             yield reached
-
-    def _has_new_gaps(self, values: Floats) -> bool:
-        return EVERYTHING not in self._fits and bool(np.isnan(values[~self.data.has_gaps]).any())
 
     def running_scores(self, values: Floats) -> Iterator[Floats]:
         """Plain sums, as ada keeps them while fitting."""

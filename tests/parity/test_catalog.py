@@ -7,6 +7,7 @@ from parity.errors import InputError
 from parity.files import ANSWERS_FOLDER, SHIPPED
 from parity.fixture import fixture_path, read_fixture
 from parity.judge import check
+from parity.near_ties import ARITHMETIC
 from parity.views.terminal import describe
 
 each_case = pytest.mark.parametrize("case", catalog.all_cases(), ids=lambda case: case.name)
@@ -35,7 +36,7 @@ def test_every_output_is_recorded_somewhere(procedure):
     """An output that R's side never returns would be skipped without a word."""
     sharing = [case for case in catalog.all_cases() if procedures.BY_NAME[case.procedure].outputs == procedure.outputs]
     recorded = {name for case in sharing for name in read_fixture(fixture_path(ANSWERS_FOLDER, case)).outputs}
-    assert recorded == {output.name for output in procedure.outputs}
+    assert recorded - {ARITHMETIC} == {output.name for output in procedure.outputs}
 
 
 def test_the_fixtures_stay_small():

@@ -1,0 +1,63 @@
+"""Times AdaBoost beside ada and scikit-learn, and the classification tree beside tree, on one thread.
+
+`python benchmarks/classifiers.py ROWS ...` chooses the sizes.
+"""
+
+import sys
+
+import numpy as np
+import shapes
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
+
+from pyimpl import AdaBoost, ClassificationTree
+
+ITERATIONS = 100
+
+# ada's arguments and rpart's. For M1, R is spared the competitors and surrogates that it does not need.
+SETTINGS = {
+    "default": ({}, {}),
+    "bagged, cp = -1": ({}, {"cp": -1}),
+    "M1": ({"nu": 1, "bag_frac": 1}, {"cp": -1, "minsplit": 0, "xval": 0, "maxcompete": 0, "maxsurrogate": 0}),
+}
+
+
+def boosting(data, depth):
+    X, y = data.drop(columns="y"), data["y"]
+    peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=depth), n_estimators=ITERATIONS, random_state=1)
+    peer_seconds = seconds(lambda: peer.fit(X, y))
+    for name, (own, control) in SETTINGS.items():
+        if name == "bagged, cp = -1" and depth < 4:
+            continue
+        own, control = own | {"iter": ITERATIONS}, control | {"maxdepth": depth}
+        model = AdaBoost(**own, **control, random_state=1)
+        r = in_r("time_ada", data=data, boosting={key.replace("_", "."): own[key] for key in own}, control=control)
+        taken = warm_seconds(lambda model=model: model.fit(X, y), repeats=3)
+        np.testing.assert_array_equal(model.alpha_, r["value"])
+        peers = (f"{theirs:.2f} s ({theirs / taken:.0f}x)" for theirs in (r["seconds"][0], peer_seconds))
+        print_row(f"{len(data):,}", name, depth, f"{taken:.3f} s", *peers)
+
+
+def tree(data):
+    X, y = data.drop(columns="y"), data["y"]
+    model = ClassificationTree(prune="misclass", random_state=1)
+    runs = [in_r("time_tree", data=data) for _ in range(3)]
+    theirs, taken = np.median([run["seconds"] for run in runs]), warm_seconds(lambda: model.fit(X, y))
+    np.testing.assert_array_equal(model.cv_.dev, runs[0]["value"])
+    print_row(f"{len(data):,}", f"{taken:.3f} s", f"{theirs:.2f} s ({theirs / taken:.0f}x)")
+
+
+def main(sizes):
+    print_versions(["numba", "scikit-learn"], ["ada", "rpart", "tree"])
+    print_header("Rows", "pyimpl", "tree with cv.tree")
+    for n in sizes:
+        tree(shapes.mortality(n))
+    print_header("Rows", "Setting", "Depth", "pyimpl", "ada", "scikit-learn's M1")
+    for n in sizes:
+        for depth in range(1, 5):
+            boosting(shapes.mortality(n), depth)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [6300, 63_000])
