@@ -10,7 +10,7 @@ from parity.files import DATA_FOLDER
 
 
 def load(name: str) -> pd.DataFrame:
-    """A data frame with the outcome in time and event, or in y, and factors as categoricals with R's order of levels."""
+    """The outcome is in time and event, or in y. Factors are categoricals, with R's order of levels."""
     columns = json.loads((DATA_FOLDER / "columns.json").read_text(encoding="utf-8"))
     if name not in columns:
         raise InputError(f"There is no data set {name!r}. Choose from {', '.join(columns)}.")

@@ -11,7 +11,7 @@ from pyimpl.arrays import Bools
 
 
 class DataWarning(UserWarning):
-    """Rows, columns or levels were set aside, where R does so silently."""
+    """Something that R does silently, such as setting rows aside."""
 
 
 def warn_of_dropped_rows(kept: Bools) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import warn_of_dropped_rows
@@ -24,6 +24,7 @@ def as_factor(y: Any) -> pd.Categorical:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     labels = y.to_numpy(object) if isinstance(y, pd.Series) and y.hasnans else column_or_1d(y, warn=True)
     if labels.dtype.kind == "f":
+        assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
     return pd.Categorical(labels)
 
@@ -42,7 +43,7 @@ class Sample(NamedTuple):
         values = predictors.read(X)
         if not len(values) or values.shape[1] != len(labels):
             raise ValueError(
-                f"X has shape {values.shape[::-1]}. It needs a predictor, and a row for each of the {len(labels)} labels."
+                f"X has shape {values.shape[::-1]}. It needs a predictor, and one row for each of {len(labels)} labels."
             )
         missing: Any = np.isnan(values)
         kept = (labels.codes >= 0) & ~(missing.any(axis=0) if needs_every_value else missing.all(axis=0))

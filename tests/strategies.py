@@ -261,6 +261,10 @@ def adaboost_cases(draw):
             sample_kind=_SAMPLE_KINDS,
         )
     )
+    if draw(st.integers(0, 3)) == 3:
+        arguments = arguments | {"cp": -1, "minsplit": 0, "minbucket": 0, "maxdepth": draw(st.integers(1, 4))}
+    if arguments["type"] == "gentle" and arguments.get("minsplit") == 0:
+        arguments["minbucket"] = 1  # with 0, rpart reads memory that it never wrote, so R has no one answer
     return Case("generated", "adaboost", draw(_labelled_train_and_test(least=6)), arguments, draw(seeds))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from parity.case import Case
 from parity.catalog.inputs import data, seed_of, split
 
-_M1 = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
+_M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
 _NEW_ROWS = 40
 
 
@@ -58,6 +58,8 @@ def _boosted() -> Iterator[Case]:
         yield boost(f"biopsy/{kind}", type=kind, nu=0.5)
         yield boost(f"Carseats/{kind}-logistic", type=kind, loss="logistic", maxdepth=3)
         yield boost(f"simulated-ties/{kind}-deep", iter=6, type=kind, nu=1, cp=0, minsplit=4)
+    factors = _held_out(_labelled("cost").select_dtypes("category"))
+    yield boost("cost/gentle-with-minbucket-0", factors, type="gentle", minsplit=0, maxdepth=4)
     yield boost("pbc/surrogates")
     yield boost("pbc/no-surrogates", maxsurrogate=0, type="gentle")
     yield boost("pbc/two-surrogates", maxsurrogate=2, maxcompete=1, usesurrogate=1, surrogatestyle=1)

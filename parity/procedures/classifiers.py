@@ -12,7 +12,7 @@ import pandas as pd
 
 from parity.case import Case
 from parity.procedures.base import ROW, Output, Procedure, counted, named
-from parity.procedures.nodes import as_text, locate_node, node_margin, show_node
+from parity.procedures.nodes import as_text, locate_node, node_margin, show_node, split_margin
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl import AdaBoost, ClassificationTree, RRandom
 from pyimpl.metrics import classification_table
@@ -120,7 +120,7 @@ PROCEDURES = (
         (
             _NODES,
             *(Output(name, ROUNDING, (locate_node,)) for name in ("node_risk", "node_estimate", "node_improve")),
-            Output("splits", EXACT, (_split,), show=show_node),
+            Output("splits", EXACT, (_split,), show=show_node, margin=split_margin),
             Output("split_improve", ROUNDING, (_split,)),
             Output("alpha", ROUNDING, (_ITERATION,)),
             *(Output(name, ROUNDING, (ROW,)) for name in ("train_score", "weights")),

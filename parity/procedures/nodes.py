@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.case import Outputs
+from pyimpl.arrays import Array
 from pyimpl.rules import number
 
 
@@ -48,6 +49,15 @@ def node_margin(index: int, r: Outputs, other: Outputs) -> float:
     """How much better one side's split is than the other's, as a share of the best in that tree. A leaf gains 0."""
     if r["nodes"]["size"][index] != other["nodes"]["size"][index]:
         return math.inf
-    ours, theirs = (np.nan_to_num(outputs["node_improve"]) for outputs in (other, r))
-    scale = max(theirs[r["nodes"]["tree"] == r["nodes"]["tree"][index]].max(), ours[index])
+    return _gap(index, r["nodes"]["tree"], r["node_improve"], other["node_improve"])
+
+
+def split_margin(index: int, r: Outputs, other: Outputs) -> float:
+    """The same for rpart's competitors and surrogates."""
+    return _gap(index, r["splits"]["tree"], r["split_improve"], other["split_improve"])
+
+
+def _gap(index: int, tree: Array, theirs: Array, ours: Array) -> float:
+    theirs, ours = np.nan_to_num(theirs), np.nan_to_num(ours)
+    scale = max(theirs[tree == tree[index]].max(), ours[index])
     return float(abs(ours[index] - theirs[index]) / scale) if scale else math.inf

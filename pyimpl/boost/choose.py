@@ -14,9 +14,9 @@ from pyimpl.jit import routine, step
 
 _NEGLIGIBLE = 1e-10  # rpart's bound on a useful improvement, as a share of the largest in the tree
 
-# A node's rows are the same stretch of every list: in the first predictor's order, in the bag's, and
-# then in that of each walked predictor.
-BY_FIRST, BY_BAG, WALKED = range(3)
+# A node's rows are the same stretch of every list: in the first predictor's order, in the bag's, by row number
+# (which suits the cache), and then in that of each walked predictor.
+BY_FIRST, BY_BAG, BY_ROW, WALKED = range(4)
 
 
 class Work(NamedTuple):
@@ -46,31 +46,30 @@ def choose_split(
     trees: Trees,
 ) -> None:
     """Give the node its split and competitors, if any predictor has a split worth making."""
-    members, lead, top_gain = work.lists[BY_FIRST, start : start + node["size"]], work.lead[0], work.screen.top_gain
-    to_gain = node["risk"] if controls.is_regression else 2.0
-    if node["risk"] == 0 and (controls.is_regression or _rounding(node) < _NEGLIGIBLE * work.largest_improvement[0]):
+    lead, top_gain = work.lead[0], work.screen.top_gain
+    to_gain, is_screened = node["risk"] if controls.is_regression else 2.0, lead["margin"] < np.inf
+    if is_screened and node["risk"] == 0 and _rounding(node) < _NEGLIGIBLE * work.largest_improvement[0]:
         return  # a pure node can improve only by rounding
     lead["best"], lead["second"], lead["variable"] = 0.0, 0.0, -1
     for variable in range(len(top_gain)):
         top_gain[variable] = -np.inf
-    _screen_node(data, controls.minbucket, start, members, histogram, work)
+    if is_screened:
+        _screen_node(data, controls.minbucket, start, node, histogram, work)
     for variable in range(len(top_gain)):
-        if data.n_levels[variable] > 2:
+        if data.n_levels[variable] > 2 or not is_screened:
             _score_exactly(data, controls, weights, bag, variable, start, node, work)
             note_gain(lead, top_gain, variable, work.trial[variable]["improve"] * to_gain)
-    needed = lead["best"] - lead["margin"]
-    if controls.detail == EVERYTHING or not lead["best"] > 10 * lead["margin"]:
-        needed = -np.inf
+    needed = lead["best"] - lead["margin"] if lead["best"] > 10 * lead["margin"] else -np.inf
     is_clear = controls.detail == DECISIONS and lead["second"] < needed and not data.n_levels[lead["variable"]]
     for variable in range(len(top_gain)):
         is_clear &= top_gain[variable] < np.inf
     for variable in range(len(top_gain)):
         trial = work.trial[variable]
         if is_clear and variable == lead["variable"]:
-            _take_from_screen(data, members, lead, to_gain, trial)
+            _take_from_screen(data, lead, to_gain, trial)
         elif top_gain[variable] < needed:
             trial["improve"] = 0.0
-        elif data.n_levels[variable] <= 2:
+        elif is_screened and data.n_levels[variable] <= 2:
             _score_exactly(data, controls, weights, bag, variable, start, node, work)
         if trial["improve"] > work.largest_improvement[0]:
             work.largest_improvement[0] = trial["improve"]
@@ -88,20 +87,14 @@ def _rounding(node: np.void) -> float:
 
 
 @step
-def _screen_node(data: Data, minbucket: int, start: int, members: Entries, histogram: Floats, work: Work) -> None:
+def _screen_node(data: Data, minbucket: int, start: int, node: np.void, histogram: Floats, work: Work) -> None:
     lead, top_gain, of_row = work.lead[0], work.screen.top_gain, work.screen.signed
     for k in range(len(data.binned)):
         bins = histogram[BIN * data.bin_starts[k] : BIN * data.bin_starts[k + 1]]
         screen_bins(bins, data.binned[k], minbucket, lead, top_gain)
-    node_weight = node_signed = 0.0
-    for i in range(len(members) if len(data.walked) else 0):
-        node_weight, node_signed = (
-            node_weight + abs(of_row[row_of(members[i])]),
-            node_signed + of_row[row_of(members[i])],
-        )
     for k in range(len(data.walked)):
         variable, entries = data.walked[k], work.lists[WALKED + k, start:]
-        n, weight, signed = len(members), node_weight, node_signed
+        n, weight, signed = node["size"], node["weight"], node["signed"]
         while n and not np.isfinite(data.values[variable, row_of(entries[n - 1])]):
             n -= 1
             weight, signed = weight - abs(of_row[row_of(entries[n])]), signed - of_row[row_of(entries[n])]
@@ -109,17 +102,10 @@ def _screen_node(data: Data, minbucket: int, start: int, members: Entries, histo
 
 
 @step
-def _take_from_screen(data: Data, members: Entries, lead: np.void, to_gain: float, split: np.void) -> None:
-    column, ranks = data.values[lead["variable"]], data.ranks[lead["variable"]]
-    low, high = -np.inf, np.inf
-    for i in range(len(members)):
-        value, rank = column[row_of(members[i])], ranks[row_of(members[i])]
-        if np.isfinite(value):
-            low, high = (
-                max(low, value if rank <= lead["rank"] else -np.inf),
-                min(high, value if rank > lead["rank"] else np.inf),
-            )
-    split["cut"], split["improve"] = cut_between(low, high, data.is_ordered[lead["variable"]]), lead["best"] / to_gain
+def _take_from_screen(data: Data, lead: np.void, to_gain: float, split: np.void) -> None:
+    values = data.distinct[data.distinct_starts[lead["variable"]] :]
+    split["cut"] = cut_between(values[lead["below"]], values[lead["above"]], data.is_ordered[lead["variable"]])
+    split["improve"] = lead["best"] / to_gain
     split["low_side"] = LEFT if lead["low_is_left"] else RIGHT
 
 

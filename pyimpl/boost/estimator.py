@@ -1,6 +1,7 @@
 """AdaBoost."""
 
 import math
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, Self
@@ -16,13 +17,17 @@ from pyimpl.boost.outputs import fill_probabilities, fill_unguarded, squared_imp
 from pyimpl.boost.preparing import as_rpart_reads, lay_out
 from pyimpl.boost.route import add_to_scores
 from pyimpl.boost.stages import Loss
-from pyimpl.checks import one_of, real_number, whole_number
+from pyimpl.checks import DataWarning, one_of, real_number, whole_number
 from pyimpl.classifier import Classifier, Sample
 from pyimpl.random import RRandom, as_stream
 from pyimpl.random.bags import draw_bags, skip_permutations
 
 _DEEPEST = 30
 _MOST_ITERATIONS = 100_000
+_NO_LEAST_LEAF = (
+    "For gentle boosting, set minbucket to 1 or more. With 0, rpart stops trees at random, and this follows it "
+    "except where R's answer rests on uninitialised memory."
+)
 
 
 class AdaBoost(Classifier):
@@ -71,7 +76,10 @@ class AdaBoost(Classifier):
     @classmethod
     def m1(cls, maxdepth: int = 1, iter: int = 50, **arguments: Any) -> Self:
         """AdaBoost.M1: every row, no shrinkage, and trees of full depth. `alpha_` is half the textbook's."""
-        return cls(iter, maxdepth=maxdepth, **{"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0} | arguments)
+        plain: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
+        if arguments.get("type") == "gentle":
+            plain["minbucket"] = 1
+        return cls(iter, maxdepth=maxdepth, **plain | arguments)
 
     def _controls(self) -> Controls:
         one_of("type", self.type, ("discrete", "real", "gentle"))
@@ -109,6 +117,8 @@ class AdaBoost(Classifier):
         one_of("loss", self.loss, ("exponential", "logistic"))
         one_of("r_defects", self.r_defects, (True, False))
         controls, n_iter = self._controls(), whole_number("iter", self.iter, 1, _MOST_ITERATIONS)
+        if controls.is_regression and controls.minbucket == 0:
+            warnings.warn(_NO_LEAST_LEAF, DataWarning, stacklevel=2)
         is_closed_form = self.type == "discrete" and self.loss == "exponential"
         loss = Loss(real_number("nu", self.nu, 0), self.loss == "logistic", is_closed_form)
         n_shuffles = n_iter if whole_number("xval", self.xval, 0) else 0

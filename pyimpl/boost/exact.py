@@ -17,12 +17,19 @@ class Items(NamedTuple):
 
     amounts: Floats  # items x 3
     size: Ints
-    value: Floats  # a cut lies between two that differ
+    value: Floats  # of the rows, as rpart holds them. Past their end lie those of an earlier, longer list
+    level: Ints
     by_level: Floats  # levels x (3 amounts, size)
 
     @classmethod
     def allocate(cls, size: int, n_levels: int) -> "Items":
-        return cls(np.empty((size, 3)), np.empty(size, np.int64), np.empty(size + 1), np.empty((n_levels, 4)))
+        return cls(
+            np.empty((size, 3)),
+            np.empty(size, np.int64),
+            np.empty(size + 1),
+            np.empty(n_levels, np.int64),
+            np.empty((n_levels, 4)),
+        )
 
 
 @routine
@@ -40,7 +47,7 @@ def best_split(
     variable = split["variable"]
     n, total = _list_rows(data.values[variable], data.y, controls.is_regression, weights, rows, items)
     n_levels = data.n_levels[variable]
-    count = _merge_into_levels(n, n_levels, items) if n_levels else n
+    count = _merge_into_levels(n, n_levels, items) if n_levels else n * (items.value[0] != items.value[n - 1])
     gain, n_low, low_is_left = _scan(controls, weights.mass, items, count, n, total, n_levels > 0)
     split["improve"] = gain / risk if controls.is_regression else gain
     split["low_side"] = LEFT if low_is_left else RIGHT
@@ -48,7 +55,7 @@ def best_split(
         for level in range(n_levels):
             sides[level] = NOWHERE
         for i in range(count):
-            sides[int(items.value[i])] = split["low_side"] if i < n_low else -split["low_side"]
+            sides[items.level[i]] = split["low_side"] if i < n_low else -split["low_side"]
     elif n_low:
         split["cut"] = cut_between(items.value[n_low - 1], items.value[n_low], data.is_ordered[variable])
 
@@ -97,6 +104,7 @@ def _merge_into_levels(n: int, n_levels: int, items: Items) -> int:
             totals[level, k] = 0.0
     for i in range(n):
         own = totals[np.uint64(items.value[i])]
+        items.value[i] += 1
         for k in range(3):
             own[k] += items.amounts[i, k]
         own[3] += 1
@@ -104,13 +112,13 @@ def _merge_into_levels(n: int, n_levels: int, items: Items) -> int:
     for level in range(n_levels):
         if totals[level, 3]:
             at, rate = count, totals[level, 1] / totals[level, 0]
-            while at and totals[int(items.value[at - 1]), 1] / totals[int(items.value[at - 1]), 0] > rate:
-                items.value[at] = items.value[at - 1]
+            while at and totals[items.level[at - 1], 1] / totals[items.level[at - 1], 0] > rate:
+                items.level[at] = items.level[at - 1]
                 at -= 1
-            items.value[at] = level
+            items.level[at] = level
             count += 1
     for i in range(count):
-        own = totals[int(items.value[i])]
+        own = totals[items.level[i]]
         for k in range(3):
             items.amounts[i, k] = own[k]
         items.size[i] = int(own[3])
@@ -125,8 +133,9 @@ def _scan(
     low, high, n_low = (0.0, 0.0, 0.0), total, 0
     unsplit = 0.0 if controls.is_regression else _gini(high[0], scale[0] * high[1]) + _gini(high[0], scale[1] * high[2])
     least, winner, low_is_left = unsplit, 0, False
-    # With minbucket 0, rpart also scores the last level's crossing, which leaves nothing on the high side.
-    for i in range(count if by_level else count - 1):
+    # With minbucket 0, rpart also scores the last crossing, which leaves only rounding on the high side.
+    # In regression that can divide by 0, and the infinite gain then shuts out every later split of the tree.
+    for i in range(count if by_level or controls.is_regression else count - 1):
         own = items.amounts[i]
         low = low[0] + own[0], low[1] + own[1], low[2] + own[2]
         high = high[0] - own[0], high[1] - own[1], high[2] - own[2]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.boost.choose import BY_BAG, BY_FIRST, WALKED, Work, choose_split, choose_surrogates
-from pyimpl.boost.layout import EVERYTHING, LEAF, LEFT, NOWHERE, RIGHT, Controls, Data, Entries, Trees, Weights
+from pyimpl.boost.choose import BY_BAG, BY_FIRST, BY_ROW, Work, choose_split, choose_surrogates
+from pyimpl.boost.layout import EVERYTHING, LEAF, NOWHERE, Controls, Data, Entries, Trees, Weights
 from pyimpl.boost.order import pack, row_of, sort_bag
 from pyimpl.boost.route import side_of, surrogate_side
 from pyimpl.boost.screen import fill_histogram
@@ -39,7 +39,7 @@ def half_log_odds(chance: float) -> float:
 
 
 @routine
-def start_tree(data: Data, weights: Weights, bag: Indices, terms: Floats, work: Work) -> None:
+def start_tree(data: Data, controls: Controls, weights: Weights, bag: Indices, terms: Floats, work: Work) -> None:
     _set_class_factors(data.y, weights, bag, terms[: len(bag)])
     sort_bag(data, 0, bag, work.orders)
     drawn, total, lightest = work.orders.in_node, 0.0, np.inf
@@ -49,8 +49,8 @@ def start_tree(data: Data, weights: Weights, bag: Indices, terms: Floats, work: 
         work.screen.signed[row] = weights.of_row[row] * data.y[row]
         total, lightest = total + weights.of_row[row], min(lightest, weights.of_row[row])
         drawn[row] += 1
-    for k in range(len(data.walked)):
-        entries, count = work.lists[WALKED + k], np.uint64(0)
+    for k in range(len(data.sorted_rows)):
+        entries, count = work.lists[BY_ROW + k], np.uint64(0)
         for i in range(len(data.y)):
             entry = entries[count] = data.sorted_rows[k, i]
             times = drawn[row_of(entry)]
@@ -59,8 +59,11 @@ def start_tree(data: Data, weights: Weights, bag: Indices, terms: Floats, work: 
             count += times
     for row in bag:
         drawn[row] = 0
-    # rpart leaves out rows of no weight, which the screen would count.
-    work.lead[0]["margin"] = max(1e-10, 1e-15 * len(bag)) * total if lightest > 0 else np.inf
+    # The screen finds no competitors, counts rows of no weight, and knows nothing of cuts with an empty side.
+    is_screened = controls.detail != EVERYTHING and lightest > 0 and (controls.minbucket or not controls.is_regression)
+    work.lead[0]["margin"] = max(1e-10, 1e-15 * len(bag)) * total if is_screened else np.inf
+    for i in range(0 if is_screened else len(work.items.value)):
+        work.items.value[i] = np.nan
     work.largest_improvement[0] = 0.0
 
 
@@ -94,19 +97,20 @@ def long_pair(a: float, b: float) -> float:
 
 
 @step
-def _describe(y: Floats, controls: Controls, weights: Weights, members: Entries, node: np.void) -> None:
+def _describe(of_row: Floats, controls: Controls, weights: Weights, members: Entries, node: np.void) -> None:
+    """`of_row` holds the weights signed by class."""
     total = first = second = signed = 0.0
     for i in range(len(members)):
-        weight, label = weights.of_row[row_of(members[i])], y[row_of(members[i])]
-        total, signed = total + weight, signed + label * weight
-        first, second = first + weight * (label < 0), second + weight * (label > 0)
+        own = of_row[row_of(members[i])]
+        total, signed = total + abs(own), signed + own
+        first, second = first + (abs(own) - own) / 2, second + (abs(own) + own) / 2
     node["split"], node["n_competitors"], node["n_surrogates"], node["right"] = LEAF, 0, 0, 0
-    node["size"], node["weight"] = len(members), total
+    node["size"], node["weight"], node["signed"] = len(members), total, signed
     if controls.is_regression:
         mean, risk = signed / total, 0.0
         for i in range(len(members)):
-            residual = y[row_of(members[i])] - mean
-            risk += residual * residual * weights.of_row[row_of(members[i])]
+            own = of_row[row_of(members[i])]
+            risk += (math.copysign(1.0, own) - mean) ** 2 * abs(own)
         node["risk"], node["estimate"], node["output"] = risk, mean, mean
         return
     node["risk"] = min(first * weights.loss[0], second * weights.loss[1])
@@ -124,10 +128,12 @@ def grow_tree(
     nodes = trees.nodes[root:]
     index = depth = start = branch = 0
     size, ceiling, least = len(bag), np.inf, 0.0
-    fill_histogram(data, work.screen.signed, work.lists[BY_BAG, :size], work.screen.histograms[0, 0])
+    fill_histogram(data, work.screen.signed, work.lists[BY_ROW, :size], work.screen.histograms[0, 0])
     while True:
         node, frame = nodes[index], path[depth]
-        _describe(data.y, controls, weights, work.lists[BY_FIRST if depth else BY_BAG, start : start + size], node)
+        _describe(
+            work.screen.signed, controls, weights, work.lists[BY_FIRST if depth else BY_BAG, start : start + size], node
+        )
         if depth == 0:
             ceiling, least = node["risk"], controls.cp * node["risk"]
         node["depth"], node["complexity"] = depth, least
@@ -201,9 +207,10 @@ def _divide(
     _assign_sides(data, controls, weights, bag, start, node, work, trees)
     n_left = n_right = 0
     for k in range(len(work.lists) if depth < controls.maxdepth else 1):
-        n_left, n_right = _partition(work.lists[k, start : start + size], work.side, work.spare)
+        if k != BY_BAG or work.trial_sides.size:  # only factors use it below the root
+            n_left, n_right = _partition(work.lists[k, start : start + size], work.side, work.spare)
     if depth < controls.maxdepth:
-        left, right = work.lists[BY_BAG, start : start + n_left], work.lists[BY_BAG, start + n_left :][:n_right]
+        left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
         smaller = int(n_right < n_left)
         parent, own, other = (
             work.screen.histograms[depth - 1, branch],
@@ -223,7 +230,7 @@ def _divide(
 def _assign_sides(
     data: Data, controls: Controls, weights: Weights, bag: Indices, start: int, node: np.void, work: Work, trees: Trees
 ) -> None:
-    split, members = trees.splits[node["split"]], work.lists[BY_FIRST, start : start + node["size"]]
+    split, members = trees.splits[node["split"]], work.lists[BY_ROW, start : start + node["size"]]
     column, may_strand = data.values[split["variable"]], data.has_gaps[split["variable"]]
     for i in range(len(members)):
         value = column[row_of(members[i])]
@@ -249,7 +256,7 @@ def _partition(entries: Entries, side: Array, spare: Entries) -> tuple[int, int]
     for i in range(len(entries)):
         entry = entries[np.uint64(n_left)] = spare[np.uint64(n_right)] = entries[i]
         own = side[row_of(entry)]
-        n_left, n_right = n_left + (own == LEFT), n_right + (own == RIGHT)
+        n_left, n_right = n_left + (own < NOWHERE), n_right + (own > NOWHERE)
     right = entries[n_left:]
     for i in range(n_right):
         right[i] = spare[i]

@@ -19,6 +19,7 @@ NODE = np.dtype(
         ("depth", np.int64),
         ("size", np.int64),
         ("weight", np.float64),
+        ("signed", np.float64),  # the weight of the second class less that of the first
         ("risk", np.float64),
         ("complexity", np.float64),
         ("estimate", np.float64),  # a class as -1 or 1, the second class's probability, or a mean
@@ -44,6 +45,8 @@ ROW_BITS = np.uint64(32)
 class Data(NamedTuple):
     values: Floats  # predictors x rows. An ordered factor counts from 1, an unordered one from 0
     ranks: Indices  # of the values, with those that are missing or infinite taking part as 0
+    distinct: Floats  # the values that the ranks stand for
+    distinct_starts: Ints
     n_levels: Ints  # per predictor: 0 unless it is an unordered factor
     is_ordered: Bools
     has_gaps: Bools  # some value is missing or infinite
@@ -52,7 +55,7 @@ class Data(NamedTuple):
     bins: Array  # rows x binned predictors: each value's place in the histogram
     bin_starts: Ints  # each binned predictor's last bin is for gaps
     walked: Ints  # the predictors that are screened by walking their sorted rows
-    sorted_rows: Entries  # walked predictors x rows, gaps last
+    sorted_rows: Entries  # all rows by number, and then by each walked predictor, gaps last
 
 
 class Controls(NamedTuple):

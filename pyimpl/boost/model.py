@@ -12,7 +12,7 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.boost.grow import FRAME
 from pyimpl.boost.layout import DECISIONS, EVERYTHING, LEAF, LEFT, NODE, RIGHT, SPLIT, Controls, Data, Trees, Weights
 from pyimpl.boost.preparing import make_room
-from pyimpl.boost.route import find_nodes
+from pyimpl.boost.route import find_nodes, routing_room
 from pyimpl.boost.stages import Loss, State, boost
 from pyimpl.predictors import Predictor
 
@@ -53,7 +53,7 @@ class Ensemble:
         )
         weights = Weights(np.full(n, 1 / n), *np.empty((3, 2)))
         state = State(
-            np.zeros(n), np.empty(n, np.int64), np.empty(n), np.empty((2, n)), np.zeros(controls.maxdepth + 1, FRAME)
+            np.zeros(n), routing_room(n), np.empty(n), np.empty((2, n)), np.zeros(controls.maxdepth + 1, FRAME)
         )
         # With minbucket 0 a split may leave a child empty, so a chain of them can reach the full depth.
         most_splits = per_call * min(
@@ -85,16 +85,16 @@ class Ensemble:
             )
         return Fit(_joined(batches), alpha, state.score, weights.of_row)
 
-    def nodes_reached(self, values: Floats) -> Iterator[Ints]:
+    def nodes_reached(self, values: Floats) -> Iterator[Indices]:
         """For each tree in turn, in one array that is used again."""
-        reached = np.empty(values.shape[1], np.int64)
+        room = routing_room(values.shape[1])
         has_new_gaps = np.isnan(values[~self.data.has_gaps]).any()
         for tree in range(self.n_iter):
-            options = tree, self.data.n_levels, self.controls.usesurrogate, values, reached
+            options = tree, self.data.n_levels, self.controls.usesurrogate, values, room
             # Trees have surrogates only where the training rows might have needed them.
             if find_nodes(self.fit().trees, *options) and has_new_gaps and EVERYTHING not in self._fits:
                 find_nodes(self.fit(EVERYTHING).trees, *options)
-            yield reached
+            yield room[0]
 
     def running_scores(self, values: Floats) -> Iterator[Floats]:
         """Plain sums, as ada keeps them while fitting."""

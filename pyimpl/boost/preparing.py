@@ -36,9 +36,12 @@ def lay_out(predictors: tuple[Predictor, ...], values: Floats, y: Floats) -> Dat
     binned, walked = np.flatnonzero(is_screened & has_few), np.flatnonzero(is_screened & ~has_few)
     gaps_last = np.where(is_gap, n_ranks.astype(np.uint32)[:, np.newaxis], ranks)
     bin_starts = np.append(0, np.cumsum(n_ranks[binned] + 1))
+    rows = np.arange(len(y), dtype=np.uint64)
     return Data(
         values=values,
         ranks=ranks,
+        distinct=coding.distinct,
+        distinct_starts=coding.starts,
         n_levels=n_levels,
         is_ordered=np.array([predictor.ordered for predictor in predictors]),
         has_gaps=np.asarray(is_gap.any(axis=1)),
@@ -47,7 +50,7 @@ def lay_out(predictors: tuple[Predictor, ...], values: Floats, y: Floats) -> Dat
         bins=np.ascontiguousarray(BIN * (gaps_last[binned].T + bin_starts[:-1].astype(np.uint32))),
         bin_starts=bin_starts,
         walked=walked,
-        sorted_rows=np.sort(gaps_last[walked].astype(np.uint64) << ROW_BITS | np.arange(len(y), dtype=np.uint64)),
+        sorted_rows=np.vstack([rows, np.sort(gaps_last[walked].astype(np.uint64) << ROW_BITS | rows)]),
     )
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.boost.layout import LEAF, LEFT, NOWHERE, RIGHT, Trees
+from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.boost.layout import LEAF, NOWHERE, Trees
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.longsum import long_add
 
@@ -30,37 +30,70 @@ def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, 
     return NOWHERE
 
 
+def routing_room(n_rows: int) -> Indices:
+    """The nodes reached, and then scratch."""
+    return np.empty((6, n_rows), np.uint32)
+
+
 @routine
-def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, reached: Ints) -> bool:
-    """Write the node at which each row stops. Returns whether any row had to look for a surrogate."""
-    root, was_stuck = trees.roots[tree], False
-    for row in range(len(reached)):
-        index = root
-        while trees.nodes[np.uint64(index)]["split"] != LEAF:
-            node = trees.nodes[np.uint64(index)]
-            split, right = trees.splits[np.uint64(node["split"])], root + node["right"]
-            side = side_of(values[np.uint64(split["variable"]), row], split, n_levels, trees.sides)
-            if side == NOWHERE:
-                was_stuck = True
-                side = surrogate_side(trees, node, n_levels, values, row, False) if usesurrogate else NOWHERE
-                # In fitting the heavier side decides, but here the one with more rows.
-                lead = trees.nodes[index + 1]["size"] - trees.nodes[right]["size"]
-                if side == NOWHERE and usesurrogate == 2 and lead:
-                    side = LEFT if lead > 0 else RIGHT
+def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, room: Indices) -> bool:
+    """Write in `room[0]` the node at which each row stops. Returns whether any had to look for a surrogate.
+
+    The rows go down together, which leaves no branch per row.
+    """
+    reached, rows, spare, waiting = room[0], room[1], room[2], room[3:]
+    for row in range(len(rows)):
+        rows[row] = row
+    root = index = trees.roots[tree]
+    start, end, n_waiting, was_stuck = 0, len(rows), 0, False
+    while True:
+        node, here, n_left, n_right = trees.nodes[index], rows[start:end], 0, 0
+        if node["split"] == LEAF:
+            for i in range(len(here)):
+                reached[here[i]] = index
+        else:
+            split = trees.splits[node["split"]]
+            column = values[split["variable"]]
+            for i in range(len(here)):
+                own = here[np.uint64(n_left)] = spare[np.uint64(n_right)] = here[i]
+                side = side_of(column[own], split, n_levels, trees.sides)
                 if side == NOWHERE:
-                    break
-            index += 1 + (right - index - 1) * (side == RIGHT)
-        reached[row] = index
-    return was_stuck
+                    was_stuck, reached[own] = True, index
+                    side = _fall_back(trees, root, index, n_levels, usesurrogate, values, own)
+                n_left, n_right = n_left + (side < NOWHERE), n_right + (side > NOWHERE)
+        if n_right:
+            right = here[n_left:]
+            for i in range(n_right):
+                right[i] = spare[i]
+            waiting[0, n_waiting], waiting[1, n_waiting] = root + node["right"], start + n_left
+            waiting[2, n_waiting] = start + n_left + n_right
+            n_waiting += 1
+        if n_left:
+            index, end = index + 1, start + n_left
+        elif n_waiting:
+            n_waiting -= 1
+            index, start, end = waiting[0, n_waiting], waiting[1, n_waiting], waiting[2, n_waiting]
+        else:
+            return was_stuck
+
+
+@step
+def _fall_back(trees: Trees, root: int, index: int, n_levels: Ints, usesurrogate: int, values: Floats, row: int) -> int:
+    node = trees.nodes[index]
+    side = surrogate_side(trees, node, n_levels, values, row, False) if usesurrogate else NOWHERE
+    if side != NOWHERE or usesurrogate < 2:
+        return side
+    # In fitting the heavier side decides, but here the one with more rows.
+    return int(np.sign(trees.nodes[root + node["right"]]["size"] - trees.nodes[index + 1]["size"]))
 
 
 @kernel
-def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, reached: Ints) -> bool:
-    return descend(trees, tree, n_levels, usesurrogate, values, reached)
+def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, room: Indices) -> bool:
+    return descend(trees, tree, n_levels, usesurrogate, values, room)
 
 
 @kernel
-def add_to_scores(terms: Floats, reached: Ints, high: Floats, low: Floats) -> None:
+def add_to_scores(terms: Floats, reached: Indices, high: Floats, low: Floats) -> None:
     """R's predictions are long sums over the trees."""
     for row in range(len(reached)):
         high[row], low[row] = long_add(high[row], low[row], terms[reached[row]])

@@ -21,11 +21,12 @@ _WEIGHTLESS = 0.01
 
 LEAD = np.dtype(
     [
-        ("margin", np.float64),  # gains closer than this are a close call
+        ("margin", np.float64),  # gains closer than this are a close call. Infinite when the screen is not used
         ("best", np.float64),
         ("second", np.float64),
         ("variable", np.int64),
-        ("rank", np.int64),  # of the largest value below the best cut
+        ("below", np.int64),  # the ranks of the values on either side of the best cut
+        ("above", np.int64),
         ("low_is_left", np.bool_),
     ],
     align=True,
@@ -67,9 +68,11 @@ def _lean(weight: float, signed: float, low_weight: float, low_signed: float) ->
 
 
 @step
-def _note_cut(lead: np.void, top_gain: Floats, variable: int, rank: int, lean: float, scale: float) -> None:
+def _note_cut(
+    lead: np.void, top_gain: Floats, variable: int, below: int, above: int, lean: float, scale: float
+) -> None:
     if scale > 0 and note_gain(lead, top_gain, variable, lean * lean / scale):
-        lead["rank"], lead["low_is_left"] = rank, lean < 0
+        lead["below"], lead["above"], lead["low_is_left"] = below, above, lean < 0
 
 
 @step
@@ -90,7 +93,10 @@ def screen_bins(histogram: Floats, variable: int, minbucket: int, lead: np.void,
         is_weightless = min(low_weight, weight - low_weight) < _WEIGHTLESS * lead["margin"]
         is_cut = (histogram[BIN * rank + 2] > 0) & (minbucket <= n_low) & (n_low <= n - max(minbucket, 1))
         if is_cut & (is_weightless | (lean * lean >= (lead["best"] - lead["margin"]) * scale)):
-            _note_cut(lead, top_gain, variable, rank, lean, scale)
+            above = rank + 1
+            while not histogram[BIN * above + 2]:
+                above += 1
+            _note_cut(lead, top_gain, variable, rank, above, lean, scale)
             top_gain[variable] = np.inf if is_weightless else top_gain[variable]
 
 
@@ -111,15 +117,16 @@ def screen_rows(
         return
     low_weight = low_signed = high_weight = 0.0
     for i in range(edge):
-        low_weight += abs(of_row[row_of(entries[i])])
+        own = of_row[row_of(entries[i])]
+        low_weight, low_signed = low_weight + abs(own), low_signed + own
         high_weight += abs(of_row[row_of(entries[len(entries) - 1 - i])])
     if min(low_weight, high_weight) < _WEIGHTLESS * lead["margin"]:
         top_gain[variable] = np.inf
-    low_weight, needed = 0.0, lead["best"] - lead["margin"]
-    for i in range(len(entries) - edge):
-        own = of_row[row_of(entries[i])]
-        low_weight, low_signed = low_weight + abs(own), low_signed + own
+    needed, inner = lead["best"] - lead["margin"], entries[edge - 1 : len(entries) - edge + 1]
+    for i in range(1, len(inner)):
         lean, scale = _lean(weight, signed, low_weight, low_signed)
-        if lean * lean >= needed * scale and i + 1 >= edge and rank_of(entries[i]) != rank_of(entries[i + 1]):
-            _note_cut(lead, top_gain, variable, int(rank_of(entries[i])), lean, scale)
+        if lean * lean >= needed * scale and rank_of(inner[i - 1]) != rank_of(inner[i]):
+            _note_cut(lead, top_gain, variable, int(rank_of(inner[i - 1])), int(rank_of(inner[i])), lean, scale)
             needed = lead["best"] - lead["margin"]
+        own = of_row[row_of(inner[i])]
+        low_weight, low_signed = low_weight + abs(own), low_signed + own

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.boost.choose import Work
 from pyimpl.boost.grow import grow_tree, guard, start_tree
 from pyimpl.boost.layout import Controls, Data, Trees, Weights
 from pyimpl.boost.route import descend
-from pyimpl.jit import kernel, longsum, routine, step
+from pyimpl.jit import kernel, step
+from pyimpl.jit.longsum import long_sum
 
 _NEWTON_STEPS = 20
 _CONVERGED = 1e-10
@@ -24,15 +25,10 @@ class Loss(NamedTuple):
 
 class State(NamedTuple):
     score: Floats
-    reached: Ints
+    room: Indices
     output: Floats
     terms: Floats  # two rows
     path: Array
-
-
-@routine
-def _sum(terms: Floats) -> float:
-    return longsum.long_sum(terms)
 
 
 @kernel
@@ -54,12 +50,12 @@ def boost(
         bag = bags[tree * is_bagged]
         for variable in range(len(work.trial) * is_bagged):
             work.orders.is_sorted[variable] = False
-        start_tree(data, weights, bag, state.terms[0], work)
+        start_tree(data, controls, weights, bag, state.terms[0], work)
         root = trees.roots[tree]
         trees.roots[tree + 1] = root + grow_tree(data, controls, weights, bag, work, state.path, trees, root)
-        descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.reached)
+        descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.room)
         for row in range(len(data.y)):
-            state.output[row] = trees.nodes[np.uint64(state.reached[row])]["output"]
+            state.output[row] = trees.nodes[state.room[0, row]]["output"]
         alpha[tree] = loss.nu * _stage_weight(data.y, weights.of_row, loss, state)
         if not _reweigh(data.y, alpha[tree], loss.is_logistic, state, weights.of_row):
             return tree
@@ -73,7 +69,7 @@ def _stage_weight(y: Floats, weight: Floats, loss: Loss, state: State) -> float:
     for row in range(len(y)):
         slopes[np.uint64(count)] = weight[row]
         count += not output[row] * y[row] > 0
-    error = guard(_sum(slopes[:count]))
+    error = guard(long_sum(slopes[:count]))
     first = beta = 0.5 * math.log((1 - error) / error)
     if loss.is_closed_form:
         return beta
@@ -82,11 +78,11 @@ def _stage_weight(y: Floats, weight: Floats, loss: Loss, state: State) -> float:
             pull = weight[row] * math.exp(-y[row] * output[row] * beta)
             pull = 1 - 1 / (1 + pull) if loss.is_logistic else pull
             slopes[row], curvatures[row] = y[row] * pull * output[row], output[row] * pull * output[row]
-        curvature = _sum(curvatures)
+        curvature = long_sum(curvatures)
         if curvature == 0:
             beta = first
             break
-        change, before = _sum(slopes) / curvature, beta
+        change, before = long_sum(slopes) / curvature, beta
         beta += change
         if (beta - before) ** 2 < _CONVERGED:
             break
@@ -102,7 +98,7 @@ def _reweigh(y: Floats, alpha: float, is_logistic: bool, state: State, weight: F
         state.score[row] += alpha * state.output[row]
         odds = math.exp(-y[row] * state.score[row])
         weight[row] = odds / (1 + odds) if is_logistic else odds
-    total = _sum(weight)
+    total = long_sum(weight)
     for row in range(len(y)):
         weight[row] /= total
     return bool(0 < total < np.inf)

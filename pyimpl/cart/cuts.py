@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 _LONG_DOUBLE_BITS = 64
 
@@ -13,6 +14,7 @@ def _to_long_double(exact: Fraction) -> Fraction:
     return round(exact / unit) * unit
 
 
+@lru_cache(maxsize=4096)
 def as_r_reads(text: str) -> float:
     """R scales the digits in long double and rounds again, so it can differ from `float` in the last bit."""
     exponent = int(Decimal(text).as_tuple().exponent)

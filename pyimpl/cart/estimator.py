@@ -112,7 +112,7 @@ class ClassificationTree(Classifier):
         return np.asarray(self.classes_[codes])
 
     def prune_sequence(self, method: str = "misclass", X: Any = None, y: Any = None) -> PruningSequence:
-        """R's `prune.tree(tree, method = )`: the nested subtrees, with their loss on the training rows or on new ones."""
+        """R's `prune.tree`: the nested subtrees, with their loss on the training rows or on new ones."""
         one_of("method", method, _METHODS)
         if X is None:
             return sequence_of(self._tree.steps(method == "misclass"))
@@ -125,7 +125,7 @@ class ClassificationTree(Classifier):
         return self._tree.cross_validate(method == "misclass", whole_number("folds", self.folds, 2), self._stream())
 
     def pruned(self, best: int | None = None, *, k: float | None = None, method: str = "misclass") -> Self:
-        """A copy cut back to the smallest subtree with at least `best` leaves, or to the best at a cost `k` for each leaf."""
+        """A copy cut back to the smallest subtree with at least `best` leaves, or the best at a cost of `k`."""
         one_of("method", method, _METHODS)
         if (best is None) == (k is None):
             raise ValueError("Give either best, a number of leaves, or k, a cost for each leaf.")
@@ -160,7 +160,7 @@ def _pruned(tree: Tree, method: str, best: int | None, k: float | None) -> Tree:
     steps = tree.steps(method == "misclass")
     if k is None:
         sequence = sequence_of(steps)
-        k = sequence.k[max(np.count_nonzero(sequence.size >= whole_number("best", best, 1)) - 1, 0)]
+        k = sequence.k[max(int((sequence.size >= whole_number("best", best, 1)).sum()) - 1, 0)]
     elif k != -np.inf:
         k = real_number("k", k)
     return tree.pruned(steps, int(steps.reached_at(np.array([k]))[0]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.cart.splits import Counts, best_level_set, best_prefix, mask_of
+from pyimpl.cart.splits import Counts, best_level_set, best_prefix, cell, mask_of, size_of
 from pyimpl.jit import kernel, step
 from pyimpl.jit.distinct import gather_many
 from pyimpl.jit.lanes import padded
@@ -65,7 +65,7 @@ def grow(training: Training, rows: Indices, controls: Controls) -> Grown:
         np.empty(most_nodes, NODE), np.zeros((most_nodes, n_classes), np.int64), np.empty(len(training.y), np.int64)
     )
     left, total = np.zeros((2, n_classes), np.int64)
-    counts = Counts(np.zeros((n_codes, n_classes), np.int32), left, total, training.n_log_n, controls.mincut)
+    counts = Counts(np.zeros(n_codes * n_classes, np.int32), left, total, training.n_log_n, controls.mincut, n_classes)
     distinct, spare = np.empty((2, padded(n)), np.uint32)
     scratch = _Scratch(distinct, spare, np.zeros((2, padded(n_codes)), np.uint8), np.empty(n_classes))
     n_nodes = _grow(training, rows, rows.copy(), controls, grown, counts, scratch)
@@ -101,7 +101,11 @@ def _grow(
         target = node["deviance"] - controls.mindev * nodes[0]["deviance"]
         if len(here) >= controls.minsize and target > 1e-6 * nodes[0]["deviance"]:
             for variable in range(len(training.codes)):
-                target = _try_predictor(training, variable, here, target, node, counts, scratch)
+                if counts.n_classes == 2:  # as a constant, so that the loops over classes are compiled away
+                    two = Counts(counts.table, counts.left, counts.total, counts.n_log_n, counts.mincut, 2)
+                    target = _try_predictor(training, variable, here, target, node, two, scratch)
+                else:
+                    target = _try_predictor(training, variable, here, target, node, counts, scratch)
         if node["variable"] != LEAF:
             n_left, n_right = _partition(training, node, here, scratch.spare)
             end = node["right_start"] = start + n_left
@@ -139,7 +143,7 @@ def _try_predictor(
 ) -> float:
     """Make this the node's split if it beats `target`. Returns the deviance to beat from now on."""
     column, missing = training.codes[variable], training.n_codes[variable]
-    present = scratch.distinct[: _tabulate(column, missing, training.y, rows, counts.table, scratch)]
+    present = scratch.distinct[: _tabulate(column, missing, training.y, rows, counts, scratch)]
     codes = present[: len(present) - (present[len(present) - 1] == missing)]
     n = _sum_classes(counts, codes)
     if len(codes) > 1:
@@ -156,35 +160,32 @@ def _try_predictor(
         if deviance + stuck < target:
             node["variable"], node["left"], node["right"], target = variable, left, right, deviance + stuck
     for i in range(len(present)):
-        for k in range(training.n_classes):
-            counts.table[present[i], k] = 0
+        for k in range(counts.n_classes):
+            counts.table[cell(counts, present[i], k)] = 0
     return target
 
 
 @step
-def _tabulate(column: Indices, missing: int, y: Indices, rows: Indices, table: Array, scratch: _Scratch) -> int:
+def _tabulate(column: Indices, missing: int, y: Indices, rows: Indices, counts: Counts, scratch: _Scratch) -> int:
     """Count the rows by code and class, list the codes present in `scratch.distinct`, and return how many."""
     for i in range(len(rows)):
-        table[column[rows[i]], y[rows[i]]] += 1
+        counts.table[cell(counts, column[rows[i]], y[rows[i]])] += 1
     if missing > len(rows):
         return gather_many(column, missing + 1, rows, scratch.spare, scratch.distinct, scratch.flags)
     count = 0
     for code in range(missing + 1):
-        size = 0
-        for k in range(table.shape[1]):
-            size += table[code, k]
         scratch.distinct[np.uint64(count)] = code
-        count += size > 0
+        count += size_of(counts, np.uint32(code)) > 0
     return count
 
 
 @step
 def _sum_classes(counts: Counts, codes: Indices) -> int:
     n = 0
-    for k in range(len(counts.total)):
+    for k in range(counts.n_classes):
         total = 0
         for i in range(len(codes)):
-            total += counts.table[codes[i], k]
+            total += counts.table[cell(counts, codes[i], k)]
         counts.left[k], counts.total[k] = 0, total
         n += total
     return n
@@ -198,7 +199,7 @@ def _partition(training: Training, node: np.void, rows: Indices, spare: Indices)
     n_left = n_right = 0
     for i in range(len(rows)):
         row = rows[np.uint64(n_left)] = spare[np.uint64(n_right)] = rows[i]
-        left = node["left"] >> column[row] & 1 if is_factor else np.int64(column[row] <= node["left"])
+        left = int(node["left"] >> column[row] & 1 if is_factor else np.int64(column[row] <= node["left"]))
         n_left += left
         n_right += (1 - left) * (column[row] != missing)
     for i in range(n_right):

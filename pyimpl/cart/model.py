@@ -40,8 +40,8 @@ class Tree:
     @classmethod
     def grow(cls, sample: Sample, controls: Controls, r_defects: bool) -> Self:
         predictors, labels = sample.predictors.columns, sample.labels
-        for predictor, has_infinity in zip(predictors, np.isinf(sample.values).any(axis=1).tolist(), strict=True):
-            if has_infinity:
+        for predictor, column in zip(predictors, sample.values, strict=True):
+            if np.isinf(column).any():
                 raise ValueError(f"Column {predictor.name!r} holds an infinite value. Replace it, or drop the row.")
             if predictor.levels is not None and len(predictor.levels) > MOST_LEVELS:
                 raise ValueError(
@@ -68,7 +68,8 @@ class Tree:
         cuts = np.full(len(self.grown.nodes), np.nan)
         for index, (variable, low, high, *_) in enumerate(self.grown.nodes.tolist()):
             if variable != LEAF and not self.training.is_factor[variable]:
-                cuts[index] = cut_between(*self.coding.values_of(variable)[[low, high]].tolist(), self.r_defects)
+                values = self.coding.values_of(variable)
+                cuts[index] = cut_between(float(values[low]), float(values[high]), self.r_defects)
         return cuts
 
     def nodes_reached(self, values: Floats) -> Ints:

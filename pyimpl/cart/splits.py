@@ -12,18 +12,24 @@ from pyimpl.jit import step
 
 
 class Counts(NamedTuple):
-    table: Array  # codes x classes; all 0 between predictors
+    table: Array  # codes x classes, flat; all 0 between predictors
     left: Ints  # by class
     total: Ints
     n_log_n: Floats
     mincut: int
+    n_classes: int
+
+
+@step
+def cell(counts: Counts, code: np.uint32, k: int) -> np.uint64:
+    return np.uint64(code * counts.n_classes + k)
 
 
 @step
 def _deviance(counts: Counts, n_left: int, n: int) -> float:
     h = counts.n_log_n
     deviance = h[np.uint64(n_left)] + h[np.uint64(n - n_left)]
-    for k in range(len(counts.left)):
+    for k in range(counts.n_classes):
         deviance -= h[np.uint64(counts.left[k])] + h[np.uint64(counts.total[k] - counts.left[k])]
     return float(2 * deviance)
 
@@ -31,23 +37,23 @@ def _deviance(counts: Counts, n_left: int, n: int) -> float:
 @step
 def _move_left(counts: Counts, code: np.uint32, sign: int) -> int:
     moved = 0
-    for k in range(len(counts.left)):
-        counts.left[k] += sign * counts.table[code, k]
-        moved += sign * counts.table[code, k]
+    for k in range(counts.n_classes):
+        counts.left[k] += sign * counts.table[cell(counts, code, k)]
+        moved += sign * counts.table[cell(counts, code, k)]
     return moved
 
 
 @step
-def _size(counts: Counts, code: np.uint32) -> int:
+def size_of(counts: Counts, code: np.uint32) -> int:
     size = 0
-    for k in range(len(counts.left)):
-        size += counts.table[code, k]
+    for k in range(counts.n_classes):
+        size += counts.table[cell(counts, code, k)]
     return size
 
 
 @step
 def _share(counts: Counts, code: np.uint32) -> float:
-    return float(counts.table[code, 1] / _size(counts, code))
+    return float(counts.table[cell(counts, code, 1)] / size_of(counts, code))
 
 
 @step
@@ -68,7 +74,7 @@ def best_level_set(counts: Counts, levels: Indices, n: int, in_order: bool) -> t
     """The least deviance, and the mask of the levels that go left for it. `levels` may be reordered."""
     if len(levels) == 2:
         return _two_levels(counts, levels), 1 << levels[0]
-    if len(counts.left) > 2 and not in_order:
+    if counts.n_classes > 2 and not in_order:
         return _best_subset(counts, levels, n)
     for i in range(0 if in_order else len(levels)):
         at = i
@@ -91,11 +97,11 @@ def mask_of(levels: Indices) -> int:
 def _two_levels(counts: Counts, levels: Indices) -> float:
     deviance = 0.0
     for level in levels:
-        if _size(counts, level) < counts.mincut:
+        if size_of(counts, level) < counts.mincut:
             return np.inf
-        for k in range(len(counts.left)):
-            deviance -= counts.n_log_n[counts.table[level, k]]
-        deviance += counts.n_log_n[_size(counts, level)]
+        for k in range(counts.n_classes):
+            deviance -= counts.n_log_n[counts.table[cell(counts, level, k)]]
+        deviance += counts.n_log_n[size_of(counts, level)]
     return 2 * deviance
 
 

@@ -6,7 +6,7 @@ A running total is two doubles, `high + low`, so the result is the same on every
 import numpy as np
 
 from pyimpl.arrays import Floats
-from pyimpl.jit import step
+from pyimpl.jit import routine, step
 
 _EXPONENT_BITS = 0x7FF0000000000000
 _EDGE = 2.0**-20  # how near a power of two the quick path may come; `low` stays far smaller
@@ -44,7 +44,7 @@ def long_add(high: float, low: float, term: float) -> tuple[float, float]:
     return total, rounded * unit
 
 
-@step
+@routine
 def long_sum(terms: Floats) -> float:
     """While the total stays between two powers of two, adding to a large offset does the rounding."""
     high = offset = offset_low = floor = ceiling = 0.0

@@ -22,3 +22,18 @@ def gbsg2():
 @pytest.fixture
 def pbc():
     return _features_and_outcome("pbc")
+
+
+def _features_and_labels(name):
+    frame = datasets.load(name)
+    return frame.drop(columns="y"), frame["y"]
+
+
+@pytest.fixture
+def kyphosis():
+    return _features_and_labels("kyphosis")
+
+
+@pytest.fixture
+def pima():
+    return _features_and_labels("Pima")

@@ -1,0 +1,44 @@
+"""A near-tie is a wrong port only where R's arithmetic is this machine's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from parity import catalog
+from parity.engines import LiveR
+from parity.judge import judge_pyimpl
+from parity.near_ties import ARITHMETIC, own_arithmetic
+from parity.verdict import Status
+from rbridge import RSession
+
+(CASE,) = catalog.select("adaboost/simulated-ties/m1")
+
+
+@pytest.fixture(scope="module")
+def answer_from_elsewhere(r_session):
+    with RSession(r_session.environment) as session:
+        session.call("invisible", scripts=[Path(__file__).with_name("other_exp.R")])
+        return LiveR(session).answer(CASE)
+
+
+def test_live_r_has_this_machines_arithmetic(live_r):
+    assert live_r.answer(CASE).outputs[ARITHMETIC].tolist() == own_arithmetic()
+
+
+def test_a_split_decided_by_another_exp_is_a_near_tie_with_its_margin(answer_from_elsewhere):
+    verdict = judge_pyimpl(CASE, answer_from_elsewhere)
+    assert (verdict.status, verdict.divergence.output) == (Status.INCONCLUSIVE, "nodes")
+    assert verdict.divergence.margin < 1e-12
+    assert "near-tie (margin" in verdict.reason
+
+
+def test_the_same_split_differs_on_our_own_arithmetic(live_r, answer_from_elsewhere):
+    outputs = answer_from_elsewhere.outputs | {ARITHMETIC: live_r.answer(CASE).outputs[ARITHMETIC]}
+    assert judge_pyimpl(CASE, replace(answer_from_elsewhere, outputs=outputs)).status == Status.DIFFERS
+
+
+@pytest.mark.parametrize("mistake", [{"maxdepth": 2}, {"nu": 0.9}, {"minsplit": 60}])
+def test_a_real_mistake_differs_on_any_platform(answer_from_elsewhere, mistake):
+    wrong = replace(CASE, arguments=CASE.arguments | mistake)
+    assert judge_pyimpl(wrong, answer_from_elsewhere).status == Status.DIFFERS
