@@ -29,7 +29,10 @@ R_FAILS_WITH = {
         "subscript out of bounds",  # a bag that holds one class
         "missing value where TRUE/FALSE needed",  # a score or weight that is NaN
     ),
-    "tree": ("can not prune singlenode tree",),
+    "tree": (
+        "can not prune singlenode tree",
+        "no observations from which to fit",  # every row fell into one fold
+    ),
 }
 
 
