@@ -45,6 +45,7 @@ def test_the_path_to_a_node():
         11, [("tree", int), ("variable", "U5"), ("cut", float), ("levels", "U1"), ("size", int), ("leaf", int)]
     )
     nodes["tree"], nodes["leaf"] = 1, [0, 1, 0, 0, 0, 2, 5, 0, 4, 6, 3]
+    nodes["variable"][nodes["leaf"] == 0] = "karno"
     other = nodes.copy()
     other["size"][7] = 1
     verdict = judge_outputs(case, replace(answer, outputs={"nodes": nodes}), "port", {"nodes": other})

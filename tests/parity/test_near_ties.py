@@ -12,7 +12,8 @@ from parity.near_ties import ARITHMETIC, own_arithmetic
 from parity.verdict import Status
 from rbridge import RSession
 
-(CASE,) = catalog.select("adaboost/simulated-ties/m1")
+(_BUILT_IN,) = catalog.select("adaboost/WHAS500/m1-depth-4")
+CASE = replace(_BUILT_IN, arguments=_BUILT_IN.arguments | {"iter": 60})
 
 
 @pytest.fixture(scope="module")
