@@ -80,7 +80,10 @@ rpart_tables <- function(fit, index, x, names) {
 classification_tree <- function(data, arguments) {
   use_sample_kind(arguments)
   train <- cbind(y = data$train$y, plain_predictors(data$train))
-  call <- with_arguments(quote(tree(y ~ ., train, model = TRUE)), arguments[names(arguments) %in% c("mincut", "minsize", "mindev")])
+  # nobs only sets how many nodes R makes room for. With too few it writes past the end, and may crash later.
+  room <- list(nobs = nrow(train) * max(10, arguments$minsize, 2 * arguments$mincut))
+  control <- with_arguments(quote(tree.control()), c(room, arguments[names(arguments) %in% c("mincut", "minsize", "mindev")]))
+  call <- bquote(tree(y ~ ., train, control = .(control), model = TRUE))
   if (identical(arguments$na_action, "pass")) call$na.action <- quote(na.pass)
   fit <- eval(call)
   outputs <- list(call = call, arithmetic = arithmetic())

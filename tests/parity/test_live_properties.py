@@ -31,7 +31,6 @@ R_FAILS_WITH = {
     ),
     "tree": (
         "can not prune singlenode tree",
-        "tree is too big",  # R sets aside too few nodes
         "no observations from which to fit",  # every row fell into one fold
     ),
 }
