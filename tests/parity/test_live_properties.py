@@ -31,6 +31,7 @@ R_FAILS_WITH = {
     ),
     "tree": (
         "can not prune singlenode tree",
+        "maximum depth reached",  # past 30
         "no observations from which to fit",  # every row fell into one fold
     ),
 }
