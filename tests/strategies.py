@@ -29,6 +29,7 @@ COLUMNS = {
     "few values": lambda rng, n: rng.integers(-2, 3, n),
     "about nsplit values": lambda rng, n: rng.integers(0, 12, n) / 4,
     "continuous": lambda rng, n: rng.normal(size=n),
+    "equal but for rounding": lambda rng, n: rng.integers(0, 7, n) * 0.1 + rng.integers(0, 4, n) * 0.1,
     "logical": lambda rng, n: rng.random(n) < 0.3,
     "constant": lambda rng, n: np.ones(n),
     "nearly constant": lambda rng, n: (rng.random(n) < 0.04) * 1.0,

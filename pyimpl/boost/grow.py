@@ -138,7 +138,9 @@ def grow_tree(
             ceiling, least = node["risk"], controls.cp * node["risk"]
         node["depth"], node["complexity"] = depth, least
         frame["index"], frame["sides_used"], frame["ceiling"] = index, work.used[1], ceiling
-        if size >= controls.minsplit and depth < controls.maxdepth and min(node["risk"], ceiling) > least:
+        # Only splits that leave a child empty, as a cut that rounds onto a value can, could use up the room.
+        has_room = depth < controls.maxdepth and index < 2 * (len(bag) + controls.maxdepth)
+        if size >= controls.minsplit and has_room and min(node["risk"], ceiling) > least:
             choose_split(data, controls, weights, bag, start, work.screen.histograms[depth, branch], node, work, trees)
         index += 1
         if node["split"] != LEAF:
@@ -206,9 +208,13 @@ def _divide(
     size, depth = node["size"], node["depth"] + 1
     _assign_sides(data, controls, weights, bag, start, node, work, trees)
     n_left = n_right = 0
+    has_gaps = data.has_gaps[trees.splits[node["split"]]["variable"]] or work.lead[0]["margin"] == np.inf
     for k in range(len(work.lists) if depth < controls.maxdepth else 1):
         if k != BY_BAG or work.trial_sides.size:  # only factors use it below the root
-            n_left, n_right = _partition(work.lists[k, start : start + size], work.side, work.spare)
+            entries = work.lists[k, start : start + size]
+            n_left = _partition(entries, work.side, LEFT, work.spare)
+            # Rows on neither side stay behind in the node.
+            n_right = _partition(entries[n_left:], work.side, RIGHT, work.spare) if has_gaps else size - n_left
     if depth < controls.maxdepth:
         left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
         smaller = int(n_right < n_left)
@@ -250,14 +256,13 @@ def _assign_sides(
 
 
 @step
-def _partition(entries: Entries, side: Array, spare: Entries) -> tuple[int, int]:
-    """Left rows, then right rows, each in order. The rest stay behind in the node."""
-    n_left = n_right = 0
+def _partition(entries: Entries, side: Array, wanted: int, spare: Entries) -> int:
+    """Move the rows on the `wanted` side to the front, keeping them and the rest in order. Returns their number."""
+    count = np.uint64(0)
     for i in range(len(entries)):
-        entry = entries[np.uint64(n_left)] = spare[np.uint64(n_right)] = entries[i]
-        own = side[row_of(entry)]
-        n_left, n_right = n_left + (own < NOWHERE), n_right + (own > NOWHERE)
-    right = entries[n_left:]
-    for i in range(n_right):
-        right[i] = spare[i]
-    return n_left, n_right
+        entry = entries[count] = spare[np.uint64(i) - count] = entries[i]
+        count += np.uint64(side[row_of(entry)] == wanted)
+    rest = entries[np.int64(count) :]
+    for i in range(len(rest)):
+        rest[i] = spare[i]
+    return len(entries) - len(rest)

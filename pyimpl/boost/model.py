@@ -55,10 +55,7 @@ class Ensemble:
         state = State(
             np.zeros(n), routing_room(n), np.empty(n), np.empty((2, n)), np.zeros(controls.maxdepth + 1, FRAME)
         )
-        # With minbucket 0 a split may leave a child empty, so a chain of them can reach the full depth.
-        most_splits = per_call * min(
-            2**controls.maxdepth, bags.shape[1] * (1 if controls.minbucket else controls.maxdepth)
-        )
+        most_splits = per_call * min(2**controls.maxdepth, bags.shape[1] + 2 * controls.maxdepth + 2)
         stored = most_splits * (
             1 + min(controls.maxcompete, len(data.values)) + min(controls.maxsurrogate, len(data.values))
         )

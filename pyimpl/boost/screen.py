@@ -64,7 +64,7 @@ def note_gain(lead: np.void, top_gain: Floats, variable: int, gain: float) -> bo
 @step
 def _lean(weight: float, signed: float, low_weight: float, low_signed: float) -> tuple[float, float]:
     """The gain is the square of the first over the second. The first is negative if the low side goes left."""
-    return low_signed * weight - signed * low_weight, low_weight * (weight - low_weight) * weight
+    return low_signed - (signed / weight) * low_weight, low_weight * (weight - low_weight) * (1 / weight)
 
 
 @step

@@ -32,6 +32,8 @@ NODE = np.dtype(
 class Training(NamedTuple):
     codes: Indices  # predictors x rows. A missing value has the code n_codes
     n_codes: Ints
+    distinct: Floats  # the values that the codes stand for
+    distinct_starts: Ints
     is_factor: Bools
     in_order: Bools  # per factor: split only between neighbouring levels
     y: Indices
@@ -60,7 +62,7 @@ class _Scratch(NamedTuple):
 
 def grow(training: Training, rows: Indices, controls: Controls) -> Grown:
     n, n_classes, n_codes = len(rows), training.n_classes, int(training.n_codes.max()) + 1
-    most_nodes = 2 * (n // controls.mincut) + 1
+    most_nodes = 2 * n
     grown = Grown(
         np.empty(most_nodes, NODE), np.zeros((most_nodes, n_classes), np.int64), np.empty(len(training.y), np.int64)
     )
@@ -106,11 +108,12 @@ def _grow(
                     target = _try_predictor(training, variable, here, target, node, two, scratch)
                 else:
                     target = _try_predictor(training, variable, here, target, node, counts, scratch)
-        if node["variable"] != LEAF:
-            n_left, n_right = _partition(training, node, here, scratch.spare)
+        n_left, n_right = _partition(training, node, here, scratch.spare) if node["variable"] != LEAF else (0, 0)
+        if n_right:
             end = node["right_start"] = start + n_left
             node["right_end"], parent = end + n_right, index
         else:
+            node["variable"] = LEAF
             while parent >= 0 and nodes[parent]["right_child"]:
                 parent = nodes[parent]["parent"]
             if parent < 0:
@@ -195,11 +198,14 @@ def _sum_classes(counts: Counts, codes: Indices) -> int:
 def _partition(training: Training, node: np.void, rows: Indices, spare: Indices) -> tuple[int, int]:
     """Left rows, then right rows, each in order. Rows that lack the value stay behind in the node."""
     column, missing = training.codes[node["variable"]], training.n_codes[node["variable"]]
-    is_factor = training.is_factor[node["variable"]]
+    is_factor, last_left = training.is_factor[node["variable"]], node["left"]
+    values = training.distinct[training.distinct_starts[node["variable"]] :]
+    if not is_factor and 0.5 * (values[last_left] + values[node["right"]]) == values[node["right"]]:
+        last_left = node["right"]  # the midpoint of two neighbouring doubles can round up, and then both go left
     n_left = n_right = 0
     for i in range(len(rows)):
         row = rows[np.uint64(n_left)] = spare[np.uint64(n_right)] = rows[i]
-        left = int(node["left"] >> column[row] & 1 if is_factor else np.int64(column[row] <= node["left"]))
+        left = int(node["left"] >> column[row] & 1 if is_factor else np.int64(column[row] <= last_left))
         n_left += left
         n_right += (1 - left) * (column[row] != missing)
     for i in range(n_right):

@@ -53,6 +53,8 @@ class Tree:
         training = Training(
             codes=coding.encode(sample.values),
             n_codes=coding.n_codes,
+            distinct=coding.distinct,
+            distinct_starts=coding.starts,
             is_factor=np.array([predictor.levels is not None for predictor in predictors]),
             # R asks whether the column before is ordered, starting from the outcome.
             in_order=np.array([bool(labels.ordered), *(predictor.ordered for predictor in predictors[:-1])]),
