@@ -6,7 +6,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.boost.choose import BY_BAG, BY_FIRST, BY_ROW, Work, choose_split, choose_surrogates
-from pyimpl.boost.layout import EVERYTHING, LEAF, NOWHERE, Controls, Data, Entries, Trees, Weights
+from pyimpl.boost.layout import EVERYTHING, LEAF, LEFT, NOWHERE, RIGHT, Controls, Data, Entries, Trees, Weights
 from pyimpl.boost.order import pack, row_of, sort_bag
 from pyimpl.boost.route import side_of, surrogate_side
 from pyimpl.boost.screen import fill_histogram

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.cart.splits import Counts, best_level_set, best_prefix, cell, mask_of, size_of
+from pyimpl.cart.splits import Counts, best_level_set, best_prefix, cell, lost_code, mask_of, size_of
 from pyimpl.jit import kernel, step
 from pyimpl.jit.distinct import gather_many
 from pyimpl.jit.lanes import padded
@@ -154,7 +154,8 @@ def _try_predictor(
             deviance, left = best_level_set(counts, codes, n, training.in_order[variable])
             right = mask_of(codes) & ~left
         else:
-            deviance, n_left = best_prefix(counts, codes, n, False)
+            lost = lost_code(counts, codes, training.distinct[training.distinct_starts[variable] :])
+            deviance, n_left = best_prefix(counts, codes, n, False, lost)
             left, right = np.int64(codes[max(n_left - 1, 0)]), np.int64(codes[n_left])  # type: ignore[assignment]
         stuck = 0.0
         for i in range(len(rows) if n < len(rows) else 0):

@@ -57,16 +57,32 @@ def _share(counts: Counts, code: np.uint32) -> float:
 
 
 @step
-def best_prefix(counts: Counts, codes: Indices, n: int, by_share: bool) -> tuple[float, int]:
-    """The least deviance, and how many of `codes` go left for it. With `by_share`, equal shares stay together."""
-    best, winner, n_left = np.inf, 0, 0
+def best_prefix(counts: Counts, codes: Indices, n: int, by_share: bool, lost: int) -> tuple[float, int]:
+    """The least deviance, and how many of `codes` go left for it. With `by_share`, equal shares stay together.
+
+    The rows of `codes[lost]` are scored as if they never crossed.
+    """
+    best, winner, n_left, n_lost = np.inf, 0, 0, 0
     for i in range(len(codes) - 1):
         n_left += _move_left(counts, codes[i], 1)
+        if i == lost:
+            n_lost = -_move_left(counts, codes[i], -1)
         if counts.mincut <= n_left <= n - counts.mincut:
-            deviance = _deviance(counts, n_left, n)
+            deviance = _deviance(counts, n_left - n_lost, n)
             if deviance < best and not (by_share and _share(counts, codes[i]) == _share(counts, codes[i + 1])):
                 best, winner = deviance, i + 1
     return best, winner
+
+
+@step
+def lost_code(counts: Counts, codes: Indices, values: Floats) -> int:
+    """R counts the rows below its first cut afresh, and misses those onto whose value the midpoint rounds down."""
+    n_left = 0
+    for i in range(len(codes) - 1):
+        n_left += size_of(counts, codes[i])
+        if n_left >= counts.mincut:
+            return i if 0.5 * (values[codes[i]] + values[codes[i + 1]]) == values[codes[i]] else -1
+    return -1
 
 
 @step
@@ -81,7 +97,7 @@ def best_level_set(counts: Counts, levels: Indices, n: int, in_order: bool) -> t
         while at and _share(counts, levels[at - 1]) > _share(counts, levels[at]):
             levels[at - 1], levels[at] = levels[at], levels[at - 1]
             at -= 1
-    deviance, n_levels = best_prefix(counts, levels, n, not in_order)
+    deviance, n_levels = best_prefix(counts, levels, n, not in_order, -1)
     return deviance, mask_of(levels[:n_levels])
 
 

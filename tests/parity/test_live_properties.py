@@ -31,7 +31,8 @@ R_FAILS_WITH = {
     ),
     "tree": (
         "can not prune singlenode tree",
-        "maximum depth reached",  # past 30
+        "maximum depth reached",  # past 30, or without end when a midpoint rounds onto the largest value
+        "tree is too big",  # the same, in a fold
         "no observations from which to fit",  # every row fell into one fold
     ),
 }
