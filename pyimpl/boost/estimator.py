@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.boost.errors import ErrorCurve, error_curve, out_of_bag_error
+from pyimpl.boost.curves import ErrorCurve, error_curve, out_of_bag_error
 from pyimpl.boost.layout import DECISIONS, EVERYTHING, IMPROVEMENTS, Controls
 from pyimpl.boost.model import Ensemble
 from pyimpl.boost.outputs import fill_probabilities, fill_unguarded, squared_improvements, varplot_scores

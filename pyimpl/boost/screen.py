@@ -19,6 +19,8 @@ BIN = 4  # weight, signed weight, rows, and padding
 # R's sums are so rough on a side this light, as a share of the margin, that it might find any gain there.
 _WEIGHTLESS = 0.01
 
+_STRIDE = 16  # sorted rows that are passed over together when no cut among them can lead
+
 LEAD = np.dtype(
     [
         ("margin", np.float64),  # gains closer than this are a close call. Infinite when the screen is not used
@@ -122,11 +124,40 @@ def screen_rows(
         high_weight += abs(of_row[row_of(entries[len(entries) - 1 - i])])
     if min(low_weight, high_weight) < _WEIGHTLESS * lead["margin"]:
         top_gain[variable] = np.inf
-    needed, inner = lead["best"] - lead["margin"], entries[edge - 1 : len(entries) - edge + 1]
-    for i in range(1, len(inner)):
+    inner = entries[edge - 1 : len(entries) - edge + 1]
+    for first in range(1, len(inner), _STRIDE):
+        stretch = inner[first - 1 : first + _STRIDE]
+        more_weight = more_signed = 0.0
+        for i in range(1, len(stretch)):
+            own = of_row[row_of(stretch[i])]
+            more_weight, more_signed = more_weight + abs(own), more_signed + own
+        before = _lean(weight, signed, low_weight, low_signed)
+        after = _lean(weight, signed, low_weight + more_weight, low_signed + more_signed)
+        # On the way the lean cannot stray further than this, and the scale is least at one end.
+        reach = (abs(before[0]) + abs(after[0]) + more_weight * (1 + abs(signed / weight))) / 2
+        if reach * reach >= (lead["best"] - lead["margin"]) * min(before[1], after[1]):
+            _walk(stretch, weight, signed, low_weight, low_signed, of_row, variable, lead, top_gain)
+        low_weight, low_signed = low_weight + more_weight, low_signed + more_signed
+
+
+@step
+def _walk(
+    stretch: Entries,
+    weight: float,
+    signed: float,
+    low_weight: float,
+    low_signed: float,
+    of_row: Floats,
+    variable: int,
+    lead: np.void,
+    top_gain: Floats,
+) -> None:
+    """Look at the cut after each entry but the last. The low side starts with the first."""
+    needed = lead["best"] - lead["margin"]
+    for i in range(1, len(stretch)):
         lean, scale = _lean(weight, signed, low_weight, low_signed)
-        if lean * lean >= needed * scale and rank_of(inner[i - 1]) != rank_of(inner[i]):
-            _note_cut(lead, top_gain, variable, int(rank_of(inner[i - 1])), int(rank_of(inner[i])), lean, scale)
+        if lean * lean >= needed * scale and rank_of(stretch[i - 1]) != rank_of(stretch[i]):
+            _note_cut(lead, top_gain, variable, int(rank_of(stretch[i - 1])), int(rank_of(stretch[i])), lean, scale)
             needed = lead["best"] - lead["margin"]
-        own = of_row[row_of(inner[i])]
+        own = of_row[row_of(stretch[i])]
         low_weight, low_signed = low_weight + abs(own), low_signed + own
