@@ -46,6 +46,18 @@ def _levels_reversed() -> dict[str, pd.DataFrame]:
     return _held_out(frame.assign(y=frame["y"].cat.reorder_categories(["present", "absent"])))
 
 
+def _weightless_side() -> dict[str, pd.DataFrame]:
+    """Simulated. Within three rounds one side of a split weighs too little to change a sum."""
+    columns = {
+        "first": [1] * 13,
+        "a": [8, 7, 3, 5, 3, 4, 9, 2, 1, 10, 1, 9, 7],
+        "b": [4, 5, 3, 10, 3, 7, 9, 8, 2, 1, 2, 9, 5],
+        "site": pd.Categorical(["only"] * 13),
+        "y": pd.Categorical(["no", "yes", *["no"] * 11]),
+    }
+    return {"train": pd.DataFrame(columns)}
+
+
 def _boosted() -> Iterator[Case]:
     def boost(name: str, inputs: dict[str, pd.DataFrame] | None = None, iter: int = 12, **arguments: Any) -> Case:
         return _case("adaboost", name, inputs, iter=iter, **arguments)
@@ -70,6 +82,8 @@ def _boosted() -> Iterator[Case]:
     yield boost("simulated-ties/m1", iter=30, maxdepth=3, **_M1)
     yield boost("cost/one-class-predicted", maxdepth=1, cp=0.2)
     yield boost("kyphosis/levels-reversed", _levels_reversed())
+    deep = {"type": "gentle", "nu": 1, "cp": -1, "minsplit": 0, "minbucket": 1, "sample_kind": "Rounding"}
+    yield Case("adaboost/simulated/weightless-side", "adaboost", _weightless_side(), deep | {"iter": 4}, 2**31 - 1)
 
 
 def _with_outcome(name: str, column: str) -> dict[str, pd.DataFrame]:

@@ -58,7 +58,7 @@ rpart_tables <- function(fit, index, x, names) {
   place <- sequence(counts) - 1
   stored <- if (is.null(tree$splits)) matrix(0, 0, 4, dimnames = list(NULL, c("count", "ncat", "improve", "index"))) else tree$splits
   variable <- as.character(rownames(stored))
-  by_levels <- stored[, "ncat"] > 1
+  by_levels <- vapply(x, function(column) is.factor(column) && !is.ordered(column), NA)[variable] | stored[, "ncat"] > 1
   levels_sent <- function(side) vapply(seq_along(node), function(i) {
     if (by_levels[i]) joined_levels(levels(x[[variable[i]]])[tree$csplit[stored[i, "index"], seq_len(stored[i, "ncat"])] == side]) else ""
   }, "")

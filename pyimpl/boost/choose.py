@@ -190,7 +190,8 @@ def choose_surrogates(
             )
             a, b = (own_left, own_right) if controls.surrogatestyle else (left, right)
             agreement, baseline = agreeing / (a + b), max(a, b) / (a + b)
-            if agreeing and (agreement - baseline) / (1 - baseline) > _NEGLIGIBLE:
+            # A side too light to register makes this 0 / 0, and rpart then keeps the surrogate.
+            if agreeing and not (agreement - baseline) / (1 - baseline) <= _NEGLIGIBLE:
                 trial["improve"] = agreement
     node["n_surrogates"] = _keep_best(data, controls.maxsurrogate, work, trees)
     return int(np.sign(right - left))
