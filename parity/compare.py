@@ -53,7 +53,9 @@ def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | 
         if (largest := np.where(outside, gap, 0).argmax()) != first:
             worst = "{}: {} against {}".format(*describe(largest))
     known_margin = float(margin) if np.isfinite(margin) else None
-    return Divergence(output.name, *describe(first), tolerance, int(outside.sum()), expected.size, worst, known_margin)
+    position = tuple(map(int, np.unravel_index(first, outside.shape)))
+    counts = int(outside.sum()), expected.size
+    return Divergence(output.name, *describe(first), tolerance, *counts, worst, known_margin, position)
 
 
 def _equal(expected: Array, actual: Array) -> Bools:

@@ -14,7 +14,7 @@ from parity.errors import NoAnswerError
 from parity.files import ANSWERS_FOLDER
 from parity.fixture import Answer
 from parity.near_ties import allow_for_platform
-from parity.verdict import Status, Verdict
+from parity.verdict import Sides, Status, Verdict
 
 FIXTURE = "fixture"
 
@@ -22,9 +22,9 @@ FIXTURE = "fixture"
 def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) -> Verdict:
     status, divergence = compare(procedures.BY_NAME[case.procedure].outputs, answer.outputs, outputs)
     reason = "R's answer has no outputs." if status == Status.NOT_RUN else ""
-    return allow_for_platform(
-        Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason), answer.outputs
-    )
+    sides = Sides(case.procedure, answer.outputs, outputs)
+    verdict = Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason, sides=sides)
+    return allow_for_platform(verdict, answer.outputs)
 
 
 def judge_pyimpl(case: Case, answer: Answer) -> Verdict:

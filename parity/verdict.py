@@ -1,11 +1,30 @@
 """The result of judging a case, as a plain record."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from parity.case import Outputs
 
 
-class Status(StrEnum):
+class Finding(StrEnum):
+    """What a verdict can say. One that neither agrees nor differs could not be established."""
+
+    @property
+    def agrees(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def differs(self) -> bool:
+        raise NotImplementedError
+
+
+class Status(Finding):
+    """How something compares with R."""
+
     IDENTICAL = "identical"
     WITHIN_TOLERANCE = "within tolerance"
     EQUIVALENT = "equivalent"
@@ -16,6 +35,10 @@ class Status(StrEnum):
     @property
     def agrees(self) -> bool:
         return self in (Status.IDENTICAL, Status.WITHIN_TOLERANCE, Status.EQUIVALENT)
+
+    @property
+    def differs(self) -> bool:
+        return self == Status.DIFFERS
 
 
 @dataclass(frozen=True)
@@ -32,7 +55,7 @@ class Evidence:
 class Divergence:
     """The first value of an output that is not R's. `worst` describes the largest gap, if that is elsewhere.
 
-    `margin` is how close the call was, relative to its scale, where that is known.
+    `margin` is how close the call was, relative to its scale, where that is known. `position` counts from 0.
     """
 
     output: str
@@ -44,14 +67,40 @@ class Divergence:
     n_values: int
     worst: str = ""
     margin: float | None = None
+    position: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Interval:
+    """One measure of a statistical comparison: the gap from R lies from `low` to `high`, and may be up to `margin`."""
+
+    measure: str
+    r: float
+    other: float
+    low: float
+    high: float
+    margin: float
+    status: Status
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Both sides' outputs, for drawing. No report holds them."""
+
+    procedure: str
+    r: "Outputs"
+    other: "Outputs"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`subject` is what was set against R. `corrections` are figures that pyimpl by default puts right."""
+    """`subject` is what was set against R. `corrections` are figures that pyimpl by default puts right.
+
+    `notes` are shown whatever the status: arithmetic, a diagnosis, arguments that could not be passed on.
+    """
 
     case: str
-    status: Status
+    status: Finding
     subject: str = "pyimpl"
     evidence: Evidence | None = None
     divergence: Divergence | None = None
@@ -59,6 +108,15 @@ class Verdict:
     reason: str = ""
     rerun: str = ""
     seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    intervals: tuple[Interval, ...] = ()
+    sides: Sides | None = field(default=None, repr=False, compare=False)
+
+
+def tally(verdicts: Sequence[Verdict]) -> dict[Finding, int]:
+    """The count of each finding that these verdicts could have had."""
+    counts = Counter(verdict.status for verdict in verdicts)
+    return {finding: counts[finding] for finding in (type(verdicts[0].status) if verdicts else Status)}
 
 
 AGREED, DIFFERED, BAD_INPUT, NOT_ESTABLISHED = range(4)
@@ -66,6 +124,6 @@ AGREED, DIFFERED, BAD_INPUT, NOT_ESTABLISHED = range(4)
 
 def exit_status(verdicts: Iterable[Verdict]) -> int:
     statuses = {verdict.status for verdict in verdicts}
-    if Status.DIFFERS in statuses:
+    if any(status.differs for status in statuses):
         return DIFFERED
     return AGREED if statuses and all(status.agrees for status in statuses) else NOT_ESTABLISHED

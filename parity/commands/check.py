@@ -5,10 +5,10 @@ from argparse import Namespace
 from parity import catalog
 from parity.engines import LiveR
 from parity.errors import InputError
-from parity.files import write_atomically
 from parity.judge import check
-from parity.verdict import Verdict, exit_status
-from parity.views import reports, terminal
+from parity.verdict import Verdict
+from parity.views import terminal
+from parity.views.publish import publish
 from rbridge import RSession
 
 
@@ -23,7 +23,4 @@ def run(options: Namespace) -> int:
             print(terminal.line(verdict.status, verdict.case) if repeats else terminal.describe(verdict), flush=True)
             verdicts.append(verdict)
     print(f"\n{terminal.summary(verdicts)}", flush=True)
-    for path, view in ((options.json, reports.as_json), (options.junit, reports.as_junit)):
-        if path:
-            write_atomically(path, view(verdicts))
-    return exit_status(verdicts)
+    return publish(verdicts, options, "The built-in cases against R")

@@ -21,16 +21,21 @@ def as_text(nodes: pd.DataFrame) -> pd.DataFrame:
     return nodes.assign(**{name: pd.Series(list(map(text, nodes[name])), nodes.index, object) for name in columns})
 
 
-def locate_node(index: int, outputs: Outputs) -> str:
-    nodes = outputs["nodes"]
+def node_paths(nodes: Array, index: int) -> dict[int, tuple[str, ...]]:
+    """The way to each node of the tree that holds node `index`."""
     tree = nodes["tree"][index]
-    root = int(np.searchsorted(nodes["tree"], tree))
-    paths = ["root"]
-    for earlier in nodes[root:index]:
-        path = paths.pop()
-        if earlier["variable"]:
-            paths += [f"{path}.right", f"{path}.left"]
-    return f"tree {tree}, node {index - root + 1} ({paths[-1]})"
+    paths: dict[int, tuple[str, ...]] = {}
+    waiting: list[tuple[str, ...]] = [("root",)]
+    for node in np.flatnonzero(nodes["tree"] == tree).tolist():
+        path = paths[node] = waiting.pop() if waiting else ("stray",)  # a candidate's table may not be a tree
+        if nodes["variable"][node]:
+            waiting += [(*path, "right"), (*path, "left")]
+    return paths
+
+
+def locate_node(index: int, outputs: Outputs) -> str:
+    paths = node_paths(outputs["nodes"], index)
+    return f"tree {outputs['nodes']['tree'][index]}, node {index - min(paths) + 1} ({'.'.join(paths[index])})"
 
 
 def show_node(row: Any) -> str:

@@ -1,1 +1,1 @@
-"""Verdicts as text, JSON and JUnit XML."""
+"""Verdicts as text, JSON, JUnit XML and HTML."""

@@ -2,23 +2,22 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from xml.etree import ElementTree
 
-from parity.verdict import Status, Verdict, exit_status
+from parity.verdict import Verdict, exit_status, tally
 from parity.views.terminal import details
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def as_json(verdicts: Sequence[Verdict]) -> bytes:
-    counts = Counter(verdict.status for verdict in verdicts)
+    records = [asdict(replace(verdict, sides=None)) for verdict in verdicts]
     report = {
         "exit_status": exit_status(verdicts),
-        "counts": {status: counts[status] for status in Status},
-        "verdicts": [asdict(verdict) for verdict in verdicts],
+        "counts": tally(verdicts),
+        "verdicts": [{name: value for name, value in record.items() if name != "sides"} for record in records],
     }
     return (json.dumps(report, indent=1, allow_nan=False) + "\n").encode()
 
@@ -35,7 +34,7 @@ def as_junit(verdicts: Sequence[Verdict]) -> bytes:
         if verdict.status.agrees:
             note = ElementTree.SubElement(test, "system-out")
         else:
-            tag = "failure" if verdict.status == Status.DIFFERS else "error"
+            tag = "failure" if verdict.status.differs else "error"
             note = ElementTree.SubElement(test, tag, message=verdict.status.value)
         note.text = _NOT_IN_XML.sub("", "\n".join([verdict.status, *details(verdict)]))
     for count, tag in (("failures", "failure"), ("errors", "error")):

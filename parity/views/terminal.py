@@ -1,16 +1,15 @@
 """Verdicts as text."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 
-from parity.verdict import Divergence, Evidence, Status, Verdict
+from parity.verdict import Divergence, Evidence, Interval, Status, Verdict, tally
 
 _LABEL_WIDTH = 18
 
 
 def line(label: str, text: str, details: Sequence[str] = ()) -> str:
-    return "\n".join([f"{label:<{_LABEL_WIDTH}}{text}", *(textwrap.indent(detail, "    ") for detail in details)])
+    return "\n".join([f"{label:<{_LABEL_WIDTH - 2}}  {text}", *(textwrap.indent(detail, "    ") for detail in details)])
 
 
 def describe(verdict: Verdict) -> str:
@@ -18,17 +17,26 @@ def describe(verdict: Verdict) -> str:
 
 
 def details(verdict: Verdict) -> list[str]:
+    shown_always = [*map(_interval, verdict.intervals), *verdict.notes]
     if verdict.status.agrees:
-        return [
+        return shown_always + [
             f"{_place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
             for each in verdict.corrections
         ]
-    lines = [f"{verdict.subject} against {_source(verdict.evidence)}"] if verdict.evidence else []
+    lines = [f"{verdict.subject} against {source(verdict.evidence)}"] if verdict.evidence else []
     if verdict.divergence:
         lines += _divergence(verdict.divergence, verdict.subject)
+    lines += shown_always
     if verdict.reason:
         lines.append(verdict.reason)
     return [*lines, f"run: {verdict.rerun}"] if verdict.rerun and verdict.status != Status.NOT_RUN else lines
+
+
+def _interval(interval: Interval) -> str:
+    return (
+        f"{interval.measure}: R {interval.r:.4f}, candidate {interval.other:.4f}; "
+        f"gap {interval.low:+.4f} to {interval.high:+.4f}, margin {interval.margin:.4g}: {interval.status}"
+    )
 
 
 def _place(divergence: Divergence) -> str:
@@ -49,15 +57,17 @@ def _divergence(divergence: Divergence, subject: str) -> list[str]:
     return [*lines, f"worst at {divergence.worst}"] if divergence.worst else lines
 
 
-def _source(*evidence: Evidence) -> str:
+def source(*evidence: Evidence) -> str:
     versions = {f"{package} {version}": None for each in evidence for package, version in each.versions.items()}
     return f"{' and '.join(sorted({each.source for each in evidence}))} {', '.join(versions)}"
 
 
-def summary(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(verdict.status for verdict in verdicts)
+def counts(verdicts: Sequence[Verdict]) -> str:
     always_shown = (Status.DIFFERS, Status.NOT_RUN)
-    tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status] or status in always_shown)
+    return ", ".join(f"{n} {finding}" for finding, n in tally(verdicts).items() if n or finding in always_shown)
+
+
+def summary(verdicts: Sequence[Verdict], noun: str = "case") -> str:
     evidence = [verdict.evidence for verdict in verdicts if verdict.evidence]
-    cases = f"{len(verdicts)} case{'s' * (len(verdicts) != 1)}"
-    return f"{cases}: {tally}" + (f"\nEvidence: {_source(*evidence)}" if evidence else "")
+    total = f"{len(verdicts)} {noun}{'s' * (len(verdicts) != 1)}"
+    return f"{total}: {counts(verdicts)}" + (f"\nEvidence: {source(*evidence)}" if evidence else "")

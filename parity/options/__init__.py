@@ -1,0 +1,1 @@
+"""Each command's `PURPOSE` and `add_to(command)`. These modules load nothing heavy, so --help is quick."""

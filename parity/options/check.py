@@ -1,0 +1,11 @@
+from argparse import ArgumentParser
+
+from parity.options.common import add_cases, add_reports
+
+PURPOSE = "judge the built-in cases against R's recorded answers, or against live R"
+
+
+def add_to(command: ArgumentParser) -> None:
+    add_cases(command)
+    command.add_argument("--live", action="store_true", help="ask R, installing it if need be; checks the fixtures too")
+    add_reports(command)

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from parity.files import ANSWERS_FOLDER
+
+
+def add_cases(command: ArgumentParser) -> None:
+    command.add_argument(
+        "pattern", nargs="?", default="", metavar="PATTERN", help="part of a case's name; * and ? are wildcards"
+    )
+    command.add_argument(
+        "--fixtures", type=Path, default=ANSWERS_FOLDER, metavar="DIR", help="use this folder, not the shipped one"
+    )
+
+
+def add_reports(command: ArgumentParser) -> None:
+    """`publish` acts on these."""
+    command.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")
+    command.add_argument("--junit", type=Path, metavar="FILE", help="write the verdicts as JUnit XML")
+    command.add_argument("--html", type=Path, metavar="FILE", help="write them as one self-contained page")

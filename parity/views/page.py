@@ -1,0 +1,97 @@
+"""One self-contained HTML page of text, tables and plots. Everything put on it is escaped."""
+
+import base64
+import io
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from parity.verdict import Finding
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE: Any = {
+    "text.parse_math": False,  # a $ in a user's column name is only a $
+    "svg.hashsalt": "parity",  # the same plot gives the same bytes
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 9,
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The index is not shown. Floats get `digits` significant digits, and NaN is "undefined"."""
+
+    rows: pd.DataFrame
+    caption: str = ""
+    digits: int = 4
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`draw` fills an empty figure."""
+
+    caption: str
+    draw: Callable[["Figure"], object]
+    inches: tuple[float, float] = (7.5, 3.4)
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text whose lines and spaces are kept."""
+
+    text: str
+
+
+Block = str | Table | Plot | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+def render(title: str, sections: Sequence[Section], command: str, r_versions: Mapping[str, str] | None = None) -> bytes:
+    """The page ends with the versions in use, and the `command` that repeats it."""
+    import jinja2
+
+    loader = jinja2.PackageLoader("parity.views", "")
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.filters |= {"kind": lambda block: type(block).__name__, "cell": _cell, "tone": _tone, "svg": _svg}
+    ours = {"Python": platform.python_version()} | {name: metadata.version(name) for name in ("r-parity", "numba")}
+    versions = ", ".join(f"{name} {version}" for name, version in (ours | dict(r_versions or {})).items())
+    closing = Section("To repeat this", [Code(command), f"Made with {versions}."])
+    return templates.get_template("page.html").render(title=title, sections=[*sections, closing]).encode()
+
+
+def _cell(value: Any, digits: int) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if value != value:
+        return "undefined"
+    return f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:.{digits}g}"
+
+
+def _tone(value: Any) -> str:
+    if isinstance(value, Finding):
+        return "agrees" if value.agrees else "differs" if value.differs else "open"
+    return "number" if isinstance(value, int | float) else "text"
+
+
+def _svg(plot: Plot) -> str:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    content = io.BytesIO()
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(plot.inches, layout="constrained")
+        plot.draw(figure)
+        figure.savefig(content, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return base64.b64encode(content.getvalue()).decode()
