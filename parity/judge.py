@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parity import procedures
 from parity.case import Case, Outputs
-from parity.compare import compare, find_divergence
+from parity.divergence import compare, find_divergence
 from parity.engines import LiveR, RecordedR, run_pyimpl
 from parity.errors import NoAnswerError
 from parity.files import ANSWERS_FOLDER
