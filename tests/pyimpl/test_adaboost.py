@@ -13,10 +13,9 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import cohen_kappa_score
 from sklearn.tree import DecisionTreeClassifier
 
-from parity import datasets
+from parity import datasets, strategies
 from pyimpl import AdaBoost, DataWarning, RRandom
 from pyimpl.boost.layout import EVERYTHING, LEAF
-from tests import strategies
 
 R_SCRIPT = Path(__file__).with_name("classifiers.R")
 

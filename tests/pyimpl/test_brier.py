@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sksurv import metrics
 
+from parity import strategies
 from parity.procedures.base import outcome_of
 from pyimpl import survival_outcome
 from pyimpl.metrics import brier_score, integrated_brier_score, kaplan_meier, pec_grid
-from tests import strategies
 from tests.pyimpl.worked_example import RISK, Y, survival_at
 
 SIX_PLACES = 5e-7
@@ -90,7 +90,11 @@ def test_scikit_survivals_convention(scored, rng):
     assert score.value == pytest.approx(metrics.integrated_brier_score(train, y, survival, times), rel=1e-12)
 
 
-@given(strategies.brier_cases(), strategies.generators, st.sampled_from(["pec", "randomForestSRC", "scikit-survival"]))
+@given(
+    strategies.BY_PROCEDURE["brier"],
+    strategies.generators,
+    st.sampled_from(["pec", "randomForestSRC", "scikit-survival"]),
+)
 def test_unsorted_and_repeated_times_give_the_same_answer(case, rng, convention):
     y, survival, times = outcome_of(case.data["scored"]), case.data["survival"], case.data["times"]
     order = rng.permutation([0, *range(len(times))])

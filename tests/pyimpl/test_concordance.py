@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sksurv import metrics
 
+from parity import strategies
 from parity.procedures.base import outcome_of
 from pyimpl import survival_outcome
 from pyimpl.metrics import CONCORDANCE_CONVENTIONS, ConcordanceConvention, concordance
-from tests import strategies
 from tests.pyimpl.worked_example import RISK, Y
 
 

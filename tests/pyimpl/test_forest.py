@@ -9,10 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from parity import datasets
+from parity import datasets, strategies
 from parity.procedures.base import outcome_of, predictors_of
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, survival_outcome
-from tests import strategies
 
 R_SCRIPT = Path(__file__).with_name("forest.R")
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parity import strategies
 from parity.procedures.base import outcome_of, predictors_of
 from pyimpl import SurvivalTree, survival_outcome
-from tests import strategies
 
 
 def logrank(y, left):
