@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from pyimpl.arrays import Array
-
+Array = NDArray[Any]  # not pyimpl's, whose import loads numba: golden tests do without it
 Outputs = dict[str, Array]
 
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from parity.case import Outputs
-from parity.procedures.base import Output
+from parity.case import Array, Outputs
+from parity.output import Output
 from parity.tolerances import Tolerance
 from parity.verdict import Divergence, Status
-from pyimpl.arrays import Array, Bools
 
 
 def compare(outputs: Iterable[Output], r: Outputs, other: Outputs) -> tuple[Status, Divergence | None]:
@@ -46,7 +45,7 @@ def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | 
     first, worst, margin = int(outside.argmax()), "", np.inf
     if output.margin:
         margin = output.margin(first, r, other)
-    if output.tolerance.relative:
+    if not output.tolerance.is_exact:
         with np.errstate(all="ignore"):
             gap = np.nan_to_num(np.abs(actual[shared] / expected[shared] - 1), nan=np.inf)
             margin = np.abs(actual[shared] - expected[shared]).max() / np.abs(expected).max()
@@ -58,14 +57,14 @@ def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | 
     return Divergence(output.name, *describe(first), tolerance, *counts, worst, known_margin, position)
 
 
-def _equal(expected: Array, actual: Array) -> Bools:
+def _equal(expected: Array, actual: Array) -> Array:
     if expected.dtype.names:
         return np.logical_and.reduce([_equal(expected[name], actual[name]) for name in expected.dtype.names])  # type: ignore[no-any-return]
     return np.asarray((expected == actual) | ((expected != expected) & (actual != actual)))  # NaN equals NaN
 
 
-def _close(expected: Array, actual: Array, tolerance: Tolerance) -> Bools:
-    if not tolerance.relative:
+def _close(expected: Array, actual: Array, tolerance: Tolerance) -> Array:
+    if tolerance.is_exact:
         return _equal(expected, actual)
     return np.asarray(np.isclose(actual, expected, tolerance.relative, tolerance.absolute, equal_nan=True))
 

@@ -11,6 +11,10 @@ class Tolerance:
     relative: float = 0.0
     absolute: float = 0.0
 
+    @property
+    def is_exact(self) -> bool:
+        return not (self.relative or self.absolute)
+
     def __str__(self) -> str:
         return f"{self.name} ({self.relative:g} relative)" if self.relative else self.name
 

@@ -7,28 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from parity.case import Case, Outputs
-from parity.tolerances import Tolerance
+from parity.case import Case
+from parity.output import Axis as Axis
+from parity.output import Output as Output
 from pyimpl import survival_outcome
 from pyimpl.arrays import Array
-
-# Names a position along one axis of an output, given R's outputs. Positions are shown from 1, as in R.
-Axis = Callable[[int, Outputs], str]
-
-
-@dataclass(frozen=True)
-class Output:
-    """`show` turns a row of a table into text. `has_defect` marks a figure that R can get wrong.
-
-    `margin` says how close the call was at the first row that differs, given both sides' outputs.
-    """
-
-    name: str
-    tolerance: Tolerance
-    axes: tuple[Axis, ...] = ()
-    show: Callable[[Any], str] | None = None
-    has_defect: bool = False
-    margin: Callable[[int, Outputs, Outputs], float] | None = None
 
 
 @dataclass(frozen=True)
