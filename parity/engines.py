@@ -71,14 +71,12 @@ class RecordedR:
 def _as_outputs(procedure: Procedure, values: Mapping[str, Any]) -> Outputs:
     """Plain arrays that a fixture can store. A value that the procedure does not list is a mistake in it."""
     is_scalar = {output.name: not output.axes for output in procedure.outputs} | {ARITHMETIC: False}
-    return {
-        name: _as_array(value).reshape(()) if is_scalar[name] else _as_array(value) for name, value in values.items()
-    }
+    return {name: as_array(value).reshape(()) if is_scalar[name] else as_array(value) for name, value in values.items()}
 
 
-def _as_array(value: Any) -> Array:
+def as_array(value: Any) -> Array:
     if isinstance(value, pd.DataFrame):
-        columns = {str(name): _as_array(column) for name, column in value.items()}
+        columns = {str(name): as_array(column) for name, column in value.items()}
         dtype = [(name, column.dtype) for name, column in columns.items()]
         return np.asarray(np.rec.fromarrays(list(columns.values()), dtype))
     if isinstance(value, pd.Series):

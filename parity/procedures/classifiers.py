@@ -44,7 +44,7 @@ def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
     nodes, importance, splits = as_text(model.nodes_), model.feature_importances_, as_text(model.splits_)
     curve = model.error_curve()
     return outputs | {
-        "nodes": nodes[["tree", *_RULE, "size"]],
+        "nodes": boosted_nodes(nodes),
         "node_risk": nodes["risk"],
         "node_estimate": nodes["estimate"],
         "node_improve": nodes["improve"],
@@ -68,12 +68,9 @@ def _tree(case: Case, r_defects: bool) -> dict[str, Any]:
         for part, values in whole.prune_sequence(method)._asdict().items()
     }
     nodes = as_text(model.nodes_)
-    deviance = pd.Series(nodes["deviance"].to_numpy(), nodes["node"])
-    children = deviance.reindex(2 * nodes["node"]).to_numpy() + deviance.reindex(2 * nodes["node"] + 1).to_numpy()
-    left = np.where(nodes["variable"] == "", "", np.where(nodes["cut"].isna(), "in", "<"))
     outputs |= {
-        "nodes": nodes.assign(tree=1, left=left)[["tree", *_RULE, "size"]],
-        "node_improve": nodes["deviance"] - children,
+        "nodes": tree_nodes(nodes),
+        "node_improve": node_improve(nodes),
         "node_label": nodes["label"].astype(str),
         "node_deviance": nodes["deviance"],
         "node_probability": model.node_proba_,
@@ -84,6 +81,24 @@ def _tree(case: Case, r_defects: bool) -> dict[str, Any]:
         X = test.drop(columns="y")
         outputs |= {"new_probability": model.predict_proba(X), "new_class": model.predict(X).astype(str)}
     return outputs | {"next_uniform": model.random_state.runif()}
+
+
+def boosted_nodes(nodes: pd.DataFrame) -> pd.DataFrame:
+    return nodes[["tree", *_RULE, "size"]]
+
+
+def tree_nodes(nodes: pd.DataFrame) -> pd.DataFrame:
+    left = np.where(nodes["variable"] == "", "", np.where(nodes["cut"].isna(), "in", "<"))
+    return boosted_nodes(nodes.assign(tree=1, left=left))
+
+
+def node_improve(nodes: pd.DataFrame) -> Any:
+    """rpart stores it. In a tree it is the fall in deviance."""
+    if "improve" in nodes:
+        return nodes["improve"]
+    deviance = pd.Series(nodes["deviance"].to_numpy(), nodes["node"])
+    children = deviance.reindex(2 * nodes["node"]).to_numpy() + deviance.reindex(2 * nodes["node"] + 1).to_numpy()
+    return nodes["deviance"] - children
 
 
 def _table(case: Case, r_defects: bool) -> dict[str, Any]:

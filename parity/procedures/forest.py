@@ -40,14 +40,14 @@ def _survival_tree(case: Case, r_defects: bool) -> dict[str, Any]:
 def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dict[str, Any]:
     train = case.data["train"]
     model.set_params(random_state=case.seed).fit(predictors_of(train), outcome_of(train))
-    X = _rows_as_r_sees_them(train)
+    X = rows_as_r_sees_them(train)
     nodes = model.nodes_
     shown = np.asarray(case.data.get("curve_rows", np.arange(len(X)) + 1))
     outputs = {
         "rows_used": len(X) - model.n_dropped_,
         "times": model.unique_times_,
         "curve_rows": shown,
-        "nodes": _node_table(nodes),
+        "nodes": node_table(nodes),
         "membership": model.apply(X).reshape(len(X), -1).T,
         "leaf_chf": model.leaf_cumulative_hazard_,
         "leaf_survival": model.leaf_survival_,
@@ -55,11 +55,11 @@ def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dic
     }
     outputs |= _predictions(model, "", X, shown - 1)
     if (test := case.data.get("test")) is not None:
-        outputs |= _predictions(model, "new_", _rows_as_r_sees_them(test), slice(None))
+        outputs |= _predictions(model, "new_", rows_as_r_sees_them(test), slice(None))
     return outputs
 
 
-def _rows_as_r_sees_them(frame: pd.DataFrame) -> pd.DataFrame:
+def rows_as_r_sees_them(frame: pd.DataFrame) -> pd.DataFrame:
     """R is given the outcomes too, and predicts nothing for a row that lacks one."""
     lacks_outcome = frame["time"].isna() | frame["event"].isna()
     return predictors_of(frame).mask(lacks_outcome, axis="index") if lacks_outcome.any() else predictors_of(frame)
@@ -73,7 +73,7 @@ def _predictions(model: RandomSurvivalForest | SurvivalTree, prefix: str, X: pd.
     }
 
 
-def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
+def node_table(nodes: pd.DataFrame) -> pd.DataFrame:
     """As R stores it, where an ordered factor has a cut and no level set."""
     table = as_text(nodes)[["tree", "variable", "cut", "levels", "size", "leaf"]]
     return table.assign(levels=table["levels"].where(table["cut"].isna(), ""))
