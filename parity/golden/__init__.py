@@ -1,0 +1,1 @@
+"""Golden tests: any R result, recorded beside a test and matched against a Python value."""

@@ -1,0 +1,119 @@
+"""What the `parity` fixture offers a test."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pytest
+
+from parity.case import Case
+from parity.errors import InputError, NoAnswerError
+from parity.fixture import Answer
+from parity.golden.code import RCode
+from parity.golden.live import LiveAnswers
+from parity.golden.matching import Matcher
+from parity.golden.result import as_python, same_layout, unpack
+from parity.golden.settings import settings_for
+from parity.golden.shelf import Found, Shelf
+from parity.tolerances import EXACT, ROUNDING, Tolerance
+from parity.verdict import Status, Verdict
+from parity.views.terminal import details, source
+from rbridge import RSession
+
+__tracebackhide__ = True  # pytest shows the user's line, not these
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, repr=False)
+class Golden:
+    """R's answer to some code."""
+
+    _found: Found
+
+    @property
+    def value(self) -> Any:
+        """The answer as Python values, for a comparison of your own."""
+        _require_unchanged(self._found, _change(self._found.answer, self._found.recorded, ROUNDING))
+        return as_python(unpack(self._found.answer.outputs))
+
+    def assert_matches(
+        self, value: Any, *, rtol: float = ROUNDING.relative, atol: float = 0.0, strict_nan: bool = False
+    ) -> None:
+        """Every number must be within `rtol` * |R's| + `atol` of R's, and all else equal.
+
+        A float NaN matches R's NA or NaN; with `strict_nan`, only NaN. None and pd.NA match only NA.
+        """
+        tolerance, answer = _tolerance(rtol, atol), self._found.answer
+        _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance))
+        if divergence := Matcher(tolerance, strict_nan).first_divergence(unpack(answer.outputs), value):
+            raise AssertionError(_report(Verdict("", Status.DIFFERS, "Python", answer.evidence, divergence)))
+
+
+class Parity:
+    """Without a `shelf`, R is always asked."""
+
+    def __init__(self, test_file: Path, live: LiveAnswers, shelf: Shelf | None) -> None:
+        self._test_file, self._live, self._shelf = test_file, live, shelf
+
+    def r(self, *code: str | PathLike[str], seed: int = 1, **data: Any) -> Golden:
+        """The value of the last expression of `code`, run after set.seed(`seed`) with `data` as its variables.
+
+        Each part of `code` is R source, or the Path of an R file.
+        """
+        script = _or_fail(lambda: RCode(code, data, seed))
+        return Golden(self._fetch(script.case, script.answer, lambda new, old: not _change(new, old, EXACT)))
+
+    def _fetch(
+        self, case: Case, question: Callable[[RSession], Answer], agree: Callable[[Answer, Answer], bool]
+    ) -> Found:
+        settings = _or_fail(lambda: settings_for(self._test_file))
+
+        def ask() -> Answer:
+            return self._live.ask(question, settings)
+
+        return _or_fail(lambda: self._shelf.fetch(case, ask, agree) if self._shelf else Found(ask()))
+
+
+def _or_fail(step: Callable[[], T]) -> T:
+    """Not an AssertionError, which a test that expects a mismatch would take for one."""
+    try:
+        return step()
+    except (InputError, NoAnswerError) as error:
+        message = str(error)
+    pytest.fail(message)
+
+
+def _tolerance(rtol: float, atol: float) -> Tolerance:
+    if not (0 <= rtol < math.inf and 0 <= atol < math.inf):
+        pytest.fail(f"rtol and atol must be finite and not negative, but are {rtol} and {atol}.")
+    if (rtol, atol) == (ROUNDING.relative, ROUNDING.absolute):
+        return ROUNDING
+    return Tolerance(f"{atol:g} absolute", rtol, atol)
+
+
+def _change(answer: Answer, recorded: Answer | None, tolerance: Tolerance) -> Verdict | None:
+    """How the fixture differs from what R gives now."""
+    if recorded is None:
+        return None
+    before = as_python(unpack(recorded.outputs))
+    divergence = Matcher(tolerance, strict_nan=True).first_divergence(unpack(answer.outputs), before)
+    if not divergence and same_layout(answer.outputs, recorded.outputs):
+        return None
+    reason = "" if divergence else "The names or types differ."
+    return Verdict("", Status.DIFFERS, "fixture", answer.evidence, divergence, reason=reason)
+
+
+def _require_unchanged(found: Found, change: Verdict | None) -> None:
+    if change and found.recorded:
+        pytest.fail(
+            f"R's answer is no longer that of {source(found.recorded.evidence)}. The fixture was kept.\n"
+            f"{_report(change)}\nTo replace it: {found.accept}"
+        )
+
+
+def _report(verdict: Verdict) -> str:
+    return "\n".join(details(verdict))

@@ -1,0 +1,173 @@
+"""The plugin as a user meets it: pytest run on a project of theirs."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from parity.errors import InputError
+from parity.fixture import read_fixture, write_fixture
+from parity.golden.code import RCode
+from parity.golden.settings import Settings, settings_for
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "golden-tests"
+# Prints the heavy modules that a run loaded.
+CONFTEST = """
+import sys
+def pytest_terminal_summary(terminalreporter):
+    heavy = {"numpy", "pandas", "numba", "pyimpl", "rpy2", "rattler", "rbridge", "matplotlib"}
+    terminalreporter.line(f"loaded: {sorted(heavy & sys.modules.keys())}")
+"""
+
+
+def run(folder, *arguments, **variables):
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:hypothesispytest", *arguments]
+    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def fixtures_in(folder):
+    return {path: path.read_bytes() for path in sorted(folder.rglob("*.npz"))}
+
+
+def printed_commands(output):
+    return [
+        shlex.split(line) for line in re.findall(r"^E .*To (?:have R record|replace) it: pytest (.*)", output, re.M)
+    ]
+
+
+@pytest.fixture
+def project(tmp_path):
+    return shutil.copytree(EXAMPLE, tmp_path / "project")
+
+
+def test_an_unrelated_run_loads_nothing_heavy(tmp_path):
+    (tmp_path / "conftest.py").write_text(CONFTEST)
+    (tmp_path / "test_other.py").write_text("def test(pytestconfig): assert not pytestconfig.option.parity_live")
+    assert "loaded: []\n1 passed" in run(tmp_path)
+
+
+def test_the_example_passes_with_no_r_and_a_missing_fixture_is_not_written(project, tmp_path):
+    (project / "tests" / "test_new.py").write_text("def test(parity): parity.r('1')")
+    before = fixtures_in(project)
+    (project / "conftest.py").write_text(CONFTEST)
+    output = run(project, PARITY_CACHE=str(tmp_path / "cache"))
+    assert "loaded: ['numpy', 'pandas', 'rbridge']\n" in output
+    assert ("1 failed, 5 passed" in output, fixtures_in(project)) == (True, before)
+    assert printed_commands(output) == [["tests/test_new.py::test", "--parity-record"]]
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.live
+def test_the_example_passes_with_live_r_and_its_further_package(project):
+    before = fixtures_in(project)
+    assert "5 passed" in run(project, "--parity-live")
+    assert fixtures_in(project) == before
+
+
+def test_a_wrong_port_is_shown_beside_r(project):
+    source = project / "ported.py"
+    source.write_text(source.read_text().replace('["response"].mean()', '["response"].median()'))
+    output = run(project)
+    assert "1 failed, 4 passed" in output
+    assert re.search(r"result\$response at element 1:\nE +R +4\.76666+\d\nE +Python +4\.1\nE +2 of 2 values", output)
+
+
+@pytest.mark.live
+def test_bad_fixtures_fail_untouched_and_the_printed_commands_mend_them(project):
+    next(project.rglob("test_arm_means*")).unlink()
+    next(project.rglob("test_quartiles-6*")).write_text("damaged")
+    tests = project / "tests" / "test_ported.py"
+    tests.write_text(tests.read_text().replace('dose, d))", d=TRIAL', 'dose, d))", seed=2, d=TRIAL'))
+    before = fixtures_in(project)
+    output = run(project / "tests", "-k", "means or squares or weibull", "--parity-live")
+    assert all(words in output for words in ("is stale", "no fixture", "cannot be read", "3 failed"))
+    assert fixtures_in(project) == before
+    mended = run(project / "tests", *(word for command in printed_commands(output) for word in command))
+    assert ("3 passed" in mended, mended.count(".npz")) == (True, 3)
+
+
+@pytest.mark.live
+def test_a_changed_answer_is_kept_until_accepted(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test(parity): parity.r('1 + 1').assert_matches(2)")
+    run(tmp_path, "--parity-record")
+    [(path, original)] = fixtures_in(tmp_path).items()
+    answer = read_fixture(path)
+    altered = replace(answer, outputs=answer.outputs | {"numbers0": answer.outputs["numbers0"] + 1})
+    write_fixture(path, RCode(["1 + 1"], {}, 1).case, altered)
+    for option in ("--parity-live", "--parity-record"):
+        output = run(tmp_path, option)
+        assert re.search(r"no longer.*R +2\.0\nE +fixture +3\.0.*1 failed", output, re.S)
+    assert "1 passed" in run(tmp_path, *printed_commands(output)[0])
+    assert path.read_bytes() == original
+
+
+AWKWARD = """
+import pytest
+
+@pytest.mark.xdist_group("one")
+@pytest.mark.parametrize("text", ["a/b::é" * 60, "A/B::É" * 60])
+def test_ids(parity, text):
+    parity.r("utf8ToInt(x)[1]", x=text).assert_matches(ord(text[0]))
+
+class TestOne:
+    def test_same(self, parity):
+        parity.r('''left <- 1; options(digits = 3); library(splines); RNGkind("Wichmann-Hill")
+                    registerS3method("mean", "numeric", function(x) 0); plot(1); 1''').assert_matches(1)
+        probe = '''list(exists("left"), getOption("digits"), exists("bs"), mean(1), runif(1))'''
+        parity.r(probe, seed=1).assert_matches([False, 7, False, 1, 0.2655087], rtol=1e-6)
+
+class TestTwo:
+    def test_same(self, parity):
+        assert parity.r("nchar(x)", x="a private row").value == 13
+
+def test_generated(parity_live):
+    parity_live.r("x + 1", x=1).assert_matches(2)
+"""
+
+
+@pytest.mark.live
+def test_goldens_recorded_under_xdist_neither_collide_nor_leak(tmp_path):
+    (tmp_path / "test_awkward.py").write_text(AWKWARD, encoding="utf-8")
+    output = run(tmp_path, "--parity-record", "--parity-live", "-n", "2", "--dist", "loadgroup")
+    assert ("5 passed" in output, output.count(".npz")) == (True, 5)
+    paths = fixtures_in(tmp_path)
+    assert len({path.name.lower() for path in paths}) == 5
+    for path in paths:
+        with zipfile.ZipFile(path) as archive:
+            assert not any(b"private" in archive.read(name) for name in archive.namelist())
+    assert not list(tmp_path.rglob("*.pdf"))
+    assert "4 passed, 1 skipped" in run(tmp_path, PARITY_R_PYTHON="no-such-python")
+
+
+def settings_from(folder, table):
+    (folder / "pyproject.toml").write_text(f"[tool.parity]\n{table}")
+    return settings_for(folder / "tests" / "test_it.py")
+
+
+def test_packages_may_have_their_r_names(tmp_path):
+    table = 'packages = ["r-zoo>=1.8", "MASS", "data.table"]\ntimeout = 5'
+    assert settings_from(tmp_path, table) == Settings(("r-data.table", "r-mass", "r-zoo >=1.8"), 5)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('package = ["a"]', "no setting 'package'"),
+        ('packages = "r-mass"', "must be a list"),
+        ("packages = [1]", "1 is not an R package"),
+        ('packages = ["other::r-mass"]', "not an R package of conda-forge"),
+        ("timeout = 0", "positive number"),
+        ("packages = [", "Invalid value"),
+    ],
+)
+def test_a_bad_table_is_named(tmp_path, table, message):
+    with pytest.raises(InputError, match=f"pyproject.toml: .*{message}"):
+        settings_from(tmp_path, table)
