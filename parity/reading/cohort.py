@@ -1,70 +1,182 @@
 """A cohort: the rows and columns that a procedure is given, and an account of how they were chosen."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
 from parity.errors import InputError
-from parity.reading.names import find_column, find_columns, folded, split_commas
-from parity.reading.tables import read_table
+from parity.reading.cells import Column
+from parity.reading.columns import as_factor, as_numbers, as_predictor, is_factor, looks_like_an_id, refuse_rows
+from parity.reading.names import counted, find_column, find_columns, listed
+from parity.reading.outcomes import as_classes, event_labels, tally
+from parity.reading.tables import Data, load
 from pyimpl.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
+    """`frame` has the predictors, then time and event or y. `rows` gives each row's number in the user's table."""
+
     frame: pd.DataFrame
     rows: Array
     statement: tuple[str, ...]
 
 
-def survival_cohort(data: Any, time: str, event: str, **choices: Any) -> Cohort:
-    return _cohort(data, {"time": time, "event": event}, **choices)
+class Choices(TypedDict, total=False):
+    """Several names or values come as a list, or as text with commas."""
+
+    event_value: object
+    predictors: Iterable[str] | None
+    drop: Iterable[str] | None
+    factors: Iterable[str] | None
+    keep_incomplete: bool
+    table: str | None
 
 
-def class_cohort(data: Any, outcome: str, **choices: Any) -> Cohort:
-    return _cohort(data, {"y": outcome}, **choices)
+def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices]) -> Cohort:
+    selection = _Selection(data, [time, event], choices)
+    written, codes = selection.outcomes
+    times = as_numbers(written)
+    refuse_rows(written, times < 0, "a negative time")
+    labels, events = as_factor(codes), event_labels(codes, choices.get("event_value"))
+    frame = selection.frame({"time": times, "event": labels.isin(events).astype("int64")})
+    used, occurred = labels.loc[frame.index], frame["event"] == 1
+    if not occurred.any():
+        raise InputError(
+            f"Column {codes.name!r} has no events in the {counted(len(frame), 'row')} that can be used, only "
+            f"{tally(used)}. Check --event and --event-value."
+        )
+    summary = f"Events: {occurred.sum():,}, where {codes.name} is {_values(used[occurred])}. Censored: "
+    summary += "none." if occurred.all() else f"{(~occurred).sum():,}, where it is {_values(used[~occurred])}."
+    return selection.cohort(frame, summary)
+
+
+def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort:
+    selection = _Selection(data, [outcome], choices)
+    (column,) = selection.outcomes
+    frame = selection.frame({"y": as_classes(column, choices.get("event_value"), column.name in selection.factors)})
+    classes = frame["y"]
+    if classes.nunique() < 2:
+        raise InputError(
+            f"The rows that can be used are all in one class of {column.name!r}: {tally(classes)}. "
+            "Leave out the predictors that the other rows lack, with --drop."
+        )
+    levels = classes.cat.categories
+    event = f" Events: {(classes == levels[1]).sum():,}, the class {levels[1]}." if len(levels) == 2 else ""
+    return selection.cohort(frame, f"Classes of {column.name}: {tally(classes)}.{event}")
 
 
 def cohort_from(options: Namespace, **overrides: Any) -> Cohort:
-    choices = {name: getattr(options, name) for name in ("event_value", "predictors", "drop", "factors", "table")}
-    if getattr(options, "outcome", None) is not None:
-        return class_cohort(**{"data": options.data, "outcome": options.outcome, **choices, **overrides})
-    return survival_cohort(
-        **{"data": options.data, "time": options.time, "event": options.event, **choices, **overrides}
-    )
+    """From the options of `parity.options.data`."""
+    given = vars(options) | overrides
+    choices = {name: given[name] for name in Choices.__annotations__ if name in given}
+    if given.get("outcome") is not None:
+        return class_cohort(given["data"], given["outcome"], **choices)
+    return survival_cohort(given["data"], given["time"], given["event"], **choices)
 
 
-def _cohort(
-    data: Any,
-    roles: dict[str, str],
-    event_value: Any = None,
-    predictors: Any = None,
-    drop: Any = (),
-    factors: Any = (),
-    keep_incomplete: bool = False,
-    table: str | None = None,
-) -> Cohort:
-    whole = (
-        data.set_axis(pd.RangeIndex(1, len(data) + 1)) if isinstance(data, pd.DataFrame) else read_table(data, table)
-    )
-    roles = {role: find_column(whole, name) for role, name in roles.items()}
-    unused = [*roles.values(), *find_columns(whole, drop or ())]
-    names = [name for name in (whole if predictors is None else find_columns(whole, predictors)) if name not in unused]
-    kept = whole.dropna(subset=[*roles.values(), *([] if keep_incomplete else names)])
-    forced = find_columns(whole, factors or ())
-    numeric = [name for name in names if name not in forced and pd.api.types.is_numeric_dtype(kept[name])]
-    frame = kept[names].astype({name: float if name in numeric else "category" for name in names})
-    codes = kept[roles.get("event") or roles["y"]]
-    marks = ["1", "1.0", "true", "yes"] if event_value is None else map(folded, split_commas(event_value, ()))
-    occurred = codes.map(folded).isin(marks)
-    if "y" in roles:
-        frame["y"] = codes.astype("category")
-        if event_value is not None:
-            frame["y"] = frame["y"].cat.reorder_categories([*codes[~occurred].unique(), *codes[occurred].unique()])
-    else:
-        if event_value is None and not codes[~occurred].map(folded).isin(["0", "0.0", "false", "no"]).all():
-            raise InputError("Say which value marks an event with --event-value.")
-        frame["time"], frame["event"] = kept[roles["time"]].astype(float), occurred.astype(int)
-    return Cohort(frame.reset_index(drop=True), kept.index.to_numpy(), (f"Used {len(kept)} of {len(whole)} rows.",))
+class _Selection:
+    """The columns that the user's choices pick from a table."""
+
+    def __init__(self, data: Data, outcomes: list[str], choices: Choices) -> None:
+        if unknown := set(choices) - set(Choices.__annotations__):
+            raise TypeError(f"Unknown argument {listed(unknown)}. Choose from {listed(Choices.__annotations__)}.")
+        sheet = load(data, choices.get("table"))
+        self._table, self._notes = sheet.frame, sheet.notes
+        self._keep_incomplete = choices.get("keep_incomplete", False)
+        self._outcome_names = [find_column(self._table, name) for name in outcomes]
+        if len(set(self._outcome_names)) < len(outcomes):
+            raise InputError(f"--time and --event both name {self._outcome_names[0]!r}. They need a column each.")
+        self.outcomes = [self._table[name] for name in self._outcome_names]
+        self.factors = self._find(choices.get("factors"))
+        self._names = self._predictor_names(choices.get("predictors"), self._find(choices.get("drop")))
+        _refuse([sheet.faults[name] for name in self._outcome_names + self._names if name in sheet.faults])
+        _refuse([f"Column {each.name!r} is empty. Name another." for each in self.outcomes if each.isna().all()])
+
+    def frame(self, outcomes: dict[str, Column]) -> pd.DataFrame:
+        """The usable rows, still under the user's row numbers."""
+        predictors = {self._free_name(name, outcomes): column for name, column in self._predictors().items()}
+        usable, _ = self._usable()
+        return pd.DataFrame(predictors | outcomes, copy=False)[usable]
+
+    def cohort(self, frame: pd.DataFrame, summary: str) -> Cohort:
+        predictors = [(str(name), column) for name, column in frame.iloc[:, : len(self._names)].items()]
+        factors = [f"{name} ({_levels(column)})" for name, column in predictors if is_factor(column)]
+        lines = [f"Rows: {len(frame):,} used of {len(self._table):,}, {len(self._table) - len(frame):,} dropped."]
+        lines += [*self._usable()[1], summary]
+        if predictors:
+            lines.append(f"Predictors: {len(predictors):,}. Factors: {'; '.join(factors) or 'none'}.")
+        lines += [
+            f"The predictor {name} looks like an ID or a row number. If it is one, leave it out with --drop."
+            for name, column in predictors
+            if looks_like_an_id(name, column)
+        ]
+        return Cohort(frame.reset_index(drop=True), frame.index.to_numpy(), (*lines, *self._notes))
+
+    def _find(self, typed: Iterable[str] | None) -> list[str]:
+        return [] if typed is None else find_columns(self._table, typed)
+
+    def _predictor_names(self, typed: Iterable[str] | None, dropped: list[str]) -> list[str]:
+        if typed is None:
+            names = [name for name in self._table.columns if name not in self._outcome_names + dropped]
+            if not names:
+                raise InputError(f"No column is left to predict from, besides {listed(self._outcome_names)}. Add one.")
+            return names
+        names = [name for name in self._find(typed) if name not in dropped]
+        if both := [name for name in names if name in self._outcome_names]:
+            raise InputError(f"Column {both[0]!r} is the outcome, so it cannot be a predictor too. Choose another.")
+        return names
+
+    def _predictors(self) -> dict[str, Column]:
+        """Every doubtful column is reported at once."""
+        columns, faults = {}, []
+        for name in self._names:
+            try:
+                columns[name] = (as_factor if name in self.factors else as_predictor)(self._table[name])
+            except InputError as error:
+                faults.append(str(error))
+        _refuse(faults)
+        return columns
+
+    def _free_name(self, name: str, taken: Iterable[str]) -> str:
+        if name not in taken:
+            return name
+        free = f"{name}.1"
+        while free in self._table:
+            free += ".1"
+        self._notes.append(f"The predictor {name} is shown as {free}, since {name} stands for the outcome.")
+        return free
+
+    def _usable(self) -> tuple[Column, list[str]]:
+        """Which rows can be used, and why the others cannot."""
+        usable, reasons = pd.Series(True, self._table.index), []
+        for what, names in (("the outcome", self._outcome_names), ("a predictor", self._names)):
+            gaps = self._table[names].isna()[usable]
+            if not (lacking := gaps.index[gaps.any(axis="columns")]).empty:
+                columns = listed(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
+                kept = self._keep_incomplete and names is self._names
+                reasons.append(
+                    f"{'Kept' if kept else 'Dropped'} {counted(len(lacking), 'row')} lacking {what}: {columns}. "
+                    f"Row numbers: {listed(lacking, 5)}."
+                )
+                usable.loc[lacking] = kept
+        if not usable.any():
+            raise InputError(f"No row can be used. {' '.join(reasons)} Leave out the emptiest columns with --drop.")
+        return usable, reasons
+
+
+def _values(factor: Column) -> str:
+    return tally(factor) if factor.nunique() > 1 else str(factor.iloc[0])
+
+
+def _levels(factor: Column) -> str:
+    return ("ordered: " if factor.cat.ordered else "") + listed(factor.cat.categories, 6)
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        more = [f"There are {len(faults) - 10:,} more such columns."] if len(faults) > 10 else []
+        raise InputError("\n".join(faults[:10] + more))

@@ -1,19 +1,33 @@
 """Matching what the user typed to the names and values in a file."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from parity.errors import InputError
 
 
 def folded(text: object) -> str:
     """Without the differences of case and spacing that people overlook."""
-    return " ".join(str(text).split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(str(text).split())).casefold()
+
+
+def spelt(value: object) -> str:
+    """As R prints it: TRUE, and 2 for 2.0."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
     shown = [str(item) for item in items]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def find_column(columns: Iterable[str], typed: str) -> str:
@@ -35,10 +49,19 @@ def find_name(names: Sequence[str], typed: str, kind: str) -> str:
     raise InputError(f"There is no {kind} {typed!r}.{hint} Choose from {listed(names, 40)}.")
 
 
+def find_table(names: Sequence[str], typed: str | None, kind: str) -> str:
+    """The sheet or object to read, which is never guessed among several."""
+    if not names:
+        raise InputError(f"It holds no {kind}. Check that it is the file you meant.")
+    if typed is None and len(names) > 1:
+        raise InputError(f"It holds more than one {kind}. Choose from {listed(names, 40)} with --table.")
+    return names[0] if typed is None else find_name(names, typed, kind)
+
+
 def split_commas(typed: object, known: Iterable[str]) -> list[str]:
     """One item, a list, or either with commas, as a flat list. A comma within a known name separates nothing."""
     whole = {folded(name) for name in known}
-    items = map(str, typed) if isinstance(typed, Iterable) and not isinstance(typed, str) else [str(typed)]
+    items = map(str, typed if isinstance(typed, Iterable) and not isinstance(typed, str) else [typed])
     parts = (part for item in items for part in ([item] if folded(item) in whole else item.split(",")))
     return [part for part in parts if part.strip()]
 
