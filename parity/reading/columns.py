@@ -42,7 +42,7 @@ def as_numbers(column: Column) -> Column:
         text = column.astype(TEXT)
         if (text.notna() & ~is_numeral(text)).any() or text.str.contains(",").any():
             raise InputError(f"{_stray_word(text)} Correct it, or empty the cell if the value is missing.")
-    numbers = column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column
+    numbers = pd.to_timedelta(column) / pd.Timedelta(days=1) if column.dtype.kind == "m" else column
     numbers = pd.Series(numbers.to_numpy(object if is_factor(column) else float, na_value=np.nan), column.index, float)
     refuse_rows(column, np.isinf(numbers), "an infinite value")
     return numbers
@@ -82,13 +82,13 @@ def refuse_rows(column: Column, bad: Column, what: str) -> None:
     if bad.any():
         row = bad.idxmax()
         raise InputError(
-            f"Column {column.name!r} has {what}, {spelt(column.loc[row])}, in row {row}{_and_others(bad)}. "
+            f"Column {column.name!r} has {what}, {spelt(column[bad].iloc[0])}, in row {row}{_and_others(bad)}. "
             "Correct it, or empty the cell if the value is missing."
         )
 
 
 def _and_others(bad: Column) -> str:
-    return f" (and in {counted(bad.sum() - 1, 'other row')})" if bad.sum() > 1 else ""
+    return f" (and in {counted(int(bad.sum()) - 1, 'other row')})" if bad.sum() > 1 else ""
 
 
 def _holds_dates(column: Column) -> bool:
@@ -105,9 +105,7 @@ def _is_meant_as_numbers(text: Column) -> bool:
 def _stray_word(text: Column) -> str:
     stray = text.notna() & ~is_numeral(text)
     row = stray.idxmax()
-    return (
-        f"Column {text.name!r} should hold plain numbers, but row {row} has {text.loc[row][:40]!r}{_and_others(stray)}."
-    )
+    return f"Column {text.name!r} should hold plain numbers, but row {row} has {text[stray].iloc[0][:40]!r}{_and_others(stray)}."
 
 
 def _refuse_respellings(text: Column, advice: str) -> None:

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -30,9 +30,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def find_column(columns: Iterable[str], typed: str) -> str:
+def find_column(columns: Iterable[Hashable], typed: str) -> str:
     """The file's own spelling of a column's name. `columns` may be a data frame."""
-    return find_name(list(columns), typed, "column")
+    return find_name(list(map(str, columns)), typed, "column")
 
 
 def find_name(names: Sequence[str], typed: str, kind: str) -> str:
@@ -66,6 +66,6 @@ def split_commas(typed: object, known: Iterable[str]) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def find_columns(columns: Iterable[str], typed: Iterable[str]) -> list[str]:
-    names = list(columns)
+def find_columns(columns: Iterable[Hashable], typed: Iterable[str]) -> list[str]:
+    names = list(map(str, columns))
     return list(dict.fromkeys(find_column(names, name) for name in split_commas(typed, names)))

@@ -6,7 +6,7 @@ workspace with the data, takes dates for numbers, and lets one of two columns wi
 
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from parity.reading.formats import labelled_factor
 from parity.reading.names import find_table
 from parity.reading.sheet import Sheet, numbered
 
-_TIME_UNITS = {"Date": "D", "POSIXct": "s"}
+_TIME_UNITS: dict[str, Literal["D", "s"]] = {"Date": "D", "POSIXct": "s"}
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 
 
