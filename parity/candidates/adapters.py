@@ -22,6 +22,7 @@ SHORT_NAMES = {
     "sklearn-adaboost": "sklearn.ensemble:AdaBoostClassifier",
     "sklearn-tree": "sklearn.tree:DecisionTreeClassifier",
 }
+CONVENTIONS = {SHORT_NAMES["sksurv-ipcw"]: "uno"}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from parity import procedures
-from parity.candidates.adapters import SHORT_NAMES
+from parity.candidates.adapters import CONVENTIONS, SHORT_NAMES, Adapter, adapter_for
 from parity.candidates.building import MODELS
 from parity.candidates.calling import CandidateError, Notes, blamed_on_candidate, describe_error
 from parity.candidates.metrics import INPUTS, run_metric
@@ -53,6 +53,24 @@ class Candidate:
     def require_fit_for(self, procedure: str) -> None:
         if procedure not in MODELS and procedure not in INPUTS:
             raise InputError(f"{procedure} takes no candidate. These do: {', '.join([*MODELS, *INPUTS])}.")
+        if self._adapter and self._adapter.procedure != procedure:
+            raise InputError(f"{self.name} stands for {self._adapter.procedure}, not for {procedure}.")
+
+    @property
+    def _adapter(self) -> Adapter | None:
+        found = adapter_for(self.target if isinstance(self.target, type) else type(self.target))
+        return found[0] if found else None
+
+    @property
+    def has_adapter(self) -> bool:
+        """Then it is another algorithm, and never meant to be R's."""
+        return self._adapter is not None
+
+    @property
+    def usual_settings(self) -> dict[str, Any]:
+        """The convention of R's that is nearest to a library's function."""
+        convention = CONVENTIONS.get(f"{getattr(self.target, '__module__', '')}:{getattr(self.target, '__name__', '')}")
+        return {"convention": convention} if convention else {}
 
 
 def _checked(output: Output, value: Any) -> Array:

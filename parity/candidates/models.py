@@ -22,8 +22,8 @@ Readers = dict[str, Callable[[], Any]]
 
 
 def run_model(target: Any, case: Case, wanted: Collection[str], notes: Notes) -> dict[str, Any]:
-    X, y = _split(case.data["train"], case)
-    X_new = _split(case.data["test"], case)[0] if "test" in case.data else None
+    X, y = split(case.data["train"], case)
+    X_new = split(case.data["test"], case)[0] if "test" in case.data else None
     if n_inputs := _data_parameters(target, case):
         keywords = keywords_for(target, case)
         notes.unused |= {name: value for name, value in r_arguments(case).items() if name not in keywords}
@@ -41,7 +41,7 @@ def run_model(target: Any, case: Case, wanted: Collection[str], notes: Notes) ->
     return outputs
 
 
-def _split(frame: pd.DataFrame, case: Case) -> tuple[pd.DataFrame, Any]:
+def split(frame: pd.DataFrame, case: Case) -> tuple[pd.DataFrame, Any]:
     frame = frame.reset_index(drop=True)
     if case.procedure in SURVIVAL:
         return forest.rows_as_r_sees_them(frame), outcome_of(frame)

@@ -25,6 +25,10 @@ adaboost <- function(data, arguments) {
   call <- with_arguments(quote(ada(x, y)), setNames(own, chartr("_", ".", names(own))))
   call$control <- with_arguments(quote(rpart.control()), modifyList(list(minsplit = 20), arguments[names(arguments) %in% controls]))
   fit <- eval(call)
+  if (!is.null(data$predictions_only)) {
+    predicted <- function(type) unname(predict(fit, plain_predictors(data$test), type = type))
+    return(list(call = call, new_score = predicted("F"), new_probability = predicted("probs")))
+  }
   tables <- lapply(seq_len(fit$iter), function(tree) rpart_tables(fit, tree, x, original_names(data$train)))
   splits <- do.call(rbind, lapply(tables, `[[`, "splits"))
   nodes <- do.call(rbind, lapply(tables, `[[`, "nodes"))

@@ -2,6 +2,7 @@
 
 Data: `train`, with the outcome as a factor in the column y; optionally `test`. Arguments: the estimator's,
 and `sample_kind`. For the table: `scored`, with columns y and predicted.
+With the entry `predictions_only`, ada gives only its scores and probabilities for `test`.
 """
 
 import math

@@ -15,6 +15,9 @@ forest <- function(data, arguments) {
   call <- forest_call(arguments)
   if (!is.null(samp)) call$samp <- quote(samp)
   fit <- eval(call)
+  if (!is.null(data$predictions_only)) {
+    return(c(list(call = call, times = fit$time.interest), new_predictions(fit, with_plain_names(data$test))))
+  }
   # R leaves incomplete rows out. Put each remaining row back in its place.
   kept <- match(rownames(train), rownames(fit$xvar))
   shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
@@ -24,7 +27,7 @@ forest <- function(data, arguments) {
     inbag = t(zero_if_missing(fit$inbag[kept, , drop = FALSE])), nodes = nodes,
     membership = t(zero_if_missing(fit$membership[kept, , drop = FALSE]))
   )
-  outputs <- c(outputs, leaf_estimates(fit, nodes), ensemble(fit, "", "", kept, shown))
+  outputs <- c(outputs, leaf_estimates(fit, nodes, is.null(data$without_leaf_curves)), ensemble(fit, "", "", kept, shown))
   if (!is.null(fit$predicted.oob)) {
     outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
   }
@@ -67,11 +70,11 @@ node_table <- function(fit, original_names) {
 }
 
 # R stores these by tree and leaf number. Put them in the order of the nodes.
-leaf_estimates <- function(fit, nodes) {
+leaf_estimates <- function(fit, nodes, with_curves) {
   leaves <- nodes[nodes$leaf > 0, ]
   place <- order(order(leaves$tree, leaves$leaf))
   stored <- fit$forest$nativeArrayTNDS
-  curves <- function(values) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
+  curves <- function(values) if (with_curves) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
   list(leaf_chf = curves(stored$tnNLSN), leaf_survival = curves(stored$tnSURV), leaf_mortality = stored$tnMORT[place])
 }
 

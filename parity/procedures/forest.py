@@ -1,7 +1,8 @@
 """Survival forests and single survival trees, against randomForestSRC.
 
 Data: `train`, with columns time and event; optionally `test`, `samp`, and `curve_rows`, the training
-rows (from 1) whose curves are compared, which keeps a fixture small.
+rows (from 1) whose curves are compared, which keeps a fixture small. The entry `without_leaf_curves`
+leaves those out, and with `predictions_only` R gives only the time grid and what it predicts for `test`.
 """
 
 from typing import Any
@@ -49,10 +50,10 @@ def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dic
         "curve_rows": shown,
         "nodes": node_table(nodes),
         "membership": model.apply(X).reshape(len(X), -1).T,
-        "leaf_chf": model.leaf_cumulative_hazard_,
-        "leaf_survival": model.leaf_survival_,
         "leaf_mortality": nodes["mortality"][nodes["leaf"] > 0],
     }
+    if "without_leaf_curves" not in case.data:
+        outputs |= {"leaf_chf": model.leaf_cumulative_hazard_, "leaf_survival": model.leaf_survival_}
     outputs |= _predictions(model, "", X, shown - 1)
     if (test := case.data.get("test")) is not None:
         outputs |= _predictions(model, "new_", rows_as_r_sees_them(test), slice(None))
