@@ -20,10 +20,13 @@ FIXTURE = "fixture"
 
 
 def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) -> Verdict:
-    status, divergence = compare(procedures.BY_NAME[case.procedure].outputs, answer.outputs, outputs)
+    procedure = procedures.BY_NAME[case.procedure]
+    status, divergence = compare(procedure.outputs, answer.outputs, outputs)
     reason = "R's answer has no outputs." if status == Status.NOT_RUN else ""
     sides = Sides(case.procedure, answer.outputs, outputs)
     verdict = Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason, sides=sides)
+    if status.differs and procedure.diagnose:
+        verdict = replace(verdict, notes=procedure.diagnose(case, answer.outputs, outputs))
     return allow_for_platform(verdict, answer.outputs)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from parity.case import Case
+from parity.case import Case, Outputs
 from parity.output import Axis as Axis
 from parity.output import Output as Output
 from pyimpl import survival_outcome
@@ -20,6 +20,7 @@ class Procedure:
 
     The R side is the function `r_function(data, arguments)` in `r_script`. It returns the outputs that apply
     to the case, and the `call` it made. The Python side is `python(case, r_defects)`.
+    `diagnose(case, r_outputs, other_outputs)` gives the notes for a verdict of "differs".
     """
 
     name: str
@@ -28,6 +29,7 @@ class Procedure:
     r_packages: tuple[str, ...]
     python: Callable[[Case, bool], Mapping[str, Any]]
     outputs: tuple[Output, ...]
+    diagnose: Callable[[Case, Outputs, Outputs], tuple[str, ...]] | None = None
 
     @property
     def r_scripts(self) -> list[Path]:

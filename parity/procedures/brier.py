@@ -7,6 +7,7 @@ Arguments: those of `integrated_brier_score`.
 from typing import Any
 
 from parity.case import Case
+from parity.explain.diagnosis import diagnose
 from parity.procedures.base import TIME, Output, Procedure, counted, outcome_of, predictors_of
 from parity.tolerances import COX_FIT, EXACT, ROUNDING, Tolerance
 from pyimpl.metrics import integrated_brier_score
@@ -32,7 +33,7 @@ def _procedure(name: str, tolerance: Tolerance, r_packages: tuple[str, ...]) -> 
         Output("brier", tolerance, (TIME,)),
         Output("ibs", tolerance, has_defect=True),
     )
-    return Procedure(name, "brier.R", "brier", r_packages, _brier, outputs)
+    return Procedure(name, "brier.R", "brier", r_packages, _brier, outputs, diagnose)
 
 
 PROCEDURES = (

@@ -6,6 +6,7 @@ Data: `scored`, with columns time, event and risk; optionally `train`. Arguments
 from typing import Any
 
 from parity.case import Case
+from parity.explain.diagnosis import diagnose
 from parity.procedures.base import ROW, Output, Procedure, named, outcome_of
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.metrics import concordance
@@ -36,5 +37,6 @@ PROCEDURES = (
             Output("weights", ROUNDING, (ROW,)),
             Output("c_index", COMPLEMENT, has_defect=True),
         ),
+        diagnose,
     ),
 )

@@ -37,13 +37,18 @@ class BrierScore:
 
 @dataclass(frozen=True, eq=False)
 class IntegratedBrierScore:
-    """`value` is the `area` under the `curve` from `start` to `end`, over the convention's divisor."""
+    """`value` is the `area` under the `curve` from `start` to `end`, over the convention's divisor.
+
+    `areas` are its parts, from each of `knots` to the next.
+    """
 
     value: float
     area: float
     start: float
     end: float
     curve: BrierScore = field(repr=False)
+    knots: Floats = field(repr=False)
+    areas: Floats = field(repr=False)
 
     @property
     def rows_dropped(self) -> int:
@@ -110,14 +115,16 @@ def integrated_brier_score(
         )
     knots = np.concatenate([[start], grid[(start < grid) & (grid < end)], [end]])
     if rules.rule == "trapezoids":
-        area = float(np.trapezoid(np.interp(knots, grid, values), knots))
+        at_knots = np.interp(knots, grid, values)
+        heights = (at_knots[:-1] + at_knots[1:]) / 2
     else:
         heights = StepFunction(grid, values, 0.0)(knots[:-1])
         if r_defects and start not in grid:  # pec leaves this stretch out of the area but not the divisor
             heights[0] = 0
-        area = float(heights @ np.diff(knots))
+    areas = heights * np.diff(knots)
+    area = float(areas.sum())
     divisor = end - start if rules.divisor == "range" else end
-    return IntegratedBrierScore(area / divisor, area, start, end, curve)
+    return IntegratedBrierScore(area / divisor, area, start, end, curve, knots, areas)
 
 
 def pec_grid(y: Any, exact: bool = True) -> Floats:

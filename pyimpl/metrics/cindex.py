@@ -1,15 +1,15 @@
 """The concordance index."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Bools, Floats
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.metrics.censoring import gated_weights, pair_weights
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS, ConcordanceConvention, resolve
-from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs, score_pairs
+from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs, rank_risks, score_pairs
 from pyimpl.metrics.risk_sets import RiskTable, risk_table
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
 
@@ -45,6 +45,23 @@ class Concordance:
         return self.value
 
 
+class PairTable(NamedTuple):
+    """What a C-index is summed from. `weights` covers every row, and all after it only the rows `used`.
+
+    `pairs` holds a table of kinds x results for each row in `events`. `share` and `credit` score its cells.
+    """
+
+    used: Bools
+    weights: Floats
+    slot: Ints
+    event: Bools
+    ranks: Indices
+    events: Ints
+    pairs: Array
+    share: Floats
+    credit: Floats
+
+
 def concordance(
     y: Any,
     risk: ArrayLike,
@@ -60,6 +77,27 @@ def concordance(
     Only events up to `tau` are used. Censoring weights are fitted on `train` if given, otherwise on `y`.
     """
     rules = resolve(convention, CONCORDANCE_CONVENTIONS, switches)
+    table = pair_table(y, risk, rules, train, tau, r_defects)
+    used, weights = table.used, table.weights
+    numerator, denominator, counts = score_pairs(table.pairs, weights[used][table.events], table.share, table.credit)
+    concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
+    return Concordance(
+        value=numerator / denominator if denominator else np.nan,
+        concordant=int(concordant),
+        discordant=int(discordant),
+        tied_risk=int(tied_risk),
+        tied_events=int(counts[TIED_EVENT].sum()),
+        numerator=numerator,
+        denominator=denominator,
+        rows_dropped=int((~used).sum()),
+        weights=weights,
+        convention=rules,
+    )
+
+
+def pair_table(
+    y: Any, risk: ArrayLike, rules: ConcordanceConvention, train: Any, tau: float | None, r_defects: bool
+) -> PairTable:
     outcome, risks = read_outcome(y), as_numbers(risk, "risk")
     if risks.ndim != 1:
         raise ValueError(f"risk must hold one number per row, not an array of shape {risks.shape}.")
@@ -75,23 +113,9 @@ def concordance(
         weights[used] *= ((table.times <= tau) if rules.tau_included else (table.times < tau))[table.slot]
 
     large = len(scored.time) > _LARGE_ROWS or table.events.sum() > _LARGE_EVENTS
-    grouped = bool(rules.group_risks_when_large and large)
-    in_row_order = bool(rules.tied_events_in_row_order)
-    rows, pairs = count_pairs(table.slot, scored.event, risks[used], float(rules.risk_tolerance), grouped, in_row_order)
-    numerator, denominator, counts = score_pairs(pairs, weights[used][rows], *_scoring(rules))
-    concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
-    return Concordance(
-        value=numerator / denominator if denominator else np.nan,
-        concordant=int(concordant),
-        discordant=int(discordant),
-        tied_risk=int(tied_risk),
-        tied_events=int(counts[TIED_EVENT].sum()),
-        numerator=numerator,
-        denominator=denominator,
-        rows_dropped=int((~used).sum()),
-        weights=weights,
-        convention=rules,
-    )
+    ranks = rank_risks(risks[used], float(rules.risk_tolerance), bool(rules.group_risks_when_large and large))
+    events, pairs = count_pairs(table.slot, scored.event, ranks, bool(rules.tied_events_in_row_order))
+    return PairTable(used, weights, table.slot, scored.event, ranks, events, pairs, *_scoring(rules))
 
 
 def _weights(

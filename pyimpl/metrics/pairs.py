@@ -28,18 +28,23 @@ class _RankSet(NamedTuple):
     tree: Ints
 
 
-def count_pairs(
-    slot: Ints, event: Bools, risk: Floats, tolerance: float, grouped: bool, in_row_order: bool
-) -> tuple[Ints, Array]:
-    """The rows with an event, and for each its pairs as a table of kinds x (HIGHER, EQUAL, LOWER).
+def rank_risks(risk: Floats, tolerance: float, grouped: bool) -> Indices:
+    """For each row: its rank, the first rank tied with it, and the first beyond those.
 
-    `slot` ranks the times. Risks tie within `tolerance` of each other or, if `grouped`, of the least in
-    their group. Two tied events are counted by both rows or, if `in_row_order`, by the earlier row alone.
+    Risks tie within `tolerance` of each other or, if `grouped`, of the least in their group.
     """
-    n = len(risk)
-    ranks = np.empty((n, 3), np.uint32)
+    ranks = np.empty((len(risk), 3), np.uint32)
     by_risk = np.argsort(risk)
     _rank_risks(risk[by_risk], by_risk, tolerance, grouped, ranks)
+    return ranks
+
+
+def count_pairs(slot: Ints, event: Bools, ranks: Indices, in_row_order: bool) -> tuple[Ints, Array]:
+    """The rows with an event, and for each its pairs as a table of kinds x (HIGHER, EQUAL, LOWER).
+
+    `slot` ranks the times. Two tied events are counted by both rows or, if `in_row_order`, by the earlier row alone.
+    """
+    n = len(ranks)
     key = 2 * slot + ~event
     sizes = np.bincount(key, minlength=2 * slot.max() + 2)[::-1]  # latest first, censored before events
     ends = np.cumsum(sizes)

@@ -1,0 +1,150 @@
+"""An explanation: every figure, those that give a printed value, and the steps between two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from parity.errors import InputError
+from parity.explain import text
+from parity.explain.brier import BrierMetric
+from parity.explain.concordance import ConcordanceMetric
+from parity.explain.metric import N_NAMED, Figure, Metric, Step
+from parity.printed import Printed
+from parity.verdict import Finding, Verdict
+
+
+class Match(Finding):
+    """Whether a convention gives the value, or that there was no value to look for."""
+
+    COMPUTED = "computed"
+    EXPLAINED = "explained"
+    UNEXPLAINED = "unexplained"
+
+    @property
+    def agrees(self) -> bool:
+        return not self.differs
+
+    @property
+    def differs(self) -> bool:
+        return self == Match.UNEXPLAINED
+
+
+@dataclass(frozen=True)
+class Explanation(Verdict):
+    """`matches` are the labels of the `figures` that give `value`. `steps` lead from one of `between` to the other."""
+
+    figures: tuple[Figure, ...] = ()
+    value: str | None = None
+    matches: tuple[str, ...] = ()
+    between: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def listed(self) -> list[Figure]:
+        return [figure for figure in self.figures if not figure.slip]
+
+    @property
+    def is_concordance(self) -> bool:
+        return self.case == ConcordanceMetric.name
+
+    def __str__(self) -> str:
+        parts = [list(self.notes)]
+        if self.value is None:
+            parts.append(text.figure_lines(self.listed, self.is_concordance))
+        if self.between:
+            parts.append(text.step_lines(self.between[0], self.between[1], self.steps))
+        return "\n\n".join("\n".join(part) for part in parts)
+
+
+def explain_concordance(
+    y: Any,
+    risk: ArrayLike,
+    *,
+    value: str | None = None,
+    between: Sequence[str] = (),
+    train: Any = None,
+    tau: float | None = None,
+    rows: ArrayLike | None = None,
+) -> Explanation:
+    """`value` is a figure as printed. `rows` gives the numbers to call the rows by, if not 1, 2, ..."""
+    return _explain(ConcordanceMetric(y, risk, train, tau, rows), value, between)
+
+
+def explain_brier(
+    y: Any,
+    survival: ArrayLike,
+    times: ArrayLike,
+    *,
+    value: str | None = None,
+    between: Sequence[str] = (),
+    **inputs: Any,
+) -> Explanation:
+    """`inputs` are `train`, `covariates`, and either `start` and `end` of the integral or `at` for one time."""
+    return _explain(BrierMetric(y, survival, times, **inputs), value, between)
+
+
+def concordance_variants(y: Any, risk: ArrayLike, *, train: Any = None, tau: float | None = None) -> dict[str, float]:
+    """Every C-index that these risks can give, by label. Those that cannot be computed are left out."""
+    return _values(ConcordanceMetric(y, risk, train, tau).figures())
+
+
+def brier_variants(y: Any, survival: ArrayLike, times: ArrayLike, **inputs: Any) -> dict[str, float]:
+    """Every Brier score that these curves can give, by label. `inputs` are as for `explain_brier`."""
+    return _values(BrierMetric(y, survival, times, **inputs).figures())
+
+
+def _values(figures: Sequence[Figure]) -> dict[str, float]:
+    return {figure.label: figure.value for figure in figures if figure.value is not None}
+
+
+def _explain(metric: Metric, value: str | None, between: Sequence[str]) -> Explanation:
+    printed = None if value is None else Printed.parse(value)
+    steps = _steps(metric, between) if between else ()
+    figures = tuple(metric.figures())
+    if not (listed := _values([figure for figure in figures if not figure.slip]).values()):
+        raise InputError(f"No convention gives a {metric.name.removeprefix('integrated ')}. {figures[0].reason}")
+    matches: tuple[str, ...] = ()
+    if printed is None:
+        span = f"{text.number(min(listed))} to {text.number(max(listed))}"
+        status, notes = Match.COMPUTED, [f"The {metric.name} runs from {span}, depending on the convention."]
+    else:
+        matches, notes = _search(figures, printed)
+        status = Match.EXPLAINED if matches else Match.UNEXPLAINED
+    found: dict[str, Any] = {"figures": figures, "matches": matches, "between": tuple(between), "steps": steps}
+    return Explanation(metric.name, status, "predictions", notes=tuple(notes), value=value, **found)
+
+
+def _steps(metric: Metric, between: Sequence[str]) -> tuple[Step, ...]:
+    if isinstance(between, str) or len(between) != 2:
+        raise InputError(f"between takes the names of two conventions, not {between!r}.")
+    for label in between:
+        try:
+            metric.value(metric.recipe(label))
+        except ValueError as error:
+            raise InputError(f"{label} cannot be computed. {error}") from None
+    return metric.steps(*map(metric.recipe, between))
+
+
+def _search(figures: Sequence[Figure], printed: Printed) -> tuple[tuple[str, ...], list[str]]:
+    """The labels that give the printed value, plainest first, and the lines that say so."""
+    values, meanings = _values(figures), {figure.label: figure.meaning for figure in figures}
+    # Only an area can exceed 1, so for the rest such a value is a percentage that lost its sign.
+    in_percent = printed.value > 1 and not printed.percent
+    scales = {label: 100 if in_percent and "+area" not in label else 1 for label in values}
+    scaled = {label: value * scales[label] for label, value in values.items()}
+
+    def line(label: str) -> str:
+        shown = printed.show(scaled[label], extra_digits=2) + ("%" if scales[label] == 100 else "")
+        return f"  {label} = {shown} ({meanings[label]})"
+
+    matches = sorted((label for label in values if printed.admits(scaled[label])), key=lambda label: label.count("+"))
+    if not matches:
+        nearest = sorted(values, key=lambda label: abs(scaled[label] - printed.value))[:N_NAMED]
+        untried = [f"Not tried: {each.label}. {each.reason}" for each in figures if each.reason and not each.slip]
+        return (), [f"No convention gives {printed}. The nearest are:", *map(line, nearest), *untried]
+    lines = [f"{printed} is given by:", *map(line, matches)]
+    if all("+complement" in label for label in matches):
+        lines.append("1 - C is the error that randomForestSRC prints. Risks that run the wrong way can give it too.")
+    return tuple(matches), lines

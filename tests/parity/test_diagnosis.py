@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from parity import catalog
+from parity.engines import RecordedR, run_pyimpl
+from parity.explain.diagnosis import diagnose
+from parity.files import ANSWERS_FOLDER
+from parity.judge import judge_outputs
+from parity.verdict import Status
+
+
+def notes(name, changed_arguments=None, **changed_outputs):
+    case = next(case for case in catalog.select(name) if case.name == name)
+    outputs = run_pyimpl(replace(case, arguments={**case.arguments, **(changed_arguments or {})})) | changed_outputs
+    verdict = judge_outputs(case, RecordedR(ANSWERS_FOLDER).answer(case), "candidate", outputs)
+    assert verdict.status == Status.DIFFERS
+    return "\n".join(verdict.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "mistake", "expected"),
+    [
+        ("concordance/veteran/harrell", {"convention": "randomForestSRC"}, ["by: randomForestSRC", "rows "]),
+        ("concordance/veteran/harrell", {"tied_predictions_in": False}, ["with tied_predictions_in=False"]),
+        ("concordance/GBSG2/uno", {"weight": "G(T)^2"}, ["weight: G(T-)^2 -> G(T)^2", "scikit-survival-ipcw"]),
+        ("concordance/simulated-ties/uno-tied-tau", {"tau_included": False}, ["with tau_included=False"]),
+        ("brier/veteran/pec", {"rule": "trapezoids"}, ["with rule='trapezoids'", "times "]),
+        ("brier/GBSG2/pec-part-of-range", {"event_weight": "G(T)"}, ["with event_weight='G(T)'"]),
+        ("brier/pbc/pec", {"convention": "scikit-survival"}, ["by: scikit-survival", "rule: steps -> trapezoids"]),
+        ("brier-cox/veteran/pec", {"rule": "trapezoids"}, ["with rule='trapezoids'"]),
+    ],
+)
+def test_a_failed_comparison_names_the_mistake(name, mistake, expected):
+    found = notes(name, mistake)
+    assert all(text in found for text in expected), found
+
+
+def test_a_figure_that_nothing_gives_is_not_explained():
+    assert notes("concordance/veteran/harrell", c_index=np.array(0.123)).startswith("No convention or single switch")
+
+
+@pytest.mark.parametrize("figure", [np.nan, np.inf, [0.5, 0.6], "high"])
+def test_a_diagnosis_survives_whatever_a_candidate_returns(figure):
+    (case,) = catalog.select("concordance/veteran/harrell")
+    found = diagnose(case, {"c_index": np.array(0.7)}, {"c_index": np.array(figure)})
+    assert all(note.startswith("No diagnosis") for note in found)
