@@ -31,11 +31,11 @@ class LiveR:
     def __init__(self, session: RSession) -> None:
         self._session = session
         self._versions: dict[tuple[str, ...], dict[str, str]] = {}
-        self._setup_failure = ""
+        self._setup_failure: RSetupError | None = None
 
     def answer(self, case: Case) -> Answer:
         if self._setup_failure:  # a failed installation is not tried again for each case
-            raise NoAnswerError(self._setup_failure)
+            raise NoAnswerError(str(self._setup_failure)) from self._setup_failure
         procedure = procedures.BY_NAME[case.procedure]
         request = {
             "r_function": procedure.r_function,
@@ -49,7 +49,7 @@ class LiveR:
             if procedure.r_packages not in self._versions:
                 self._versions[procedure.r_packages] = self._session.versions(procedure.r_packages)
         except RBridgeError as error:
-            self._setup_failure = str(error) if isinstance(error, RSetupError) else ""
+            self._setup_failure = error if isinstance(error, RSetupError) else None
             raise NoAnswerError(str(error)) from error
         versions = dict(self._versions[procedure.r_packages])
         platform = versions.pop("platform")

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def fixture_path(folder: Path, case: Case) -> Path:
     return folder / f"{case.name}.npz"
 
 
-def write_fixture(path: Path, case: Case, answer: Answer) -> None:
+def write_fixture(path: Path, case: Case, answer: Answer, **more: Any) -> None:
+    """`more` are further entries for about.json."""
     about = {
         "format": FORMAT_VERSION,
         "procedure": case.procedure,
@@ -41,6 +43,7 @@ def write_fixture(path: Path, case: Case, answer: Answer) -> None:
         "call": answer.evidence.call,
         "versions": answer.evidence.versions,
         "platform": answer.evidence.platform,
+        **more,
     }
     content = io.BytesIO()
     np.savez_compressed(content, allow_pickle=False, **answer.outputs)
@@ -50,6 +53,11 @@ def write_fixture(path: Path, case: Case, answer: Answer) -> None:
 
 
 def read_fixture(path: Path) -> Answer:
+    return read_whole(path)[0]
+
+
+def read_whole(path: Path) -> tuple[Answer, dict[str, Any]]:
+    """R's answer, and all of about.json."""
     try:
         with zipfile.ZipFile(path) as archive:
             about = json.loads(archive.read(_ABOUT))
@@ -58,7 +66,7 @@ def read_fixture(path: Path) -> Answer:
             names = [name for name in archive.namelist() if name != _ABOUT]
             outputs = {Path(name).stem: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}
         evidence = Evidence("recorded", about["call"], about["versions"], about["platform"])
-        return Answer(outputs, evidence, about["input_hash"])
+        return Answer(outputs, evidence, about["input_hash"]), about
     except FileNotFoundError:
         raise NoAnswerError(f"There is no fixture at {path}.") from None
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:

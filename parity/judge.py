@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from parity.near_ties import allow_for_platform
 from parity.verdict import Sides, Status, Verdict
 
 FIXTURE = "fixture"
+
+Judge = Callable[[Case, Answer], Verdict]
 
 
 def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) -> Verdict:
@@ -54,23 +56,25 @@ def judge_fixture(case: Case, answer: Answer, recorded: RecordedR) -> Verdict:
     return judge_outputs(case, answer, FIXTURE, outputs)
 
 
-def check(cases: Iterable[Case], folder: Path = ANSWERS_FOLDER, live: LiveR | None = None) -> Iterator[Verdict]:
-    """Judge pyimpl against the fixtures in `folder`, or both of them against `live` R."""
+def check(
+    cases: Iterable[Case], folder: Path = ANSWERS_FOLDER, live: LiveR | None = None, judge: Judge = judge_pyimpl
+) -> Iterator[Verdict]:
+    """Judge pyimpl, or another subject, against the fixtures in `folder`, or both of them against `live` R."""
     for case in cases:
         started = time.perf_counter()
-        verdict = _check_case(case, RecordedR(folder), live)
+        verdict = _check_case(case, RecordedR(folder), live, judge)
         rerun = command("check", case, folder, *(["--live"] if live else []))
         yield replace(verdict, rerun=rerun, seconds=time.perf_counter() - started)
 
 
-def _check_case(case: Case, recorded: RecordedR, live: LiveR | None) -> Verdict:
+def _check_case(case: Case, recorded: RecordedR, live: LiveR | None, judge: Judge) -> Verdict:
     try:
         answer = (live or recorded).answer(case)
     except NoAnswerError as error:
         if live:
             return Verdict(case.name, Status.NOT_RUN, reason=str(error))
         return _without_fixture(case, error, recorded.folder)
-    verdict = judge_pyimpl(case, answer)
+    verdict = judge(case, answer)
     if live and verdict.status.agrees:
         on_fixture = judge_fixture(case, answer, recorded)
         if not on_fixture.status.agrees:

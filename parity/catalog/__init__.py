@@ -1,6 +1,7 @@
 """The built-in cases, named procedure/data/variant."""
 
 import functools
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from parity.case import Case
@@ -13,9 +14,12 @@ def all_cases() -> tuple[Case, ...]:
     return (*random.cases(), *forests.cases(), *metrics.cases(), *classifiers.cases())
 
 
-def select(pattern: str = "") -> list[Case]:
-    """The case of that name, or else those whose names contain the pattern in any letter case."""
-    cases = all_cases()
+def select(pattern: str = "", among: Sequence[Case] = ()) -> list[Case]:
+    """The case of that name, or else those whose names contain the pattern in any letter case.
+
+    They are taken from the built-in cases, unless `among` gives others.
+    """
+    cases = among or all_cases()
     named = [case for case in cases if case.name == pattern]
     matching = named or [case for case in cases if fnmatchcase(case.name.lower(), f"*{pattern.lower()}*")]
     if not matching:

@@ -1,11 +1,17 @@
 """parity check"""
 
+import shlex
 from argparse import Namespace
+from dataclasses import replace
+from functools import partial
 
 from parity import catalog
+from parity.case import Case
 from parity.engines import LiveR
 from parity.errors import InputError
-from parity.judge import check
+from parity.files import ANSWERS_FOLDER
+from parity.judge import Judge, check, judge_pyimpl
+from parity.saved_cases import read_cases
 from parity.verdict import Verdict
 from parity.views import terminal
 from parity.views.publish import publish
@@ -13,14 +19,37 @@ from rbridge import RSession
 
 
 def run(options: Namespace) -> int:
-    cases = catalog.select(options.pattern)
+    cases = catalog.select(options.pattern, read_cases(options.cases) if options.cases else ())
+    judge: Judge = judge_pyimpl
+    if options.candidate:
+        from parity import candidates
+
+        cases = _of_one_procedure(cases, options.pattern)
+        judge = partial(candidates.judge_candidate, candidate=candidates.load(options.candidate))
+    if options.cases and options.fixtures != ANSWERS_FOLDER:
+        raise InputError("A saved case holds its own answer, so --cases takes no --fixtures.")
     if not options.fixtures.is_dir():
         raise InputError(f"There is no folder {options.fixtures}. `parity record --fixtures DIR` makes one.")
     verdicts: list[Verdict] = []
     with RSession() as session:
-        for verdict in check(cases, options.fixtures, LiveR(session) if options.live else None):
+        for verdict in check(cases, options.cases or options.fixtures, LiveR(session) if options.live else None, judge):
+            verdict = replace(verdict, rerun=_rerun(verdict.case, options))
             repeats = verdict.reason and verdicts and verdict.reason == verdicts[-1].reason
             print(terminal.line(verdict.status, verdict.case) if repeats else terminal.describe(verdict), flush=True)
             verdicts.append(verdict)
     print(f"\n{terminal.summary(verdicts)}", flush=True)
-    return publish(verdicts, options, "The built-in cases against R")
+    return publish(verdicts, options, f"The {'saved' if options.cases else 'built-in'} cases against R")
+
+
+def _of_one_procedure(cases: list[Case], pattern: str) -> list[Case]:
+    chosen = [case for case in cases if case.procedure == pattern.lower()] or cases
+    if len(names := list(dict.fromkeys(case.procedure for case in chosen))) > 1:
+        raise InputError(f"A candidate stands for one procedure. Start PATTERN with one of {', '.join(names)}.")
+    return chosen
+
+
+def _rerun(name: str, options: Namespace) -> str:
+    fixtures = None if options.fixtures == ANSWERS_FOLDER else options.fixtures
+    given = {"--fixtures": fixtures, "--cases": options.cases, "--candidate": options.candidate}
+    words = [str(word) for option in given.items() if option[1] for word in option]
+    return shlex.join(["parity", "check", name, *words, *["--live"] * options.live])

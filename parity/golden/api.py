@@ -1,8 +1,9 @@
 """What the `parity` fixture offers a test."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -53,6 +54,23 @@ class Golden:
             raise AssertionError(_report(Verdict("", Status.DIFFERS, "Python", answer.evidence, divergence)))
 
 
+@dataclass(frozen=True, repr=False)
+class GoldenCase:
+    """R's answer to a case of a built-in procedure."""
+
+    _case: Case
+    _found: Found
+
+    def assert_matches(self, candidate: Any) -> None:
+        """`candidate` is an estimator or a function, as for `parity compare`."""
+        from parity.golden import builtin
+
+        _require_unchanged(self._found, builtin.change(self._case, self._found.answer, self._found.recorded))
+        verdict = _or_fail(lambda: builtin.judge(self._case, self._found.answer, candidate))
+        if not verdict.status.agrees:
+            raise AssertionError(_report(verdict))
+
+
 class Parity:
     """Without a `shelf`, R is always asked."""
 
@@ -66,6 +84,15 @@ class Parity:
         """
         script = _or_fail(lambda: RCode(code, data, seed))
         return Golden(self._fetch(script.case, script.answer, lambda new, old: not _change(new, old, EXACT)))
+
+    def procedure(
+        self, name: str, data: Mapping[str, Any], arguments: Mapping[str, Any] | None = None, seed: int = 1
+    ) -> "GoldenCase":
+        """R's answer to a case of a built-in procedure."""
+        from parity.golden import builtin  # loads the models
+
+        case = _or_fail(lambda: builtin.make_case(name, data, arguments or {}, seed))
+        return GoldenCase(case, self._fetch(case, partial(builtin.answer, case), builtin.identical))
 
     def _fetch(
         self, case: Case, question: Callable[[RSession], Answer], agree: Callable[[Answer, Answer], bool]

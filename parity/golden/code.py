@@ -28,18 +28,22 @@ class RCode:
     def __init__(self, parts: Sequence[str | PathLike[str]], data: Mapping[str, Any], seed: int) -> None:
         if not parts or not all(isinstance(part, str | PathLike) for part in parts):
             raise InputError('Give R code first, and then the data by name: parity.r("mean(x)", x=values).')
-        if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or abs(int(seed)) >= 2**31:
-            raise InputError(f"The seed must be a whole number that R's set.seed takes, not {seed!r}.")
         self._code = "\n".join(part if isinstance(part, str) else Path(part).read_text("utf-8") for part in parts)
         self._data = {name: _with_vectors(value) for name, value in data.items()}
         digests = {name: _digest(name, value) for name, value in self._data.items()}
-        self.case = Case("", "r-code", {}, {"code": self._code, "data": digests}, int(seed))
+        self.case = Case("", "r-code", {}, {"code": self._code, "data": digests}, checked_seed(seed))
 
     def answer(self, session: RSession) -> Answer:
         reply = session.call("run_code", {"code": self._code, "data": self._data, "seed": self.case.seed}, [_SCRIPT])
         versions = session.versions(reply["packages"])
         platform = versions.pop("platform")
         return Answer(pack(reply["result"]), Evidence("live", self._code, versions, platform), self.case.input_hash())
+
+
+def checked_seed(seed: Any) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or abs(int(seed)) >= 2**31:
+        raise InputError(f"The seed must be a whole number that R's set.seed takes, not {seed!r}.")
+    return int(seed)
 
 
 def _with_vectors(value: Any) -> Any:

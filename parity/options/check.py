@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from pathlib import Path
 
 from parity.options.common import add_cases, add_reports
 
@@ -8,4 +9,6 @@ PURPOSE = "judge the built-in cases against R's recorded answers, or against liv
 def add_to(command: ArgumentParser) -> None:
     add_cases(command)
     command.add_argument("--live", action="store_true", help="ask R, installing it if need be; checks the fixtures too")
+    command.add_argument("--cases", type=Path, metavar="DIR", help="judge the cases that `parity fuzz` saved there")
+    command.add_argument("--candidate", metavar="MODULE:NAME", help="judge your own code, not pyimpl")
     add_reports(command)

@@ -5,9 +5,11 @@ from hypothesis.strategies import SearchStrategy
 from parity.case import Case
 from parity.strategies import classifiers, forests, metrics, random
 from parity.strategies.data import TIMES, cohorts, generators, labelled_rows, outcomes, scored_rows, seeds, sizes
+from parity.strategies.metrics import CONVENTIONS
 
 __all__ = [
     "BY_PROCEDURE",
+    "CONVENTIONS",
     "TIMES",
     "cohorts",
     "generators",

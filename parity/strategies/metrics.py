@@ -19,11 +19,16 @@ from parity.strategies.data import (
     sizes,
 )
 
+CONVENTIONS = {
+    "concordance": ("harrell", "uno", "randomForestSRC", "randomForestSRC-uno", "pec"),
+    "brier": ("pec", "randomForestSRC"),
+}
+
 
 @st.composite
 def concordance_cases(draw: DrawFn) -> Case:
     data: dict[str, Any] = {"scored": draw(scored_rows())}
-    convention = draw(st.sampled_from(["harrell", "uno", "randomForestSRC", "randomForestSRC-uno", "pec"]))
+    convention = draw(st.sampled_from(CONVENTIONS["concordance"]))
     arguments: dict[str, Any] = {"convention": convention}
     if convention in ("harrell", "uno", "pec"):
         arguments |= draw(optional(tau=st.sampled_from(sorted(set(data["scored"]["time"])))))
@@ -42,7 +47,7 @@ def brier_cases(draw: DrawFn) -> Case:
     longest = scored["time"].max()
     observed = rng.choice(scored["time"], draw(st.integers(0, 6)))
     times = np.unique([longest / 2, *observed, *rng.uniform(0, 1.3 * longest, draw(st.integers(1, 4)))])
-    arguments: dict[str, Any] = {"convention": draw(st.sampled_from(["pec", "randomForestSRC"]))}
+    arguments: dict[str, Any] = {"convention": draw(st.sampled_from(CONVENTIONS["brier"]))}
     data: dict[str, Any] = {"scored": scored, "times": times, "survival": rng.random((len(scored), len(times)))}
     if arguments["convention"] == "pec":
         arguments |= draw(optional(start=st.just(longest / 5), end=st.just(longest / 2.5)))

@@ -10,12 +10,16 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from parity.errors import InputError
 from parity.fixture import read_fixture, write_fixture
+from parity.golden.api import Parity
 from parity.golden.code import RCode
+from parity.golden.live import LiveAnswers
 from parity.golden.settings import Settings, settings_for
+from tests.parity import fuzz_candidates
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "golden-tests"
 # Prints the heavy modules that a run loaded.
@@ -171,3 +175,15 @@ def test_packages_may_have_their_r_names(tmp_path):
 def test_a_bad_table_is_named(tmp_path, table, message):
     with pytest.raises(InputError, match=f"pyproject.toml: .*{message}"):
         settings_from(tmp_path, table)
+
+
+@pytest.mark.live
+def test_a_built_in_procedure_judges_a_candidate(pytestconfig, tmp_path):
+    parity = Parity(tmp_path / "test_it.py", LiveAnswers(pytestconfig), None)
+    scored = pd.DataFrame({"time": [1, 2, 2, 3], "event": [1, 1, 0, 1], "risk": [4, 1, 2, 0]})
+    golden = parity.procedure("concordance", {"scored": scored}, {"convention": "harrell"})
+    golden.assert_matches(fuzz_candidates.harrell)
+    with pytest.raises(AssertionError, match=r"R +0\.8\n +without_censored_ties +1\.0"):
+        golden.assert_matches(fuzz_candidates.without_censored_ties)
+    with pytest.raises(pytest.fail.Exception, match="numbers or categoricals"):
+        parity.procedure("concordance", {"scored": scored.assign(risk="high")})

@@ -1,0 +1,49 @@
+"""What a search found, as a verdict."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from parity.case import Case
+from parity.fuzz import Findings
+from parity.shrinking import size
+from parity.verdict import Status, Verdict
+
+_MOST_ROWS_SHOWN = 30
+
+
+def as_verdict(procedure: str, subject: str, findings: Findings) -> Verdict:
+    counts = _counts(findings)
+    if findings.first and findings.smallest:
+        case, verdict = findings.smallest.case, findings.smallest.verdict
+        shrunk = f"Shrunk from {size(findings.first.case)[0]} to {size(case)[0]} rows of simulated data:"
+        return replace(
+            verdict,
+            notes=(*verdict.notes, *counts, shrunk, f"R: {findings.smallest.answer.evidence.call}", *_inputs(case)),
+        )
+    evidence = findings.last.evidence if findings.last else None
+    if not any(status.agrees for status in findings.statuses):
+        reason = findings.gave_up or f"Nothing was compared. {findings.last.reason if findings.last else ''}".strip()
+        return Verdict(procedure, Status.NOT_RUN, subject, evidence, reason=reason, notes=counts)
+    agreement = Status.WITHIN_TOLERANCE if findings.statuses[Status.WITHIN_TOLERANCE] else Status.IDENTICAL
+    status = Status.INCONCLUSIVE if findings.gave_up else agreement
+    return Verdict(procedure, status, subject, evidence, reason=findings.gave_up, notes=counts)
+
+
+def _counts(findings: Findings) -> tuple[str, ...]:
+    judged = ", ".join(f"{n} {status}" for status, n in findings.statuses.most_common()) or "none judged"
+    lines = [f"Generated cases: {judged}; R itself failed on {findings.r_failures.total()}."]
+    lines += [f"  {n} x {message}" for message, n in findings.r_failures.most_common()]
+    if findings.left_out:
+        lines.append(f"Not varied, since the candidate does not take them: {', '.join(sorted(findings.left_out))}.")
+    return tuple(lines)
+
+
+def _inputs(case: Case) -> list[str]:
+    lines = [f"arguments {dict(case.arguments)}, after set.seed({case.seed})"]
+    for name, value in case.data.items():
+        table = pd.DataFrame(value)
+        table = table.set_axis(range(1, len(table) + 1))
+        text = table.to_string(header=isinstance(value, pd.DataFrame), float_format=str, max_rows=_MOST_ROWS_SHOWN)
+        lines.append(f"{name}:\n{text}")
+    return lines
