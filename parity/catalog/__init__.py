@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from parity.case import Case
-from parity.catalog import classifiers, forests, metrics, random
+from parity.catalog import classifiers, forests, metrics, random, resampling
 from parity.errors import InputError
 
 
 @functools.cache
 def all_cases() -> tuple[Case, ...]:
-    return (*random.cases(), *forests.cases(), *metrics.cases(), *classifiers.cases())
+    return (*random.cases(), *forests.cases(), *metrics.cases(), *resampling.cases(), *classifiers.cases())
 
 
 def select(pattern: str = "", among: Sequence[Case] = ()) -> list[Case]:

@@ -20,9 +20,25 @@ with_plain_names <- function(frame) {
   frame
 }
 
+# rms refuses ordered factors. Their coding makes no difference to the fitted weights.
+without_order <- function(frame) {
+  frame[] <- lapply(frame, function(column) if (is.ordered(column)) factor(column, ordered = FALSE) else column)
+  frame
+}
+
 predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
 
 formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))
+
+forest_call <- function(arguments) {
+  names(arguments) <- chartr("_", ".", names(arguments))
+  with_arguments(quote(rfsrc(Surv(time, event) ~ ., data = train, membership = TRUE)), arguments)
+}
+
+saturated_tree <- function(train, arguments) {
+  saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(train) - 2, nsplit = 0, nodesize = 1)
+  modifyList(saturated, as.list(arguments))
+}
 
 use_sample_kind <- function(arguments) {
   # R warns that the old sampler is not uniform, which is the reason for asking for it.

@@ -9,9 +9,7 @@ brier <- function(data, arguments) {
 }
 
 pec_brier <- function(data, arguments) {
-  scored <- with_plain_names(data$scored)
-  # rms refuses ordered factors. Their coding makes no difference to the fitted weights.
-  scored[] <- lapply(scored, function(column) if (is.ordered(column)) factor(column, ordered = FALSE) else column)
+  scored <- without_order(with_plain_names(data$scored))
   is_cox <- arguments$convention == "pec-cox"
   formula <- if (is_cox) formula_for(scored) else Surv(time, event) ~ 1
   # pec wants a column for each point of its final grid, which starts at 0 and ends within follow-up.

@@ -1,11 +1,5 @@
-forest_call <- function(arguments) {
-  names(arguments) <- chartr("_", ".", names(arguments))
-  with_arguments(quote(rfsrc(Surv(time, event) ~ ., data = train, membership = TRUE)), arguments)
-}
-
 survival_tree <- function(data, arguments) {
-  saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(data$train) - 2, nsplit = 0, nodesize = 1)
-  outputs <- forest(data, modifyList(saturated, as.list(arguments)))
+  outputs <- forest(data, saturated_tree(data$train, arguments))
   outputs[setdiff(names(outputs), c("inbag", "new_error"))]
 }
 

@@ -1,0 +1,44 @@
+prediction_error <- function(data, arguments) {
+  use_sample_kind(arguments)
+  foreach::registerDoSEQ() # or the bootstrap warns that it is not run in parallel
+  train <- with_plain_names(data$train)
+  model <- if (is.null(arguments$model)) "kaplan-meier" else arguments$model
+  settings <- as.list(arguments$model_arguments)
+  grow <- switch(
+    model,
+    "kaplan-meier" = quote(prodlim(Hist(time, event) ~ 1, data = train)),
+    forest = forest_call(settings),
+    "survival-tree" = forest_call(saturated_tree(train, settings)),
+    stop("R has no model '", model, "'")
+  )
+  if (model != "kaplan-meier") grow[[2]] <- formula_for(train)
+  fit <- eval(grow)
+
+  is_cox <- identical(arguments$cens_model, "cox")
+  covariates <- if (is.null(arguments$covariates)) predictor_names(data$train) else unlist(arguments$covariates)
+  terms <- if (is_cox) paste0("c", seq_along(covariates)) else "1"
+  # The weights get columns of their own, because the forest's must stay ordered.
+  if (is_cox) train[terms] <- without_order(data$train[covariates])
+  formula <- reformulate(terms, quote(Surv(time, event)))
+  call <- with_arguments(quote(pec(list(fit), data = train, reference = FALSE, verbose = FALSE)), list(
+    cens.model = if (is_cox) "cox" else "marginal",
+    # pec prints ".632+", but would take that name for no resampling.
+    splitMethod = if (!is.null(arguments$split_method)) sub("^\\.?632", "Boot632", arguments$split_method),
+    B = arguments$B, M = arguments$M, times = arguments$times, exact = arguments$exact
+  ))
+  call$formula <- formula
+  scores <- eval(call)
+
+  curve <- function(name) if (length(name)) scores[[name]][[1]]
+  curves <- grep("Err$", names(scores), value = TRUE)
+  estimate <- curves[length(curves)]
+  integrate <- with_arguments(
+    quote(crps(scores)), list(what = estimate, start = arguments$start, times = arguments$end)
+  )
+  list(
+    call = c(grow, call, integrate), times = scores$time, apparent = curve("AppErr"),
+    resampled = curve(intersect(curves, c("BootCvErr", "crossvalErr", "loocvErr"))),
+    no_information = curve(intersect(curves, "NoInfErr")), estimate = curve(estimate),
+    ibs = as.vector(eval(integrate)), next_uniform = runif(1)
+  )
+}
