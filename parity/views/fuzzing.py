@@ -16,7 +16,7 @@ def as_verdict(procedure: str, subject: str, findings: Findings) -> Verdict:
     counts = _counts(findings)
     if findings.first and findings.smallest:
         case, verdict = findings.smallest.case, findings.smallest.verdict
-        shrunk = f"Shrunk from {size(findings.first.case)[0]} to {size(case)[0]} rows of simulated data:"
+        shrunk = f"Rows of simulated data: {size(findings.first.case)[0]}, shrunk to {size(case)[0]}."
         return replace(
             verdict,
             notes=(*verdict.notes, *counts, shrunk, f"R: {findings.smallest.answer.evidence.call}", *_inputs(case)),
