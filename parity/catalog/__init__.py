@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from parity.case import Case
-from parity.catalog import classifiers, forests, metrics, random, resampling
+from parity.catalog import classifiers, forests, metrics, predictions, random, resampling
 from parity.errors import InputError
 
 
 @functools.cache
 def all_cases() -> tuple[Case, ...]:
-    return (*random.cases(), *forests.cases(), *metrics.cases(), *resampling.cases(), *classifiers.cases())
+    return tuple(
+        case for group in (random, forests, metrics, resampling, classifiers, predictions) for case in group.cases()
+    )
 
 
 def select(pattern: str = "", among: Sequence[Case] = ()) -> list[Case]:

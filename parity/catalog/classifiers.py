@@ -8,8 +8,8 @@ import pandas as pd
 
 from parity.case import Case
 from parity.catalog.inputs import data, seed_of, split
+from pyimpl.boost.estimator import M1
 
-_M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
 _NEW_ROWS = 40
 
 
@@ -65,7 +65,7 @@ def _boosted() -> Iterator[Case]:
     for name in ("kyphosis", "Pima", "WHAS500", "simulated-ties"):
         yield _case("adaboost", f"{name}/default")
     for depth in range(1, 5):
-        yield boost(f"WHAS500/m1-depth-{depth}", iter=60 // depth, maxdepth=depth, **_M1)
+        yield boost(f"WHAS500/m1-depth-{depth}", iter=60 // depth, maxdepth=depth, **M1)
     for kind in ("discrete", "real", "gentle"):
         yield boost(f"biopsy/{kind}", type=kind, nu=0.5)
         yield boost(f"Carseats/{kind}-logistic", type=kind, loss="logistic", maxdepth=3)
@@ -79,7 +79,7 @@ def _boosted() -> Iterator[Case]:
     yield boost("Pima/old-sampler", sample_kind="Rounding", bag_frac=0.25, minbucket=3)
     yield boost("Pima/real-on-one-row", {"train": _labelled("Pima"), "test": _labelled("Pima")[2:3]}, 2, type="real")
     yield boost("simulated-levels/many-levels", iter=5, maxdepth=3)
-    yield boost("simulated-ties/m1", iter=30, maxdepth=3, **_M1)
+    yield boost("simulated-ties/m1", iter=30, maxdepth=3, **M1)
     yield boost("cost/one-class-predicted", maxdepth=1, cp=0.2)
     yield boost("kyphosis/levels-reversed", _levels_reversed())
     deep = {"type": "gentle", "nu": 1, "cp": -1, "minsplit": 0, "minbucket": 1, "sample_kind": "Rounding"}

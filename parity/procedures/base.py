@@ -30,10 +30,11 @@ class Procedure:
     python: Callable[[Case, bool], Mapping[str, Any]]
     outputs: tuple[Output, ...]
     diagnose: Callable[[Case, Outputs, Outputs], tuple[str, ...]] | None = None
+    r_helpers: tuple[str, ...] = ()  # other procedures' scripts, whose functions it calls
 
     @property
     def r_scripts(self) -> list[Path]:
-        return [Path(__file__).with_name(name) for name in ("base.R", self.r_script)]
+        return [Path(__file__).with_name(name) for name in ("base.R", *self.r_helpers, self.r_script)]
 
 
 def counted(noun: str) -> Axis:

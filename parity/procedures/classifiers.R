@@ -16,14 +16,24 @@ arithmetic <- function() {
   c(checksum(exp(x - 10)), checksum(log(x)), checksum(sum(c(1, 2^-53, 2^-53, rep(2^-65, 2^14)))))
 }
 
-adaboost <- function(data, arguments) {
-  use_sample_kind(arguments)
-  x <- plain_predictors(data$train)
-  y <- data$train$y
+ada_call <- function(arguments) {
   controls <- c("maxdepth", "cp", "minsplit", "minbucket", "xval", "maxcompete", "maxsurrogate", "usesurrogate", "surrogatestyle")
   own <- arguments[setdiff(names(arguments), c(controls, "sample_kind"))]
   call <- with_arguments(quote(ada(x, y)), setNames(own, chartr("_", ".", names(own))))
   call$control <- with_arguments(quote(rpart.control()), modifyList(list(minsplit = 20), arguments[names(arguments) %in% controls]))
+  call
+}
+
+squared_improvements <- function(fit, nodes, names) {
+  used <- nodes$improve * if (fit$model$lossObj$type == "gentle") nodes$risk else 1
+  vapply(names, function(name) sum(used[nodes$variable == name]^2) / fit$iter, 0)
+}
+
+adaboost <- function(data, arguments) {
+  use_sample_kind(arguments)
+  x <- plain_predictors(data$train)
+  y <- data$train$y
+  call <- ada_call(arguments)
   fit <- eval(call)
   if (!is.null(data$predictions_only)) {
     predicted <- function(type) unname(predict(fit, plain_predictors(data$test), type = type))
@@ -32,14 +42,13 @@ adaboost <- function(data, arguments) {
   tables <- lapply(seq_len(fit$iter), function(tree) rpart_tables(fit, tree, x, original_names(data$train)))
   splits <- do.call(rbind, lapply(tables, `[[`, "splits"))
   nodes <- do.call(rbind, lapply(tables, `[[`, "nodes"))
-  used <- nodes$improve * if (fit$model$lossObj$type == "gentle") nodes$risk else 1
   outputs <- list(
     call = call, arithmetic = arithmetic(), nodes = nodes[setdiff(names(nodes), c("risk", "estimate", "improve"))],
     node_risk = nodes$risk, node_estimate = nodes$estimate, node_improve = nodes$improve,
     splits = splits[names(splits) != "improve"], split_improve = splits$improve,
     alpha = fit$model$alpha, train_score = unname(fit$model$F[[1]]), weights = unname(fit$model$lw),
     train_error = fit$model$errs[, 1], train_kappa = fit$model$errs[, 2], oob_error = fit$model$oob.str$oobm.err,
-    importance = vapply(original_names(data$train), function(name) sum(used[nodes$variable == name]^2) / fit$iter, 0),
+    importance = squared_improvements(fit, nodes, original_names(data$train)),
     # varplot fails when there is a single predictor.
     varplot = if (ncol(x) > 1) varplot(fit, FALSE, "scores", ncol(x))[names(x)]
   )
@@ -81,27 +90,38 @@ rpart_tables <- function(fit, index, x, names) {
   )
 }
 
-classification_tree <- function(data, arguments) {
-  use_sample_kind(arguments)
-  train <- cbind(y = data$train$y, plain_predictors(data$train))
+grow_tree <- function(frame, arguments) {
+  train <- cbind(y = frame$y, plain_predictors(frame))
   # nobs only sets how many nodes R makes room for. With too few it writes past the end, and may crash later.
   room <- list(nobs = nrow(train) * max(10, arguments$minsize, 2 * arguments$mincut))
   control <- with_arguments(quote(tree.control()), c(room, arguments[names(arguments) %in% c("mincut", "minsize", "mindev")]))
   call <- bquote(tree(y ~ ., train, control = .(control), model = TRUE))
   if (identical(arguments$na_action, "pass")) call$na.action <- quote(na.pass)
-  fit <- eval(call)
-  outputs <- list(call = call, arithmetic = arithmetic())
+  list(call = call, fit = eval(call))
+}
+
+prune_by_cross_validation <- function(grown, method, folds) {
+  fit <- grown$fit
+  pruner <- if (method == "misclass") quote(prune.misclass) else quote(prune.tree)
+  validate <- with_arguments(bquote(cv.tree(fit, FUN = .(pruner))), list(K = folds))
+  cv <- eval(validate)
+  prune <- bquote(.(pruner)(fit, best = .(min(cv$size[cv$dev == min(cv$dev)]))))
+  # A tree pruned to its root has lost the class that predict needs.
+  list(call = c(grown$call, validate, prune), cv_dev = cv$dev, fit = structure(eval(prune), class = "tree"))
+}
+
+classification_tree <- function(data, arguments) {
+  use_sample_kind(arguments)
+  grown <- grow_tree(data$train, arguments)
+  fit <- grown$fit
+  outputs <- list(call = grown$call, arithmetic = arithmetic())
   if (nrow(fit$frame) > 1) {
     outputs <- c(outputs, misclass = prune.misclass(fit)[1:3], deviance = prune.tree(fit)[1:3])
   }
   if (!is.null(arguments$prune)) {
-    pruner <- if (arguments$prune == "misclass") quote(prune.misclass) else quote(prune.tree)
-    validate <- with_arguments(bquote(cv.tree(fit, FUN = .(pruner))), list(K = arguments$folds))
-    cv <- eval(validate)
-    prune <- bquote(.(pruner)(fit, best = .(min(cv$size[cv$dev == min(cv$dev)]))))
-    outputs <- modifyList(outputs, list(call = c(call, validate, prune), cv_dev = cv$dev))
-    fit <- eval(prune)
-    class(fit) <- "tree" # a tree pruned to its root has lost the class that predict needs
+    pruned <- prune_by_cross_validation(grown, arguments$prune, arguments$folds)
+    outputs <- modifyList(outputs, pruned[c("call", "cv_dev")])
+    fit <- pruned$fit
   }
   outputs <- c(outputs, tree_tables(fit, original_names(data$train)))
   if (!is.null(data$test)) {

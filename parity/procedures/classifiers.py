@@ -19,10 +19,10 @@ from pyimpl import AdaBoost, ClassificationTree, RRandom
 from pyimpl.metrics import classification_table
 
 _RULE = ["variable", "left", "cut", "levels", "right_levels"]
-_RATES = ("misclassification", "sensitivity", "specificity", "ppv", "npv")
+RATES = ("misclassification", "sensitivity", "specificity", "ppv", "npv")
 
 
-def _fitted(estimator: Any, case: Case, r_defects: bool, **changes: Any) -> Any:
+def fitted(estimator: Any, case: Case, r_defects: bool, **changes: Any) -> Any:
     arguments = dict(case.arguments) | changes
     stream = RRandom(case.seed, arguments.pop("sample_kind", "Rejection"))
     train = case.data["train"]
@@ -30,7 +30,7 @@ def _fitted(estimator: Any, case: Case, r_defects: bool, **changes: Any) -> Any:
 
 
 def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
-    model = _fitted(AdaBoost, case, r_defects)
+    model = fitted(AdaBoost, case, r_defects)
     outputs = {"alpha": model.alpha_, "train_score": model.train_score_, "weights": model.weights_}
     if (test := case.data.get("test")) is not None:
         X = test.drop(columns="y")
@@ -61,8 +61,8 @@ def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
 
 
 def _tree(case: Case, r_defects: bool) -> dict[str, Any]:
-    model = _fitted(ClassificationTree, case, r_defects)
-    whole = _fitted(ClassificationTree, case, r_defects, prune=None) if model.prune else model
+    model = fitted(ClassificationTree, case, r_defects)
+    whole = fitted(ClassificationTree, case, r_defects, prune=None) if model.prune else model
     outputs: dict[str, Any] = {
         f"{method}.{part}": values
         for method in ("misclass", "deviance")
@@ -104,7 +104,7 @@ def node_improve(nodes: pd.DataFrame) -> Any:
 
 def _table(case: Case, r_defects: bool) -> dict[str, Any]:
     table = classification_table(case.data["scored"]["y"], case.data["scored"]["predicted"], **case.arguments)
-    rates = [getattr(table, name) for name in _RATES]
+    rates = [getattr(table, name) for name in RATES]
     return {
         "counts": table.counts,
         "rates": [[rate.value, rate.low, rate.high] for rate in rates],
@@ -182,7 +182,7 @@ PROCEDURES = (
                 EXACT,
                 (named("predicted negative", "predicted positive"), named("truly negative", "truly positive")),
             ),
-            Output("rates", ROUNDING, (named(*_RATES), named("estimate", "lower limit", "upper limit"))),
+            Output("rates", ROUNDING, (named(*RATES), named("estimate", "lower limit", "upper limit"))),
             Output("kappa", ROUNDING),
         ),
     ),

@@ -22,6 +22,8 @@ from pyimpl.classifier import Classifier, Sample
 from pyimpl.random import RRandom, as_stream
 from pyimpl.random.bags import draw_bags, skip_permutations
 
+M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
+
 _DEEPEST = 30
 _MOST_ITERATIONS = 100_000
 _NO_LEAST_LEAF = (
@@ -76,9 +78,7 @@ class AdaBoost(Classifier):
     @classmethod
     def m1(cls, maxdepth: int = 1, iter: int = 50, **arguments: Any) -> Self:
         """AdaBoost.M1: every row, no shrinkage, and trees of full depth. `alpha_` is half the textbook's."""
-        plain: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
-        if arguments.get("type") == "gentle":
-            plain["minbucket"] = 1
+        plain = M1 | ({"minbucket": 1} if arguments.get("type") == "gentle" else {})
         return cls(iter, maxdepth=maxdepth, **plain | arguments)
 
     def _controls(self) -> Controls:
