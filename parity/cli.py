@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from parity import commands
-from parity.errors import InputError
+from parity.errors import InputError, NoAnswerError
 from parity.verdict import BAD_INPUT, NOT_ESTABLISHED
 
 _INTERRUPTED = 130
@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"parity: {error}", file=sys.stderr)
         return BAD_INPUT
+    except NoAnswerError as error:
+        print(f"parity: {error}", file=sys.stderr)
+        return NOT_ESTABLISHED
     except KeyboardInterrupt:
         print("\nparity: interrupted. No file was left half written, and R has been stopped.", file=sys.stderr)
         return _INTERRUPTED

@@ -1,0 +1,136 @@
+"""Runs a protocol to the end, and gathers what it gives."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from parity.case import Outputs
+from parity.errors import InputError, NoAnswerError
+from parity.study import workers
+from parity.study.agreement import judge_replicates
+from parity.study.folder import Folder
+from parity.study.protocol import FAILURE, MOST_REPLICATES, Protocol, Replicates, Report, r_session, run_replicate
+from parity.verdict import Evidence, Verdict
+from parity.views import terminal
+from parity.views.page import Code, Section, render
+from pyimpl.checks import one_of, whole_number
+from rbridge import RBridgeError
+
+_ENGINES = {"python": ("python",), "r": ("r",), "both": ("python", "r")}
+_MOST_VERDICTS_SHOWN = 10
+_SECONDS_BETWEEN_LOG_LINES = 30
+
+
+@dataclass(frozen=True)
+class Study:
+    """`tables` are also attributes, as in `study.replicates`. There are `verdicts` only from both engines."""
+
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+    notes: tuple[str, ...]
+    verdicts: tuple[Verdict, ...] = field(repr=False)
+    n_failed: int
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"A study has no {name!r}. See its tables.")
+        return self.tables[name]
+
+
+@dataclass(frozen=True)
+class Running:
+    """How a study is run. None of it changes the results."""
+
+    engine: str = "python"
+    out: str | PathLike[str] | None = None
+    jobs: int = -1
+    scheduler: str | None = None
+    progress: bool = True
+    command: str = "Call the same Python function with these settings."
+
+    def __post_init__(self) -> None:
+        one_of("engine", self.engine, _ENGINES)
+        if self.jobs != -1:
+            whole_number("jobs", self.jobs, 1)
+
+    def run(self, protocol: Protocol, report_type: type[Report[Any]], statement: tuple[str, ...]) -> Study:
+        if protocol.n_replicates > MOST_REPLICATES:
+            raise InputError(f"A study takes up to {MOST_REPLICATES:,} replicates. Ask for fewer --repeats.")
+        evidence = _start_r(protocol) if self.engine != "python" else None
+        names = (*report_type.table_names, "replicates", "replicates_r")
+        folder = None if self.out is None else Folder(Path(self.out), protocol, self.engine, names)
+        results = [self._replicates(protocol, engine, folder) for engine in _ENGINES[self.engine]]
+        reports = [report_type(protocol, _succeeded(replicates)) for replicates in results]
+        tables = {name: getattr(reports[0], name) for name in report_type.table_names}
+        tables |= dict(zip(names[-2:], map(_rows, reports, results), strict=False))
+        verdicts = judge_replicates(protocol, results[0], results[1], evidence) if evidence and results[1:] else []
+        failures = [str(outputs[FAILURE]) for outputs in results[0].values() if FAILURE in outputs]
+        notes = reports[0].notes()
+        if failures:
+            notes.append(f"{len(failures):,} replicates failed and are left out. The first: {failures[0]}")
+        if folder:
+            settings = "\n".join(f"{name}: {value}" for name, value in protocol.settings.items())
+            sections = [
+                Section("The study", [*statement, *notes]),
+                *([Section("Python against R", [Code(describe_agreement(verdicts))])] if verdicts else []),
+                *reports[0].sections(),
+                Section("Settings", [Code(f"engine: {self.engine}\n{settings}")]),
+            ]
+            folder.write(tables, render(report_type.title, sections, self.command, evidence and evidence.versions))
+        return Study(tables, (*statement, *notes), tuple(verdicts), len(failures))
+
+    def _replicates(self, protocol: Protocol, engine: str, folder: Folder | None) -> Replicates:
+        done = folder.load(engine, protocol.n_replicates) if folder else {}
+
+        def keep(index: int, outputs: Outputs) -> None:
+            if folder:
+                folder.save(engine, index, outputs)
+            done[index] = outputs
+            bar.update()
+
+        pace = 0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES
+        display: Any = {"desc": engine, "unit": "replicate", "mininterval": pace, "disable": not self.progress}
+        with tqdm(total=protocol.n_replicates, initial=len(done), **display) as bar:
+            if 0 not in done:  # here, so that bad settings are refused at once and kernels are compiled only once
+                _, first = run_replicate(protocol, engine, 0)
+                if FAILURE in first:
+                    raise InputError(f"The first replicate failed. {first[FAILURE]}")
+                keep(0, first)
+            if waiting := [index for index in range(protocol.n_replicates) if index not in done]:
+                if self.scheduler:
+                    finished = workers.on_cluster(protocol, engine, waiting, self.scheduler)
+                else:
+                    finished = workers.on_cores(protocol, engine, waiting, self.jobs)
+                for index, outputs in finished:
+                    keep(index, outputs)
+        return dict(sorted(done.items()))
+
+
+def _start_r(protocol: Protocol) -> Evidence:
+    protocol.check_for_r()
+    try:
+        versions = r_session().versions(protocol.r_packages)
+    except RBridgeError as error:
+        raise NoAnswerError(str(error)) from None
+    platform = versions.pop("platform")
+    return Evidence("live", f"the {protocol.name} study", versions, platform)
+
+
+def _succeeded(replicates: Replicates) -> Replicates:
+    return {index: outputs for index, outputs in replicates.items() if FAILURE not in outputs}
+
+
+def _rows(report: Report[Any], replicates: Replicates) -> pd.DataFrame:
+    table = report.rows().reindex(list(replicates))
+    table.insert(0, "replicate", table.index + 1)
+    return table.assign(failure=[str(outputs.get(FAILURE, "")) for outputs in replicates.values()])
+
+
+def describe_agreement(verdicts: Sequence[Verdict]) -> str:
+    notable = [verdict for verdict in verdicts if not verdict.status.agrees or verdict.corrections]
+    return "\n".join([*map(terminal.describe, notable[:_MOST_VERDICTS_SHOWN]), terminal.summary(verdicts, "replicate")])

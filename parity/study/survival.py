@@ -1,0 +1,186 @@
+"""The protocol of Yosefian et al. (2015): two trees and a forest under repeated cross-validation."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.case import Case, Outputs
+from parity.errors import InputError
+from parity.procedures.base import Output, counted, named, outcome_of
+from parity.procedures.nodes import locate_node, show_node
+from parity.study.protocol import LARGEST_SEED, Engine, Protocol
+from parity.tolerances import COMPLEMENT, COX_FIT, EXACT, ROUNDING
+from pyimpl import RRandom
+from pyimpl.arrays import Floats, Ints
+from pyimpl.checks import one_of, real_number, whole_number
+from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS, pec_grid
+from pyimpl.steps import StepFunction
+
+# The nearest that randomForestSRC 3.6.0 comes to its defaults of 2015.
+FOREST = {"ntree": 1000, "samptype": "swr", "nodesize": 3, "nsplit": 0, "ntime": 0, "use_uno": False}
+SETTABLE = ("ntree", "mtry", "nodesize", "nodedepth", "nsplit", "ntime", "samptype", "sampsize")
+INNER_FOLDS = 5
+METHODS = ("saturated tree", "pruned tree", "forest")
+SETS = ("training", "test")
+
+_NODE_SIZES = (1, 3, 5, 10, 15, 20, 30, 50, 75, 100, 150, 250, 500, 1000, 2500, 5000, 10_000)
+_SAME_ERROR = 1e-9
+_MOST_TIMES = 2000
+_MOST_CELLS = 5 * 10**7
+_CURVE_POINTS = 61
+_R_CONCORDANCE = ("harrell", "uno", "randomForestSRC", "pec")
+_R_BRIER = ("pec", "pec-cox", "randomForestSRC")
+
+
+@dataclass(frozen=True, eq=False)
+class SurvivalProtocol(Protocol):
+    """A replicate is one fold of one repeat."""
+
+    name = "survival"
+    r_packages = ("randomForestSRC", "pec", "survival")
+
+    folds: int
+    forest: Mapping[str, Any]
+    death_in_every_leaf: bool
+    prune_on: str
+    concordance: str
+    brier: str
+    horizon: float | None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        n = len(self.frame)
+        if n < 2 * max(whole_number("folds", self.folds, 2), INNER_FOLDS):
+            raise InputError(f"{n} rows are too few for {self.folds} folds. Each needs two, and the study ten in all.")
+        one_of("prune_on", self.prune_on, ("train", "test"))
+        one_of("concordance", self.concordance, CONCORDANCE_CONVENTIONS)
+        one_of("brier", self.brier, BRIER_CONVENTIONS)
+        if self.horizon is not None:
+            real_number("horizon", self.horizon, 0)
+        n_times = self.frame["time"][self.frame["event"] == 1].nunique()
+        if not self.forest["ntime"] and n * n_times > _MOST_CELLS:
+            raise InputError(
+                f"Curves for {n:,} rows at all {n_times:,} event times pass the limit of {_MOST_CELLS:,} values. "
+                "Use fewer times, as with --set ntime=150."
+            )
+
+    def check_for_r(self) -> None:
+        if self.death_in_every_leaf:
+            raise InputError("randomForestSRC cannot demand a death in every leaf. Use --engine python for that.")
+        for chosen, known in ((self.concordance, _R_CONCORDANCE), (self.brier, _R_BRIER)):
+            if chosen not in known:
+                raise InputError(f"R cannot score by {chosen!r}. Choose from {', '.join(known)}, or --engine python.")
+
+    @property
+    def n_replicates(self) -> int:
+        return self.repeats * self.folds
+
+    @property
+    def node_sizes(self) -> list[int]:
+        """A node is split only if it holds twice the size, so these all allow a split or two."""
+        return [size for size in _NODE_SIZES if size <= len(self.frame) / 4]
+
+    @property
+    def curve_times(self) -> Floats:
+        return np.linspace(0, min(self.frame["time"].max(), self.horizon or math.inf), _CURVE_POINTS)
+
+    def replicate(self, index: int, engine: Engine) -> Outputs:
+        repeat, fold = divmod(index, self.folds)
+        stream = self.stream(repeat)
+        held_out = _fold_labels(stream, len(self.frame), self.folds) == fold
+        seed = int(stream.sample(LARGEST_SEED, self.folds, replace=True)[fold])
+        data = {"train": self.frame[~held_out], "test": self.frame[held_out]}
+        errors = self._errors_by_node_size(data, seed, engine)
+        nodesize = self._best_node_size(errors)
+        shown = ["nodes"] if index == 0 else []
+        saturated = engine(self._tree(data, seed, nodesize=1, wanted=["curves"]))
+        pruned = engine(self._tree(data, seed, nodesize=nodesize, wanted=["curves", *shown]))
+        forest = engine(Case("forest", "forest-predictions", data, {**self.forest, **self._leaf_rule}, seed))
+        scores = [
+            [self._scores(data[part], model, prefix, engine) for part, prefix in (("train", ""), ("test", "new_"))]
+            for model in (saturated, pruned, forest)
+        ]
+        outputs = {name: np.array([[part[name] for part in model] for model in scores]) for name in scores[0][0]}
+        sizes = {"nodesize": np.array(nodesize), "leaves": np.array([saturated["leaves"], pruned["leaves"]])}
+        return {"node_size_errors": errors, **sizes, **{name: pruned[name] for name in shown}, **outputs}
+
+    @property
+    def _leaf_rule(self) -> dict[str, int]:
+        return {"min_events": 1} if self.death_in_every_leaf else {}
+
+    def _tree(self, data: Mapping[str, pd.DataFrame], seed: int, **arguments: Any) -> Case:
+        arguments |= {"ntime": self.forest["ntime"], **self._leaf_rule}
+        return Case("tree", "survival-tree-predictions", data, arguments, seed)
+
+    def _errors_by_node_size(self, data: Mapping[str, pd.DataFrame], seed: int, engine: Engine) -> Floats:
+        """1 - C, averaged over the splits that have a comparable pair."""
+        errors = []
+        for part in [data] if self.prune_on == "test" else _inner_splits(data["train"], seed):
+            if part["train"]["event"].any():
+                risks = (engine(self._tree(part, seed, nodesize=size))["new_risk"] for size in self.node_sizes)
+                errors.append([1 - self._c_index(part["test"], risk, engine) for risk in risks])
+        return np.asarray(pd.DataFrame(errors, columns=self.node_sizes, dtype=float).mean())
+
+    def _best_node_size(self, errors: Floats) -> int:
+        """A tie goes to the smaller tree, as does a curve with no known point."""
+        known = np.nan_to_num(errors, nan=np.inf)
+        return self.node_sizes[np.flatnonzero(known <= known.min() + _SAME_ERROR)[-1]]
+
+    def _c_index(self, rows: pd.DataFrame, risk: Floats, engine: Engine) -> float:
+        if not rows["event"].any():  # some of R's functions stop here, where others give NaN
+            return math.nan
+        scored = pd.DataFrame({"time": rows["time"].to_numpy(), "event": rows["event"].to_numpy(), "risk": risk})
+        return float(engine(Case("C", "concordance", {"scored": scored}, {"convention": self.concordance}))["c_index"])
+
+    def _scores(self, rows: pd.DataFrame, model: Outputs, prefix: str, engine: Engine) -> dict[str, Any]:
+        predicted = ~np.isnan(model[f"{prefix}risk"])  # a small forest leaves some rows out of no bag
+        rows, risk, survival = rows[predicted], model[f"{prefix}risk"][predicted], model[f"{prefix}survival"][predicted]
+        times = self._brier_times(rows, model["times"])
+        is_cox = self.brier == "pec-cox"
+        data = {
+            "scored": rows if is_cox else rows[["time", "event"]],
+            "survival": StepFunction(model["times"], survival, 1.0)(times),
+            "times": times,
+        }
+        brier = engine(Case("IBS", "brier-cox" if is_cox else "brier", data, {"convention": self.brier}))
+        curve = StepFunction(times, brier["brier"], 0.0)(self.curve_times)
+        return {
+            "c": self._c_index(rows, risk, engine),
+            "ibs": brier["ibs"],
+            "curves": np.where(self.curve_times <= times[-1], curve, np.nan),
+        }
+
+    def _brier_times(self, rows: pd.DataFrame, model_times: Floats) -> Floats:
+        """Each package's own choice, up to the horizon, and thinned evenly when there are very many."""
+        times = model_times if self.brier == "randomForestSRC" else pec_grid(outcome_of(rows))
+        if self.horizon is not None and self.horizon < times[-1]:
+            times = np.append(times[times < self.horizon], self.horizon)
+        most = min(_MOST_TIMES, _MOST_CELLS // len(self.frame))
+        return times[np.unique(np.linspace(0, len(times) - 1, most).round().astype(int))]
+
+    def outputs(self) -> tuple[Output, ...]:
+        cell = named(*METHODS), named(*SETS)
+        brier = COX_FIT if self.brier == "pec-cox" else ROUNDING
+        return (
+            Output("node_size_errors", COMPLEMENT, (named(*(f"node size {size}" for size in self.node_sizes)),)),
+            Output("nodesize", EXACT),
+            Output("leaves", EXACT, cell[:1]),
+            Output("nodes", EXACT, (locate_node,), show=show_node),
+            Output("c", COMPLEMENT, cell),
+            Output("curves", brier, (*cell, counted("point"))),
+            Output("ibs", brier, cell),
+        )
+
+
+def _fold_labels(stream: RRandom, n: int, folds: int) -> Ints:
+    """R's `sample(rep_len(1:folds, n))`, counted from 0."""
+    return stream.sample(np.arange(n) % folds)
+
+
+def _inner_splits(frame: pd.DataFrame, seed: int) -> Iterator[Mapping[str, pd.DataFrame]]:
+    labels = _fold_labels(RRandom(seed), len(frame), INNER_FOLDS)
+    return ({"train": frame[labels != fold], "test": frame[labels == fold]} for fold in range(INNER_FOLDS))
