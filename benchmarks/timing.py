@@ -1,10 +1,15 @@
 """Timing, and the tables that the benchmarks print."""
 
+import contextlib
 import platform
 import statistics
+import subprocess
+import sys
 import time
 from importlib import metadata
 from pathlib import Path
+
+import psutil
 
 from rbridge import RSession, default_environment
 
@@ -27,6 +32,19 @@ def warm_seconds(work, repeats=5):
     """The median, after one run to warm up."""
     work()
     return statistics.median(seconds(work) for _ in range(repeats))
+
+
+def in_process(*arguments):
+    """The wall time of a new Python, and the peak memory of it and its children together."""
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            time.sleep(0.02 + (time.perf_counter() - started) / 500)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return time.perf_counter() - started, f"{peak / 1e6:,.0f} MB"
 
 
 def print_row(*cells):

@@ -8,9 +8,12 @@ forest_predictions <- function(data, arguments, suffix = ".oob") {
   new <- predict(fit, with_plain_names(data$test)[predictor_names(train)])
   outputs <- list(call = call, new_risk = as.vector(new$predicted))
   if (suffix == "" && !"curves" %in% arguments$wanted) return(outputs)
+  if ("nodes" %in% arguments$wanted) {
+    outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), fit$xvar.names))
+    outputs$leaf_mortality <- leaf_estimates(fit, outputs$nodes)$leaf_mortality
+  }
   c(outputs, list(
     times = fit$time.interest, leaves = if (suffix == "") fit$leaf.count,
-    nodes = if ("nodes" %in% arguments$wanted) node_table(fit, setNames(predictor_names(data$train), fit$xvar.names)),
     risk = as.vector(fit[[paste0("predicted", suffix)]]), survival = matrix(fit[[paste0("survival", suffix)]], fit$n),
     new_survival = matrix(new$survival, new$n)
   ))

@@ -45,7 +45,8 @@ def _survival_tree(case: Case, r_defects: bool) -> dict[str, Any]:
     own, new = model.predict_all(X), model.predict_all(X_new)
     outputs = {"times": model.unique_times_, "leaves": model.n_leaves_, "risk": own.mortality, "survival": own.survival}
     if "nodes" in wanted:
-        outputs["nodes"] = node_table(model.nodes_)
+        nodes = model.nodes_
+        outputs |= {"nodes": node_table(nodes), "leaf_mortality": nodes["mortality"][nodes["leaf"] > 0]}
     return outputs | {"new_risk": new.mortality, "new_survival": new.survival}
 
 
@@ -75,6 +76,7 @@ _SURVIVAL = (
     Output("times", EXACT, (counted("grid point"),)),
     _NODES,
     _LEAVES,
+    Output("leaf_mortality", ROUNDING, (counted("leaf"),)),
     Output("risk", ROUNDING, (ROW,)),
     Output("survival", ROUNDING, (ROW, TIME)),
     Output("new_risk", ROUNDING, (_NEW_ROW,)),

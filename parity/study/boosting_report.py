@@ -9,10 +9,10 @@ import pandas as pd
 
 from parity.procedures.classifiers import RATES
 from parity.study.boosting import DEPTHS, METHODS, BoostingProtocol
-from parity.study.protocol import Report
+from parity.study.protocol import Report, shown
 from parity.study.statistics import baseline_table
 from parity.study.trees import tree_plot, tree_table
-from parity.views.page import Plot, Section, Table
+from parity.views.page import Block, Plot, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,16 +89,16 @@ class BoostingReport(Report[BoostingProtocol]):
         variability = "Over all splits. Undefined counts those where a measure has no value."
         importance = "Squared improvements of the splits on each predictor, averaged over the trees."
         n_bars = min(len(self.importance), _MOST_BARS)
-        first = [
-            Table(self.accuracy[["method", *_CELLS, *RATES]], accuracy, 3),
+        first: list[Block] = [
+            shown(self.accuracy[["method", *_CELLS, *RATES]], accuracy),
             Plot("Misclassification after each iteration.", self._draw_errors, (9, 3)),
             Plot(importance, self._draw_importance, (9, 1 + 0.17 * n_bars)),
             tree_plot(self.pruned_tree, "The pruned tree."),
         ]
         return [
-            Section("Accuracy over all splits", [Table(self.variability, variability, 3)]),
+            Section("Accuracy over all splits", [shown(self.variability, variability)]),
             Section("The first split", first),
-            Section("Baseline characteristics", [Table(self.baseline, baseline, 3)]),
+            Section("Baseline characteristics", [shown(self.baseline, baseline)]),
         ]
 
     def _draw_errors(self, figure: "Figure") -> None:
@@ -113,7 +113,7 @@ class BoostingReport(Report[BoostingProtocol]):
     def _draw_importance(self, figure: "Figure") -> None:
         scores = self.importance.set_index("variable")
         shares = scores / scores.max().replace(0, 1)
-        shown = shares.iloc[np.argsort(shares.sum(axis=1).to_numpy(), kind="stable")[-_MOST_BARS:]]
+        top = shares.iloc[np.argsort(shares.sum(axis=1).to_numpy(), kind="stable")[-_MOST_BARS:]]
         for axes, depth in zip(figure.subplots(1, len(DEPTHS), sharey=True), DEPTHS, strict=True):
-            axes.barh(range(len(shown)), shown[f"depth{depth}"], tick_label=[str(name)[:30] for name in shown.index])
-            axes.set(title=f"depth {depth}", xlabel="Share of the largest", ylim=(-0.6, len(shown) - 0.4))
+            axes.barh(range(len(top)), top[f"depth{depth}"], tick_label=[str(name)[:30] for name in top.index])
+            axes.set(title=f"depth {depth}", xlabel="Share of the largest", ylim=(-0.6, len(top) - 0.4))

@@ -14,7 +14,7 @@ from parity.case import Case, Outputs
 from parity.engines import LiveR, run_pyimpl
 from parity.errors import InputError, NoAnswerError
 from parity.procedures.base import Output
-from parity.views.page import Section
+from parity.views.page import Section, Table
 from pyimpl import RRandom
 from pyimpl.arrays import Array
 from pyimpl.checks import whole_number
@@ -93,6 +93,10 @@ class Report(ABC, Generic[_Protocol]):
 
     @abstractmethod
     def sections(self) -> list[Section]: ...
+
+
+def shown(table: pd.DataFrame, caption: str) -> Table:
+    return Table(table.rename(columns=lambda name: name.replace("_", " ")), caption, digits=3)
 
 
 @functools.cache

@@ -81,7 +81,9 @@ class Running:
                 *reports[0].sections(),
                 Section("Settings", [Code(f"engine: {self.engine}\n{settings}")]),
             ]
-            folder.write(tables, render(report_type.title, sections, self.command, evidence and evidence.versions))
+            folder.write(
+                tables, render(report_type.title, sections, self.command, evidence.versions if evidence else {})
+            )
         return Study(tables, (*statement, *notes), tuple(verdicts), len(failures))
 
     def _replicates(self, protocol: Protocol, engine: str, folder: Folder | None) -> Replicates:

@@ -22,7 +22,7 @@ def two_way_anova(cells: pd.DataFrame) -> pd.DataFrame:
     known = cells.dropna().astype({"method": object, "part": object})
     counts = known.groupby(["method", "part"]).size()
     if len(counts) < cells["method"].nunique() * cells["part"].nunique() or len(known) == len(counts):
-        return pd.DataFrame(np.nan, range(len(_TERMS)), columns).assign(term=_TERMS.values())[["term", *columns]]
+        return pd.DataFrame(np.nan, range(len(_TERMS)), columns).assign(term=list(_TERMS.values()))[["term", *columns]]
     with np.errstate(all="ignore"):
         table: pd.DataFrame = anova_lm(ols("value ~ method * part", known).fit())
     return table.set_axis(columns, axis="columns").rename(index=_TERMS).reset_index(names="term")

@@ -96,7 +96,7 @@ class SurvivalProtocol(Protocol):
         data = {"train": self.frame[~held_out], "test": self.frame[held_out]}
         errors = self._errors_by_node_size(data, seed, engine)
         nodesize = self._best_node_size(errors)
-        shown = ["nodes"] if index == 0 else []
+        shown = ["nodes", "leaf_mortality"] if index == 0 else []
         saturated = engine(self._tree(data, seed, nodesize=1, wanted=["curves"]))
         pruned = engine(self._tree(data, seed, nodesize=nodesize, wanted=["curves", *shown]))
         forest = engine(Case("forest", "forest-predictions", data, {**self.forest, **self._leaf_rule}, seed))
@@ -128,7 +128,7 @@ class SurvivalProtocol(Protocol):
     def _best_node_size(self, errors: Floats) -> int:
         """A tie goes to the smaller tree, as does a curve with no known point."""
         known = np.nan_to_num(errors, nan=np.inf)
-        return self.node_sizes[np.flatnonzero(known <= known.min() + _SAME_ERROR)[-1]]
+        return self.node_sizes[int(np.flatnonzero(known <= known.min() + _SAME_ERROR)[-1])]
 
     def _c_index(self, rows: pd.DataFrame, risk: Floats, engine: Engine) -> float:
         if not rows["event"].any():  # some of R's functions stop here, where others give NaN
@@ -160,7 +160,7 @@ class SurvivalProtocol(Protocol):
         if self.horizon is not None and self.horizon < times[-1]:
             times = np.append(times[times < self.horizon], self.horizon)
         most = min(_MOST_TIMES, _MOST_CELLS // len(self.frame))
-        return times[np.unique(np.linspace(0, len(times) - 1, most).round().astype(int))]
+        return np.unique(np.quantile(times, np.linspace(0, 1, most), method="nearest"))
 
     def outputs(self) -> tuple[Output, ...]:
         cell = named(*METHODS), named(*SETS)
@@ -170,6 +170,7 @@ class SurvivalProtocol(Protocol):
             Output("nodesize", EXACT),
             Output("leaves", EXACT, cell[:1]),
             Output("nodes", EXACT, (locate_node,), show=show_node),
+            Output("leaf_mortality", ROUNDING, (counted("leaf"),)),
             Output("c", COMPLEMENT, cell),
             Output("curves", brier, (*cell, counted("point"))),
             Output("ibs", brier, cell),

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from parity.study.protocol import Report
+from parity.study.protocol import Report, shown
 from parity.study.statistics import corrected_difference, two_way_anova
 from parity.study.survival import INNER_FOLDS, METHODS, SETS, SurvivalProtocol
 from parity.study.trees import tree_plot, tree_table
-from parity.views.page import Plot, Section, Table
+from parity.views.page import Plot, Section
 from pyimpl.arrays import Floats
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ class SurvivalReport(Report[SurvivalProtocol]):
 
     @cached_property
     def pruned_tree(self) -> pd.DataFrame:
-        return tree_table(self.replicates[0]["nodes"])
+        table, mortality = tree_table(self.replicates[0]["nodes"]), self.replicates[0]["leaf_mortality"]
+        table.loc[table["is_leaf"], "node"] += np.array([f", mortality {each:.3g}" for each in mortality], object)
+        return table
 
     @cached_property
     def error_curves(self) -> pd.DataFrame:
@@ -125,8 +127,8 @@ class SurvivalReport(Report[SurvivalProtocol]):
         sizes = "Held-out error against node size: the mean over all folds, and their central 95%."
         tree = f"The pruned tree of the first fold, with node size {self.replicates[0]['nodesize']}."
         return [
-            Section("Performance", [Table(self.summary, summary, 3), Plot(curves, self._draw_curves, (9, 3.2))]),
-            Section("Differences between methods", [Table(self.differences, differences, 3), Table(self.anova, anova)]),
+            Section("Performance", [shown(self.summary, summary), Plot(curves, self._draw_curves, (9, 3.2))]),
+            Section("Differences between methods", [shown(self.differences, differences), shown(self.anova, anova)]),
             Section("Pruning", [Plot(sizes, self._draw_node_sizes), tree_plot(self.pruned_tree, tree)]),
         ]
 

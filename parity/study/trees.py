@@ -10,7 +10,7 @@ from parity.views.page import Plot
 from parity.views.trees import draw_tree
 from pyimpl.arrays import Array
 
-_MOST_LEAVES = 16
+_MOST_LEAVES = 12
 
 
 def tree_table(nodes: Array) -> pd.DataFrame:

@@ -78,7 +78,7 @@ class AdaBoost(Classifier):
     @classmethod
     def m1(cls, maxdepth: int = 1, iter: int = 50, **arguments: Any) -> Self:
         """AdaBoost.M1: every row, no shrinkage, and trees of full depth. `alpha_` is half the textbook's."""
-        plain = M1 | ({"minbucket": 1} if arguments.get("type") == "gentle" else {})
+        plain: dict[str, Any] = M1 | ({"minbucket": 1} if arguments.get("type") == "gentle" else {})
         return cls(iter, maxdepth=maxdepth, **plain | arguments)
 
     def _controls(self) -> Controls:
