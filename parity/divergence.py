@@ -18,9 +18,19 @@ def compare(outputs: Iterable[Output], r: Outputs, other: Outputs) -> tuple[Stat
         return Status.NOT_RUN, None
     for output in compared:
         if divergence := find_divergence(output, r, other):
-            return Status.DIFFERS, divergence
+            return Status.DIFFERS, _earliest(compared, r, other) if output.moment else divergence
     identical = all(_equal(r[output.name], other[output.name]).all() for output in compared)
     return Status.IDENTICAL if identical else Status.WITHIN_TOLERANCE, None
+
+
+def _earliest(outputs: Iterable[Output], r: Outputs, other: Outputs) -> Divergence:
+    """A wrong stage weight spoils the trees after it, so it is the one to name though trees are listed first."""
+    found = [
+        (output.moment(divergence.position[0], r) if divergence.position else (np.inf,), divergence)
+        for output in outputs
+        if output.moment and (divergence := find_divergence(output, r, other))
+    ]
+    return min(found, key=lambda pair: pair[0])[1]
 
 
 def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | None:

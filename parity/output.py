@@ -16,6 +16,7 @@ class Output:
     """`show` turns a row of a table into text. `has_defect` marks a figure that R can get wrong.
 
     `margin` says how close the call was at the first row that differs, given both sides' outputs.
+    `moment` says when a row was made, for the outputs of a loop in which each round builds on the last.
     """
 
     name: str
@@ -24,3 +25,4 @@ class Output:
     show: Callable[[Any], str] | None = None
     has_defect: bool = False
     margin: Callable[[int, Outputs, Outputs], float] | None = None
+    moment: Callable[[int, Outputs], tuple[int, ...]] | None = None

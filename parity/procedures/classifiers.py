@@ -6,6 +6,7 @@ With the entry `predictions_only`, ada gives only its scores and probabilities f
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from parity.case import Case
 from parity.procedures.base import ROW, Output, Procedure, counted, named
-from parity.procedures.nodes import as_text, locate_node, node_margin, show_node, split_margin
+from parity.procedures.nodes import as_text, locate_node, node_margin, show_both_ways, split_margin
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl import AdaBoost, ClassificationTree, RRandom
 from pyimpl.metrics import classification_table
@@ -116,10 +117,23 @@ def _split(index: int, outputs: Any) -> str:
     return "tree {}, node {}, {}".format(*outputs["splits"][index].tolist()[:3])
 
 
+# An iteration gives its nodes, then their other splits, then its stage weight.
+def _when_grown(index: int, outputs: Any) -> tuple[int, ...]:
+    return outputs["nodes"]["tree"][index], 0, index
+
+
+def _when_ranked(index: int, outputs: Any) -> tuple[int, ...]:
+    return outputs["splits"]["tree"][index], 1, index
+
+
+def _when_weighed(index: int, outputs: Any) -> tuple[int, ...]:
+    return index + 1, 2
+
+
 _ITERATION, _NEW_ROW, _PREDICTOR, _CLASS, _STEP = map(
     counted, ("iteration", "new row", "predictor", "class", "subtree")
 )
-_NODES = Output("nodes", EXACT, (locate_node,), show=show_node, margin=node_margin)
+_NODES = Output("nodes", EXACT, (locate_node,), show=show_both_ways, margin=node_margin)
 _NEW_CLASSES = (
     Output("new_probability", ROUNDING, (_NEW_ROW, _CLASS), has_defect=True),
     Output("new_class", EXACT, (_NEW_ROW,), has_defect=True),
@@ -134,11 +148,14 @@ PROCEDURES = (
         ("ada", "rpart"),
         _adaboost,
         (
-            _NODES,
-            *(Output(name, ROUNDING, (locate_node,)) for name in ("node_risk", "node_estimate", "node_improve")),
-            Output("splits", EXACT, (_split,), show=show_node, margin=split_margin),
-            Output("split_improve", ROUNDING, (_split,)),
-            Output("alpha", ROUNDING, (_ITERATION,)),
+            replace(_NODES, moment=_when_grown),
+            *(
+                Output(name, ROUNDING, (locate_node,), moment=_when_grown)
+                for name in ("node_risk", "node_estimate", "node_improve")
+            ),
+            Output("splits", EXACT, (_split,), show=show_both_ways, margin=split_margin, moment=_when_ranked),
+            Output("split_improve", ROUNDING, (_split,), moment=_when_ranked),
+            Output("alpha", ROUNDING, (_ITERATION,), moment=_when_weighed),
             *(Output(name, ROUNDING, (ROW,)) for name in ("train_score", "weights")),
             *(
                 Output(name, COMPLEMENT, (_ITERATION,), has_defect=True)

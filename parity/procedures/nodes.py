@@ -47,22 +47,29 @@ def show_node(row: Any) -> str:
         rule = f"{node['variable']} in {{{node['levels']}}}"
     else:
         rule = f"{node['variable']} {node.get('left', '<=')} {number(node['cut'])}"
-    return f"{rule}, {node['size']} rows" if "size" in node else f"{node['role']} {rule}"
+    return f"{rule}, {node['size']:.0f} row{'s' * (node['size'] != 1)}" if "size" in node else f"{node['role']} {rule}"
+
+
+def show_both_ways(row: Any) -> str:
+    """rpart and tree also list the levels that go right, and two nodes may differ in those alone."""
+    return f"{show_node(row)}; right: {{{row['right_levels']}}}" if row["right_levels"] else show_node(row)
 
 
 def node_margin(index: int, r: Outputs, other: Outputs) -> float:
     """How much better one side's split is than the other's, as a share of the best in that tree. A leaf gains 0."""
     if r["nodes"]["size"][index] != other["nodes"]["size"][index]:
         return math.inf
-    return _gap(index, r["nodes"]["tree"], r["node_improve"], other["node_improve"])
+    return _gap(index, r["nodes"]["tree"], r.get("node_improve"), other.get("node_improve"))
 
 
 def split_margin(index: int, r: Outputs, other: Outputs) -> float:
     """The same for rpart's competitors and surrogates."""
-    return _gap(index, r["splits"]["tree"], r["split_improve"], other["split_improve"])
+    return _gap(index, r["splits"]["tree"], r.get("split_improve"), other.get("split_improve"))
 
 
-def _gap(index: int, tree: Array, theirs: Array, ours: Array) -> float:
+def _gap(index: int, tree: Array, theirs: Array | None, ours: Array | None) -> float:
+    if theirs is None or ours is None:  # a candidate need not give its gains
+        return math.inf
     theirs, ours = np.nan_to_num(theirs), np.nan_to_num(ours)
     scale = max(theirs[tree == tree[index]].max(), ours[index])
     return float(abs(ours[index] - theirs[index]) / scale) if scale else math.inf
