@@ -22,6 +22,15 @@ def live_r(r_session):
     return LiveR(r_session)
 
 
+@pytest.fixture
+def chromium():
+    """`chromium(path)` opens a page, checks what every page must satisfy, and gives a `tests.browser.Seen`."""
+    from tests import browser
+
+    program = browser.find_chromium()
+    return lambda path: browser.read_page(program, path)
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "r_session" in item.fixturenames:

@@ -3,6 +3,8 @@
 import base64
 import io
 import platform
+import re
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
@@ -15,7 +17,11 @@ from parity.verdict import Finding
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PAGE_INCHES = 10.0  # a plot this wide fills the page
+BLUE, RED = "#1f5fa8", "#a41414"
+
 _STYLE: Any = {
+    "svg.fonttype": "none",  # the browser has fonts for more alphabets than matplotlib
     "text.parse_math": False,  # a $ in a user's column name is only a $
     "svg.hashsalt": "parity",  # the same plot gives the same bytes
     "axes.spines.top": False,
@@ -44,7 +50,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Code:
-    """Text whose lines and spaces are kept."""
+    """Text whose lines and spaces are kept. It may be a cell of a table."""
 
     text: str
 
@@ -72,6 +78,8 @@ def render(title: str, sections: Sequence[Section], command: str, r_versions: Ma
 
 
 def _cell(value: Any, digits: int) -> str:
+    if isinstance(value, Code):
+        return value.text
     if not isinstance(value, float):
         return "" if value is None else str(value)
     if value != value:
@@ -82,7 +90,7 @@ def _cell(value: Any, digits: int) -> str:
 def _tone(value: Any) -> str:
     if isinstance(value, Finding):
         return "agrees" if value.agrees else "differs" if value.differs else "open"
-    return "number" if isinstance(value, int | float) else "text"
+    return "number" if isinstance(value, int | float) else "code" if isinstance(value, Code) else "text"
 
 
 def _svg(plot: Plot) -> str:
@@ -90,8 +98,10 @@ def _svg(plot: Plot) -> str:
     from matplotlib.figure import Figure
 
     content = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(plot.inches, layout="constrained")
         plot.draw(figure)
         figure.savefig(content, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return base64.b64encode(content.getvalue()).decode()
+    legible = re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", content.getvalue())  # XML allows no control characters
+    return base64.b64encode(legible).decode()

@@ -1,27 +1,24 @@
-"""Plots of Python's outputs beside R's."""
+"""Python's outputs beside R's."""
 
-import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from parity import procedures
-from parity.procedures.nodes import node_paths, show_node
-from parity.verdict import Sides, Verdict
-from parity.views.page import Plot
-from parity.views.trees import draw_tree
+from parity.verdict import Interval, Sides, Verdict
+from parity.views.page import BLUE, PAGE_INCHES, Plot, Table
 from pyimpl.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PANELS_ACROSS = 3
-_MOST_PANELS = 6
+_PANELS_ACROSS = 4
 _MOST_POINTS = 5000
-_ANCESTORS_SHOWN = 2
+_BY_NODE = ("node_", "leaf_", "split_")
 
 
 def agreement_plots(verdicts: Sequence[Verdict]) -> list[Plot]:
@@ -29,24 +26,26 @@ def agreement_plots(verdicts: Sequence[Verdict]) -> list[Plot]:
     by_procedure: dict[str, list[Sides]] = defaultdict(list)
     for sides in filter(None, (verdict.sides for verdict in verdicts)):
         by_procedure[sides.procedure].append(sides)
+    # Once the trees differ, the rows of these outputs no longer stand for the same nodes.
+    unpaired = _BY_NODE if any(each.divergence and each.divergence.output == "nodes" for each in verdicts) else ()
     plots = []
     for name, cases in by_procedure.items():
-        if panels := _panels(name, cases):
-            caption = f"{name}: Python against R. Equal values lie on the line, and the title gives the largest gap."
-            height = 2.4 * -(-len(panels) // _PANELS_ACROSS)
-            plots.append(Plot(caption, partial(_draw_panels, panels), (7.5, height)))
+        if panels := _panels(name, cases, unpaired):
+            pooled = f", {len(cases)} cases together" if len(cases) > 1 else ""
+            caption = f"Python against R for {name}{pooled}. Equal values lie on the line."
+            plots.append(Plot(caption, partial(_draw_panels, panels), (PAGE_INCHES, 2.7)))
     return plots
 
 
-def _panels(procedure: str, cases: Sequence[Sides]) -> dict[str, Array]:
+def _panels(procedure: str, cases: Sequence[Sides], unpaired: tuple[str, ...]) -> dict[str, Array]:
     """R's values above the other side's. Outputs with one axis, and late in the list, are what a user reads."""
     panels: dict[str, Array] = {}
     last_first = procedures.BY_NAME[procedure].outputs[::-1]
-    for output in sorted(last_first, key=lambda output: abs(len(output.axes) - 1)):
+    for output in sorted(last_first, key=lambda output: len(output.axes) or np.inf):
         name = output.name
         both = [(sides.r[name], sides.other[name]) for sides in cases if name in sides.r and name in sides.other]
         pairs = [[r.ravel(), other.ravel()] for r, other in both if r.shape == other.shape]
-        if output.tolerance.relative and pairs and len(panels) < _MOST_PANELS:
+        if pairs and len(panels) < _PANELS_ACROSS and not (output.tolerance.is_exact or name.startswith(unpaired)):
             values = np.hstack(pairs)
             if (known := np.isfinite(values).all(axis=0)).any():
                 panels[name] = values[:, known]
@@ -54,37 +53,42 @@ def _panels(procedure: str, cases: Sequence[Sides]) -> dict[str, Array]:
 
 
 def _draw_panels(panels: dict[str, Array], figure: "Figure") -> None:
-    grid = figure.add_gridspec(-(-len(panels) // _PANELS_ACROSS), _PANELS_ACROSS)
+    grid = figure.add_gridspec(1, _PANELS_ACROSS)
     for place, (name, (r, other)) in enumerate(panels.items()):
         axes, gaps = figure.add_subplot(grid[place]), np.abs(other - r)
         shown = np.append(np.arange(0, len(r), -(-len(r) // _MOST_POINTS)), gaps.argmax())
         axes.axline((r[0], r[0]), slope=1, color="0.75", linewidth=0.8, zorder=0)
-        axes.scatter(r[shown], other[shown], s=7, alpha=0.6, linewidths=0, rasterized=True)
-        axes.set(xlabel="R", ylabel="Python", title=f"{name} ({gaps.max():.2g})")
+        axes.scatter(r[shown], other[shown], s=9 if len(r) > 30 else 25, color=BLUE, linewidths=0, rasterized=True)
+        limits = min(axes.get_xlim() + axes.get_ylim()), max(axes.get_xlim() + axes.get_ylim())
+        axes.set(xlabel="R", ylabel="Python", xlim=limits, ylim=limits)
+        axes.set_title(f"{name}\nlargest gap {gaps.max():.2g}", fontsize="medium")
+        axes.locator_params(nbins=4)
 
 
-def node_plots(verdict: Verdict) -> list[Plot]:
-    """The first node that differs, in its place in each side's tree. None if the first difference is elsewhere."""
-    divergence, sides = verdict.divergence, verdict.sides
-    if not (divergence and sides and divergence.output == "nodes" and divergence.position):
+def figure_tables(verdicts: Sequence[Verdict]) -> list[Table]:
+    """The outputs that are single figures, if there is just one case to show."""
+    if len(verdicts) != 1 or not (sides := verdicts[0].sides):
         return []
-    (index,) = divergence.position
-
-    def draw(figure: "Figure") -> None:
-        for axes, name, outputs in zip(
-            figure.subplots(1, 2), ("R", verdict.subject), (sides.r, sides.other), strict=True
-        ):
-            draw_tree(axes, *_surroundings(outputs["nodes"], index))
-            axes.set_title(name)
-
-    return [Plot(f"The first node that differs: {divergence.where}. Rows that meet a rule go left.", draw, (9, 3.6))]
+    rows = [
+        (name, r.item(), sides.other[name].item())
+        for name, r in sides.r.items()
+        if name in sides.other and r.ndim == sides.other[name].ndim == 0
+    ]
+    return [Table(pd.DataFrame(rows, columns=["Figure", "R", "Python"], dtype=object), digits=10)] if rows else []
 
 
-def _surroundings(nodes: Array, index: int) -> tuple[list[str], list[int], int]:
-    """The labels and depths of a node, its children, its nearest ancestors and theirs; and its own place among them."""
-    paths = node_paths(nodes, index)
-    own = paths[index]
-    parents = [own[:depth] for depth in range(max(1, len(own) - _ANCESTORS_SHOWN), len(own) + 1)]
-    shown = [node for node, path in paths.items() if path == parents[0] or path[:-1] in parents]
-    labels = [textwrap.fill(show_node(nodes[node]), 16, max_lines=4) for node in shown]
-    return labels, [len(paths[node]) for node in shown], shown.index(index)
+def interval_plots(verdict: Verdict) -> list[Plot]:
+    caption = (
+        f"The gap between {verdict.subject} and R, with its interval. "
+        "A measure is equivalent when the whole interval lies in the shaded margin."
+    )
+    inches = (PAGE_INCHES, 0.2 + 0.75 * len(verdict.intervals))
+    return [Plot(caption, partial(_draw_intervals, verdict.intervals), inches)] if verdict.intervals else []
+
+
+def _draw_intervals(intervals: Sequence[Interval], figure: "Figure") -> None:
+    for axes, each in zip(figure.subplots(len(intervals), squeeze=False)[:, 0], intervals, strict=True):
+        axes.axvspan(-each.margin, each.margin, color="#e3f1e6")
+        axes.axvline(0, color="0.6", linewidth=0.8)
+        axes.plot([each.low, each.high], [0, 0], "|-", color=BLUE, linewidth=2, markersize=9)
+        axes.set_yticks([0], [f"{each.measure}\n{each.status}"])

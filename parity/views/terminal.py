@@ -20,7 +20,7 @@ def details(verdict: Verdict) -> list[str]:
     shown_always = [*map(_interval, verdict.intervals), *verdict.notes]
     if verdict.status.agrees:
         return shown_always + [
-            f"{_place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
+            f"{place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
             for each in verdict.corrections
         ]
     lines = [f"{verdict.subject} against {source(verdict.evidence)}"] if verdict.evidence else []
@@ -39,7 +39,7 @@ def _interval(interval: Interval) -> str:
     )
 
 
-def _place(divergence: Divergence) -> str:
+def place(divergence: Divergence) -> str:
     return f"{divergence.output} at {divergence.where}" if divergence.where else divergence.output
 
 
@@ -49,7 +49,7 @@ def _rounded(figure: float | str) -> str:
 
 def _divergence(divergence: Divergence, subject: str) -> list[str]:
     lines = [
-        f"first in {_place(divergence)}:",
+        f"first in {place(divergence)}:",
         f"  {'R':<{len(subject)}}  {divergence.r}",
         f"  {subject}  {divergence.other}",
         f"{divergence.n_differing:,} of {divergence.n_values:,} values differ; tolerance: {divergence.tolerance}",
