@@ -80,12 +80,13 @@ def _doubts(numerals: dict[str, Column], separator: str | None) -> dict[str, str
     }
     proven = {key for key, cells in marked.items() if not cells.str.fullmatch(_THOUSANDS).all()}
     decimal_marks = {mark for _, mark in proven}
+    doubtful_marks = ",." if separator == ";" or "," in decimal_marks else ","
     return {
         name: f"Column {name!r} has {cells.iloc[0]!r} in row {cells.index[0]}, where {mark!r} could be a decimal mark "
-        "or a thousands separator. Save the file with decimal points and commas between cells, without thousands "
-        "separators, or as an Excel workbook with these cells as numbers."
+        "or a thousands separator. Save the numbers without thousands separators, with decimal points, and with "
+        "commas between cells."
         for (name, mark), cells in marked.items()
-        if (name, mark) not in proven and decimal_marks != {mark} and (mark == "," or separator not in (None, ","))
+        if (name, mark) not in proven and decimal_marks != {mark} and mark in doubtful_marks
     }
 
 

@@ -104,8 +104,8 @@ def _is_meant_as_numbers(text: Column) -> bool:
 
 def _stray_word(text: Column) -> str:
     stray = text.notna() & ~is_numeral(text)
-    row = stray.idxmax()
-    return f"Column {text.name!r} should hold plain numbers, but row {row} has {text[stray].iloc[0][:40]!r}{_and_others(stray)}."
+    row, word = stray.idxmax(), text[stray].iloc[0][:40]
+    return f"Column {text.name!r} should hold plain numbers, but row {row} has {word!r}{_and_others(stray)}."
 
 
 def _refuse_respellings(text: Column, advice: str) -> None:
@@ -114,6 +114,6 @@ def _refuse_respellings(text: Column, advice: str) -> None:
     for row, label in text.dropna().drop_duplicates().items():
         if (first := seen.setdefault(folded(label), label)) != label:
             raise InputError(
-                f"Column {text.name!r} has both {first!r} and, in row {row}, {label!r}, which differ only in case or "
-                f"spacing. Spell them alike, {advice}."
+                f"Column {text.name!r} has both {first!r} and, in row {row}, {label!r}, which differ only in case, "
+                f"spacing or the form of a letter. Spell them alike, {advice}."
             )

@@ -11,7 +11,7 @@ from parity.errors import InputError
 
 def folded(text: object) -> str:
     """Without the differences of case and spacing that people overlook."""
-    return unicodedata.normalize("NFC", " ".join(str(text).split())).casefold()
+    return unicodedata.normalize("NFKC", " ".join(str(text).split())).casefold()
 
 
 def spelt(value: object) -> str:
@@ -22,7 +22,7 @@ def spelt(value: object) -> str:
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
-    shown = [str(item) for item in items]
+    shown = [text if text.isprintable() else repr(text) for text in map(str, items)]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
@@ -38,9 +39,11 @@ def load(data: Data, table: str | None) -> Sheet:
     if isinstance(data, pd.DataFrame):
         return _tidied(Sheet(data if data.index.name == ROW and data.index.is_unique else numbered(data)))
     try:
-        return _tidied(_read(Path(data), table))
+        sheet = _tidied(_read(Path(data), table))
+        _refuse_totals(sheet.frame)
     except InputError as error:
         raise InputError(f"Cannot read {data}. {error}") from error
+    return sheet
 
 
 def _read(path: Path, table: str | None) -> Sheet:
@@ -48,6 +51,8 @@ def _read(path: Path, table: str | None) -> Sheet:
         raise InputError("It is a folder. Name a file in it.")
     if not path.exists():
         raise InputError("There is no such file. Check the path.")
+    if path.is_file() and not path.stat().st_size:
+        raise InputError("It is empty. Check that it is the file you meant.")
     try:
         return _read_format(path, table)
     except (InputError, ImportError, MemoryError):
@@ -74,6 +79,16 @@ def _read_format(path: Path, table: str | None) -> Sheet:
     if ending in _PARQUET:
         return formats.read_parquet(path)
     return formats.read_labelled(path, _LABELLED[ending]) if ending in _LABELLED else read_delimited(path)
+
+
+def _refuse_totals(frame: pd.DataFrame) -> None:
+    """A row of totals would pass for one more patient, with a very long time or a class of its own."""
+    numbers = frame.select_dtypes("float")
+    above, last = numbers.iloc[:-1], numbers.iloc[-1]
+    with np.errstate(invalid="ignore"):  # infinities of both signs
+        sums = np.isclose(above.sum(), last, rtol=1e-9) & (last > above.max())
+    if len(above) > 5 and sums.sum() >= 2 and 2 * sums.sum() > last.count():
+        raise InputError(f"Row {frame.index[-1]} holds the totals of the rows above it. Delete it.")
 
 
 def _tidied(sheet: Sheet) -> Sheet:
