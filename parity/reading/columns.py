@@ -112,8 +112,8 @@ def _refuse_respellings(text: Column, advice: str) -> None:
     """Male and male are probably one level, but Aa and aa are two, so neither is assumed."""
     seen: dict[str, str] = {}
     for row, label in text.dropna().drop_duplicates().items():
-        if (first := seen.setdefault(folded(label), label)) != label:
+        if (first := seen.setdefault(folded(label).rstrip("."), label)) != label:
             raise InputError(
                 f"Column {text.name!r} has both {first!r} and, in row {row}, {label!r}, which differ only in case, "
-                f"spacing or the form of a letter. Spell them alike, {advice}."
+                f"spacing, a full stop or the form of a letter. Spell them alike, {advice}."
             )

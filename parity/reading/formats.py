@@ -17,10 +17,9 @@ def read_workbook(path: Path, table: str | None) -> Sheet:
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     filled = [name for name, sheet in sheets.items() if sheet.start is not None]
     cells = sheets[find_table(filled, table, "sheet with data")].to_python(skip_empty_area=False)
-    rows = [list(map(str, row)) for row in cells]  # the text of a float gives the same float back
+    rows = [list(map(spelt, row)) for row in cells]  # the text of a float gives the same float back
     header = find_header(rows[:HEAD_ROWS])
-    names = list(map(spelt, cells[header]))
-    frame = pd.DataFrame(rows[header + 1 :], columns=names, dtype=TEXT)
+    frame = pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype=TEXT)
     return Sheet(numbered(frame, header + 2), title_notes(rows, header))
 
 

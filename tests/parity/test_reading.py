@@ -96,6 +96,7 @@ REFUSED = {
     "no events": (PLAIN.replace(",1,", ",0,"), "'died' has no events"),
     "1 and 2": (PLAIN.replace(",0,", ",2,"), r"1 \(2\), 2 \(2\).*--event-value"),
     "two spellings": (PLAIN.replace("Oslo", "köln"), "'Köln' and, in row 3, 'köln'"),
+    "a full stop": (PLAIN.replace("Oslo", "Köln."), "'Köln' and, in row 3, 'Köln.'"),
     "totals": (PLAIN + "\n".join(LINES) + "\n108,4,13.75,Total\n", "Row 10 holds the totals"),
     "thousands comma": (PLAIN.replace("12,", '"1,200",'), "'1,200' in row 3.*thousands"),
     "thousands point": (SEMICOLONS.replace("12;", "1.200;"), "'1.200' in row 3.*thousands"),

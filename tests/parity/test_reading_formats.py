@@ -35,7 +35,7 @@ def test_a_workbook_with_a_title_a_margin_and_numbers_as_text(tmp_path):
 
 def test_a_point_is_doubtful_in_a_workbook_with_decimal_commas(tmp_path):
     with pytest.raises(InputError, match=r"'1\.814' in row 2"):
-        read_table(workbook(tmp_path / "a.xlsx", data=[["days", "bili"], ["1.814", "0,5"], ["30", "2"]]))
+        read_table(workbook(tmp_path / "a.xlsx", data=[["days", "bili"], ["1.814", "0,5"], [30, 2]]))
 
 
 def test_one_of_several_sheets_must_be_chosen(tmp_path):
