@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any, get_args, get_type_hints
 
+import numpy as np
+
 from parity.case import Case, Outputs
 from parity.explain import text
 from parity.explain.brier import BrierMetric
@@ -18,19 +20,28 @@ _CHOICES = get_type_hints(ConcordanceConvention) | get_type_hints(BrierConventio
 
 def diagnose(case: Case, r_outputs: Outputs, other_outputs: Outputs) -> tuple[str, ...]:
     """Notes for the verdict on a case of the concordance or brier procedures."""
-    output = "c_index" if case.procedure == "concordance" else "ibs"
-    if output not in r_outputs or output not in other_outputs:
-        return ()
     try:
-        r_value, value = (float(outputs[output].item()) for outputs in (r_outputs, other_outputs))
+        r_value, value, at = _disputed(case, r_outputs, other_outputs)
         if not math.isfinite(value) or _is_same(r_value, value):
             return ()
-        return tuple(_diagnosis(*_as_r_ran_it(case), r_value, value))
+        return tuple(_diagnosis(*_as_r_ran_it(case, at), r_value, value))
     except Exception as error:  # the verdict stands whatever a candidate returned, and must not be lost
         return (f"No diagnosis: {error}",)
 
 
-def _as_r_ran_it(case: Case) -> tuple[Metric, Recipe]:
+def _disputed(case: Case, r: Outputs, other: Outputs) -> tuple[float, float, float | None]:
+    """R's figure and the candidate's. Of a curve with no integral, those at the time where they are furthest apart."""
+    output = "c_index" if case.procedure == "concordance" else "ibs"
+    if output in r and output in other:
+        return float(r[output].item()), float(other[output].item()), None
+    if "brier" not in other:
+        return math.nan, math.nan, None
+    with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+        worst = np.nanargmax(np.abs(other["brier"] - r["brier"]))
+    return float(r["brier"][worst]), float(other["brier"][worst]), float(case.data["times"][worst])
+
+
+def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
     scored, switches = case.data["scored"], dict(case.arguments)
     y, train = _outcome(scored), _outcome(case.data["train"]) if "train" in case.data else None
     metric: Metric
@@ -38,8 +49,9 @@ def _as_r_ran_it(case: Case) -> tuple[Metric, Recipe]:
         metric = ConcordanceMetric(y, scored["risk"], train, switches.pop("tau", None))
     else:
         covariates = scored.drop(columns=["time", "event"]) if case.procedure == "brier-cox" else None
-        ends = switches.pop("start", None), switches.pop("end", None)
-        metric = BrierMetric(y, case.data["survival"], case.data["times"], train, covariates, *ends)
+        ends = {name: switches.pop(name, None) for name in ("start", "end")}
+        span = ends if at is None else {"at": at}
+        metric = BrierMetric(y, case.data["survival"], case.data["times"], train, covariates, **span)
     named = metric.recipe(switches.pop("convention"))
     return metric, {**named, **switches, "train_weights": train is not None, "r_defects": True}
 
@@ -58,14 +70,14 @@ def _diagnosis(metric: Metric, r_recipe: Recipe, r_value: float, value: float) -
     if not matches:
         nearest = min((label for label in values if math.isfinite(values[label])), key=lambda k: abs(values[k] - value))
         return [
-            f"No convention or single switch gives the {metric.name} {text.number(value)}. "
+            f"No convention or single switch gives {text.number(value)} as the {metric.name}. "
             f"The nearest is {nearest}, at {text.number(values[nearest])}."
         ]
     matches.sort(key=lambda label: len(changed(r_recipe, recipes[label])))
     # Of the conventions that give it, the plainest; and any one switch that does.
     named = sorted((label for label in matches if not label.startswith("R's")), key=lambda label: label.count("+"))
     shown = [*(label for label in matches if label not in named), *named[:N_NAMED]]
-    lines = [f"The {metric.name} {text.number(value)} is given by: {'; '.join(shown)}."]
+    lines = [f"The {metric.name}, {text.number(value)}, is given by: {'; '.join(shown)}."]
     if _is_same(metric.value(r_recipe), r_value):
         lines += text.step_lines("R", matches[0], metric.steps(r_recipe, recipes[matches[0]]))
     return lines

@@ -103,8 +103,8 @@ def _explain(metric: Metric, value: str | None, between: Sequence[str]) -> Expla
     printed = None if value is None else Printed.parse(value)
     steps = _steps(metric, between) if between else ()
     figures = tuple(metric.figures())
-    if not (listed := _values([figure for figure in figures if not figure.slip]).values()):
-        raise InputError(f"No convention gives a {metric.name.removeprefix('integrated ')}. {figures[0].reason}")
+    if not (listed := _values([figure for figure in figures if not (figure.slip or figure.is_area)]).values()):
+        raise InputError(f"No convention can compute the {metric.name}. {figures[0].reason}")
     matches: tuple[str, ...] = ()
     if printed is None:
         span = f"{text.number(min(listed))} to {text.number(max(listed))}"
@@ -127,19 +127,26 @@ def _steps(metric: Metric, between: Sequence[str]) -> tuple[Step, ...]:
     return metric.steps(*map(metric.recipe, between))
 
 
+def _plainest(labels: Sequence[str]) -> list[str]:
+    """Fewest modifiers first, and none that only adds modifiers to another."""
+    parts = {label: set(label.split("+")) for label in labels}
+    needed = (label for label in labels if not any(other < parts[label] for other in parts.values()))
+    return sorted(needed, key=lambda label: len(parts[label]))
+
+
 def _search(figures: Sequence[Figure], printed: Printed) -> tuple[tuple[str, ...], list[str]]:
-    """The labels that give the printed value, plainest first, and the lines that say so."""
+    """The labels that give the printed value, and the lines that say so."""
     values, meanings = _values(figures), {figure.label: figure.meaning for figure in figures}
     # Only an area can exceed 1, so for the rest such a value is a percentage that lost its sign.
     in_percent = printed.value > 1 and not printed.percent
-    scales = {label: 100 if in_percent and "+area" not in label else 1 for label in values}
+    scales = {figure.label: 100 if in_percent and not figure.is_area else 1 for figure in figures}
     scaled = {label: value * scales[label] for label, value in values.items()}
 
     def line(label: str) -> str:
         shown = printed.show(scaled[label], extra_digits=2) + ("%" if scales[label] == 100 else "")
         return f"  {label} = {shown} ({meanings[label]})"
 
-    matches = sorted((label for label in values if printed.admits(scaled[label])), key=lambda label: label.count("+"))
+    matches = _plainest([label for label in values if printed.admits(scaled[label])])
     if not matches:
         nearest = sorted(values, key=lambda label: abs(scaled[label] - printed.value))[:N_NAMED]
         untried = [f"Not tried: {each.label}. {each.reason}" for each in figures if each.reason and not each.slip]

@@ -38,6 +38,11 @@ class Figure:
     reason: str = ""
     slip: bool = False
 
+    @property
+    def is_area(self) -> bool:
+        """An area is in units of time, unlike every other figure."""
+        return "+area" in self.label
+
 
 @dataclass(frozen=True)
 class Culprit:

@@ -37,6 +37,14 @@ def test_a_failed_comparison_names_the_mistake(name, mistake, expected):
     assert all(text in found for text in expected), found
 
 
+def test_a_curve_alone_is_explained_at_its_worst_time():
+    (case,) = catalog.select("brier/GBSG2/pec-part-of-range")
+    curve = run_pyimpl(replace(case, arguments={**case.arguments, "censoring": "nelson-aalen"}))["brier"]
+    first, *_ = diagnose(case, RecordedR(ANSWERS_FOLDER).answer(case).outputs, {"brier": curve})
+    assert first.startswith("The Brier score at time")
+    assert "with censoring='nelson-aalen'" in first
+
+
 def test_a_figure_that_nothing_gives_is_not_explained():
     assert notes("concordance/veteran/harrell", c_index=np.array(0.123)).startswith("No convention or single switch")
 
