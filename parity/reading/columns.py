@@ -44,7 +44,7 @@ def as_numbers(column: Column) -> Column:
             raise InputError(f"{_stray_word(text)} Correct it, or empty the cell if the value is missing.")
     numbers = pd.to_timedelta(column) / pd.Timedelta(days=1) if column.dtype.kind == "m" else column
     numbers = pd.Series(numbers.to_numpy(object if is_factor(column) else float, na_value=np.nan), column.index, float)
-    refuse_rows(column, np.isinf(numbers), "an infinite value")
+    refuse_rows(column, numbers.abs() == np.inf, "an infinite value")
     return numbers
 
 
