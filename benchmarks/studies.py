@@ -6,8 +6,9 @@ from timing import in_process, print_header, print_row, seconds
 
 from parity import datasets
 from parity.files import DATA_FOLDER
+from parity.scoring import r_session
 from parity.study import boosting, survival
-from parity.study.protocol import r_session, run_replicate
+from parity.study.protocol import run_replicate
 
 COLUMNS = {"survival": ["--time", "time", "--event", "event"], "boosting": ["--outcome", "y"]}
 

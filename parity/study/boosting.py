@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from parity.case import Case, Outputs
 from parity.errors import InputError
 from parity.procedures.base import Output, counted, named
 from parity.procedures.classifiers import RATES
 from parity.procedures.nodes import locate_node, show_node
-from parity.study.protocol import LARGEST_SEED, Engine, Protocol
+from parity.scoring import Engine, classification
+from parity.study.protocol import LARGEST_SEED, Protocol
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.boost.estimator import M1
 
@@ -59,7 +59,8 @@ class BoostingProtocol(Protocol):
             engine(Case("boost", "adaboost-predictions", data, boosting | {"maxdepth": d}, seed)) for d in DEPTHS
         ]
         tree = engine(Case("tree", "tree-predictions", data, {"wanted": ["nodes"] if is_first else []}, seed))
-        tables = [_classification_table(data["test"]["y"], model, engine) for model in (*boosted, tree)]
+        truth = data["test"]["y"] == "positive"
+        tables = [classification(engine, truth, model["new_class"] == "positive") for model in (*boosted, tree)]
         outputs = {"leaves": tree["leaves"]} | {
             name: np.array([each[name] for each in tables]) for name in ("counts", "rates")
         }
@@ -83,9 +84,3 @@ class BoostingProtocol(Protocol):
             Output("counts", EXACT, (method, *cell)),
             Output("rates", ROUNDING, (method, named(*RATES), named("estimate", "lower limit", "upper limit"))),
         )
-
-
-def _classification_table(y: "pd.Series[Any]", model: Outputs, engine: Engine) -> Outputs:
-    predicted = pd.Categorical.from_codes((model["new_class"] == "positive").astype(np.int8), y.cat.categories)
-    scored = pd.DataFrame({"y": y.array, "predicted": predicted})
-    return engine(Case("table", "classification-table", {"scored": scored}, {"positive": "positive"}))

@@ -1,26 +1,24 @@
 """What a study's protocol is made of. It is written once, and run by either engine."""
 
-import functools
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from parity.case import Case, Outputs
-from parity.engines import LiveR, run_pyimpl
+from parity.case import Outputs
+from parity.engines import run_pyimpl
 from parity.errors import InputError, NoAnswerError
 from parity.procedures.base import Output
+from parity.scoring import Engine, in_python, in_r
 from parity.views.page import Section, Table
 from pyimpl import RRandom
 from pyimpl.arrays import Array
 from pyimpl.checks import whole_number
-from rbridge import RError, RSession, RWarning
+from rbridge import RError
 
-Engine = Callable[[Case], Outputs]
 Replicates = Mapping[int, Outputs]
 
 FAILURE = "failure"  # the only output of a replicate whose models could not be fitted
@@ -99,27 +97,7 @@ def shown(table: pd.DataFrame, caption: str) -> Table:
     return Table(table.rename(columns=lambda name: name.replace("_", " ")), caption, digits=3)
 
 
-@functools.cache
-def r_session() -> RSession:
-    """One for each process. A large cohort may keep R busy for any length of time."""
-    return RSession(timeout=None)
-
-
-@functools.cache
-def _live_r() -> LiveR:
-    return LiveR(r_session())
-
-
-def _in_r(case: Case) -> Outputs:
-    with warnings.catch_warnings(action="ignore", category=RWarning):
-        return _live_r().answer(case).outputs
-
-
-ENGINES: dict[str, Engine] = {
-    "python": functools.partial(run_pyimpl, r_defects=False),
-    "r": _in_r,
-    "python with R's defects": run_pyimpl,
-}
+ENGINES: dict[str, Engine] = {"python": in_python, "r": in_r, "python with R's defects": run_pyimpl}
 
 
 def run_replicate(protocol: Protocol, engine: str, index: int) -> tuple[int, Outputs]:

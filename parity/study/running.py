@@ -11,16 +11,16 @@ import pandas as pd
 from tqdm import tqdm
 
 from parity.case import Outputs
-from parity.errors import InputError, NoAnswerError
+from parity.errors import InputError
+from parity.scoring import start_r
 from parity.study import workers
 from parity.study.agreement import judge_replicates
 from parity.study.folder import Folder
-from parity.study.protocol import FAILURE, MOST_REPLICATES, Protocol, Replicates, Report, r_session, run_replicate
-from parity.verdict import Evidence, Verdict
+from parity.study.protocol import FAILURE, MOST_REPLICATES, Protocol, Replicates, Report, run_replicate
+from parity.verdict import Verdict
 from parity.views import terminal
 from parity.views.page import Code, Section, render
 from pyimpl.checks import one_of, whole_number
-from rbridge import RBridgeError
 
 _ENGINES = {"python": ("python",), "r": ("r",), "both": ("python", "r")}
 _MOST_VERDICTS_SHOWN = 10
@@ -61,7 +61,10 @@ class Running:
     def run(self, protocol: Protocol, report_type: type[Report[Any]], statement: tuple[str, ...]) -> Study:
         if protocol.n_replicates > MOST_REPLICATES:
             raise InputError(f"A study takes up to {MOST_REPLICATES:,} replicates. Ask for fewer --repeats.")
-        evidence = _start_r(protocol) if self.engine != "python" else None
+        evidence = None
+        if self.engine != "python":
+            protocol.check_for_r()
+            evidence = start_r(f"the {protocol.name} study", protocol.r_packages)
         names = (*report_type.table_names, "replicates", "replicates_r")
         folder = None if self.out is None else Folder(Path(self.out), protocol, self.engine, names)
         results = [self._replicates(protocol, engine, folder) for engine in _ENGINES[self.engine]]
@@ -111,16 +114,6 @@ class Running:
                 for index, outputs in finished:
                     keep(index, outputs)
         return dict(sorted(done.items()))
-
-
-def _start_r(protocol: Protocol) -> Evidence:
-    protocol.check_for_r()
-    try:
-        versions = r_session().versions(protocol.r_packages)
-    except RBridgeError as error:
-        raise NoAnswerError(str(error)) from None
-    platform = versions.pop("platform")
-    return Evidence("live", f"the {protocol.name} study", versions, platform)
 
 
 def _succeeded(replicates: Replicates) -> Replicates:

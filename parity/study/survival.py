@@ -10,14 +10,15 @@ import pandas as pd
 
 from parity.case import Case, Outputs
 from parity.errors import InputError
-from parity.procedures.base import Output, counted, named, outcome_of
+from parity.procedures.base import Output, counted, named
 from parity.procedures.nodes import locate_node, show_node
-from parity.study.protocol import LARGEST_SEED, Engine, Protocol
+from parity.scoring import MOST_CELLS, Engine, brier, c_index
+from parity.study.protocol import LARGEST_SEED, Protocol
 from parity.tolerances import COMPLEMENT, COX_FIT, EXACT, ROUNDING
 from pyimpl import RRandom
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of, real_number, whole_number
-from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS, pec_grid
+from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.steps import StepFunction
 
 # The nearest that randomForestSRC 3.6.0 comes to its defaults of 2015.
@@ -29,8 +30,6 @@ SETS = ("training", "test")
 
 _NODE_SIZES = (1, 3, 5, 10, 15, 20, 30, 50, 75, 100, 150, 250, 500, 1000, 2500, 5000, 10_000)
 _SAME_ERROR = 1e-9
-_MOST_TIMES = 2000
-_MOST_CELLS = 5 * 10**7
 _CURVE_POINTS = 61
 _R_CONCORDANCE = ("harrell", "uno", "randomForestSRC", "pec")
 _R_BRIER = ("pec", "pec-cox", "randomForestSRC")
@@ -62,9 +61,9 @@ class SurvivalProtocol(Protocol):
         if self.horizon is not None:
             real_number("horizon", self.horizon, 0)
         n_times = self.frame["time"][self.frame["event"] == 1].nunique()
-        if not self.forest["ntime"] and n * n_times > _MOST_CELLS:
+        if not self.forest["ntime"] and n * n_times > MOST_CELLS:
             raise InputError(
-                f"Curves for {n:,} rows at all {n_times:,} event times pass the limit of {_MOST_CELLS:,} values. "
+                f"Curves for {n:,} rows at all {n_times:,} event times pass the limit of {MOST_CELLS:,} values. "
                 "Use fewer times, as with --set ntime=150."
             )
 
@@ -122,7 +121,7 @@ class SurvivalProtocol(Protocol):
         for part in [data] if self.prune_on == "test" else _inner_splits(data["train"], seed):
             if part["train"]["event"].any():
                 risks = (engine(self._tree(part, seed, nodesize=size))["new_risk"] for size in self.node_sizes)
-                errors.append([1 - self._c_index(part["test"], risk, engine) for risk in risks])
+                errors.append([1 - c_index(engine, part["test"], risk, self.concordance) for risk in risks])
         return np.asarray(pd.DataFrame(errors, columns=self.node_sizes, dtype=float).mean())
 
     def _best_node_size(self, errors: Floats) -> int:
@@ -130,41 +129,20 @@ class SurvivalProtocol(Protocol):
         known = np.nan_to_num(errors, nan=np.inf)
         return self.node_sizes[int(np.flatnonzero(known <= known.min() + _SAME_ERROR)[-1])]
 
-    def _c_index(self, rows: pd.DataFrame, risk: Floats, engine: Engine) -> float:
-        if not rows["event"].any():  # some of R's functions stop here, where others give NaN
-            return math.nan
-        scored = pd.DataFrame({"time": rows["time"].to_numpy(), "event": rows["event"].to_numpy(), "risk": risk})
-        return float(engine(Case("C", "concordance", {"scored": scored}, {"convention": self.concordance}))["c_index"])
-
     def _scores(self, rows: pd.DataFrame, model: Outputs, prefix: str, engine: Engine) -> dict[str, Any]:
         predicted = ~np.isnan(model[f"{prefix}risk"])  # a small forest leaves some rows out of no bag
-        rows, risk, survival = rows[predicted], model[f"{prefix}risk"][predicted], model[f"{prefix}survival"][predicted]
-        times = self._brier_times(rows, model["times"])
-        is_cox = self.brier == "pec-cox"
-        data = {
-            "scored": rows if is_cox else rows[["time", "event"]],
-            "survival": StepFunction(model["times"], survival, 1.0)(times),
-            "times": times,
-        }
-        brier = engine(Case("IBS", "brier-cox" if is_cox else "brier", data, {"convention": self.brier}))
-        curve = StepFunction(times, brier["brier"], 0.0)(self.curve_times)
+        rows, curves = rows[predicted], StepFunction(model["times"], model[f"{prefix}survival"][predicted], 1.0)
+        scores = brier(engine, rows, curves, self.brier, self.horizon)
+        curve = StepFunction(scores["times"], scores["brier"], 0.0)(self.curve_times)
         return {
-            "c": self._c_index(rows, risk, engine),
-            "ibs": brier["ibs"],
-            "curves": np.where(self.curve_times <= times[-1], curve, np.nan),
+            "c": c_index(engine, rows, model[f"{prefix}risk"][predicted], self.concordance),
+            "ibs": scores["ibs"],
+            "curves": np.where(self.curve_times <= scores["times"][-1], curve, np.nan),
         }
-
-    def _brier_times(self, rows: pd.DataFrame, model_times: Floats) -> Floats:
-        """Each package's own choice, up to the horizon, and thinned evenly when there are very many."""
-        times = model_times if self.brier == "randomForestSRC" else pec_grid(outcome_of(rows))
-        if self.horizon is not None and self.horizon < times[-1]:
-            times = np.append(times[times < self.horizon], self.horizon)
-        most = min(_MOST_TIMES, _MOST_CELLS // len(self.frame))
-        return np.unique(np.quantile(times, np.linspace(0, 1, most), method="nearest"))
 
     def outputs(self) -> tuple[Output, ...]:
         cell = named(*METHODS), named(*SETS)
-        brier = COX_FIT if self.brier == "pec-cox" else ROUNDING
+        tolerance = COX_FIT if self.brier == "pec-cox" else ROUNDING
         return (
             Output("node_size_errors", COMPLEMENT, (named(*(f"node size {size}" for size in self.node_sizes)),)),
             Output("nodesize", EXACT),
@@ -172,8 +150,8 @@ class SurvivalProtocol(Protocol):
             Output("nodes", EXACT, (locate_node,), show=show_node),
             Output("leaf_mortality", ROUNDING, (counted("leaf"),)),
             Output("c", COMPLEMENT, cell),
-            Output("curves", brier, (*cell, counted("point"))),
-            Output("ibs", brier, cell),
+            Output("curves", tolerance, (*cell, counted("point"))),
+            Output("ibs", tolerance, cell),
         )
 
 
