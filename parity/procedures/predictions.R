@@ -26,8 +26,7 @@ adaboost_predictions <- function(data, arguments) {
   y <- data$train$y
   call <- ada_call(own_arguments(arguments))
   fit <- eval(call)
-  # predict gives the labels in sorted order, whatever the order of the levels.
-  outputs <- list(call = call, new_class = levels(y)[match(predict(fit, plain_predictors(data$test)), sort(levels(y)))])
+  outputs <- list(call = call, new_class = ada_classes(fit, data$test))
   if (!"history" %in% arguments$wanted) return(outputs)
   names <- original_names(data$train)
   nodes <- do.call(rbind, lapply(seq_len(fit$iter), function(tree) rpart_tables(fit, tree, x, names)$nodes))
@@ -36,6 +35,9 @@ adaboost_predictions <- function(data, arguments) {
     importance = squared_improvements(fit, nodes, names)
   ))
 }
+
+# predict gives the labels in sorted order, whatever the order of the levels.
+ada_classes <- function(fit, frame) levels(frame$y)[match(predict(fit, plain_predictors(frame)), sort(levels(frame$y)))]
 
 # ada's own curve is wrong while only one class is predicted.
 error_by_iteration <- function(fit, frame) {

@@ -1,0 +1,114 @@
+"""Which of a paper's figures hold. docs/auditing.md describes the claims file."""
+
+import functools
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from parity.audit.analysis import FEWEST_SEEDS, MOST_SEEDS
+from parity.audit.claim import Audit, Claim, ClaimWithoutData, Judgement
+from parity.audit.claims_file import ClaimsFile, read_claims
+from parity.audit.rerun import Rerun
+from parity.audit.results import CohortClaim, ResultClaim
+from parity.audit.running import Runner
+from parity.audit.script import R_PACKAGES
+from parity.errors import InputError, NoAnswerError
+from parity.scoring import start_r
+from parity.verdict import Evidence, Verdict
+
+__all__ = ["Audit", "AuditResult", "audit"]
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """`about` gives the paper's source, and an account of the data if there is any."""
+
+    title: str
+    about: tuple[str, ...]
+    verdicts: tuple[Verdict, ...]
+
+
+def audit(
+    claims: str | PathLike[str],
+    data: str | PathLike[str] | pd.DataFrame | None = None,
+    *,
+    live: bool = False,
+    seeds: int | None = None,
+) -> AuditResult:
+    """`data` takes the place of the file that the claims name. `live` reruns in R. Claims about the data come first."""
+    if seeds is not None and not FEWEST_SEEDS <= seeds <= MOST_SEEDS:
+        raise InputError(f"The number of seeds must be from {FEWEST_SEEDS} to {MOST_SEEDS:,}.")
+    file = read_claims(Path(claims))
+    auditor = _Auditor(file, Path(claims).parent, data, live, seeds)
+    labels = sorted(file.claims, key=lambda label: not isinstance(file.claims[label], CohortClaim))
+    verdicts = tuple(auditor.verdict(label, file.claims[label]) for label in labels)
+    about = [f"Source: {file.source}"] if file.source else []
+    return AuditResult(file.title, (*about, *(auditor.cohort.statement if auditor.cohort else ())), verdicts)
+
+
+class _Auditor:
+    def __init__(
+        self,
+        file: ClaimsFile,
+        folder: Path,
+        data: str | PathLike[str] | pd.DataFrame | None,
+        live: bool,
+        seeds: int | None,
+    ) -> None:
+        self._file, self._live, self._seeds = file, live, seeds
+        self._data_differs, self._missing = False, "the data. Describe it in [data]"
+        self._rerun = functools.cache(self._start_rerun)
+        self.cohort = None
+        if not file.data:
+            if data is not None:
+                raise InputError("The claims file needs a [data] table that names the outcome's columns.")
+            return
+        source = data if data is None or isinstance(data, pd.DataFrame) else Path(data)
+        if source is None and not file.data.name:
+            source = folder / (file.data.file or "")
+            if not source.is_file():  # a claims file often travels without its cohort
+                self._missing = f"the data{f', {source}' if file.data.file else ''}. Give it with --data"
+                return
+        try:
+            self.cohort = file.data.read(source)
+        except (InputError, ValueError) as error:
+            raise InputError(f"[data]: {error}\nIn a claims file, each option is a key of [data].") from None
+
+    def verdict(self, label: str, claim: Claim) -> Verdict:
+        evidence = None
+        if isinstance(claim, ClaimWithoutData):
+            judgement = claim.judge()
+        elif not self.cohort:
+            judgement = Judgement.lacking(self._missing)
+        elif isinstance(claim, CohortClaim):
+            judgement = claim.judge(self.cohort.frame)
+            self._data_differs |= judgement.finding.differs
+        elif label not in self._file.steps:
+            judgement = Judgement.lacking("the analysis. Describe it in [[analysis]]")
+        else:
+            assert isinstance(claim, ResultClaim)
+            judgement, evidence = self._on_result(label, claim)
+        subject = "the stated figures" if isinstance(claim, ClaimWithoutData | CohortClaim) else "the rerun"
+        return Verdict(label, judgement.finding, subject, evidence, notes=tuple(judgement.working))
+
+    def _on_result(self, label: str, claim: ResultClaim) -> tuple[Judgement, Evidence | None]:
+        analysis, place = self._file.steps[label]
+        try:
+            evidence = start_r("the steps of the claims file", R_PACKAGES) if self._live else None
+            judgement = self._rerun(analysis.name).judge(place, claim)
+        except NoAnswerError as error:
+            return Judgement.lacking(f"an answer from R. {str(error).removesuffix('.')}"), None
+        except (InputError, ValueError) as error:
+            raise InputError(f"{label}, analysis {analysis.name!r}: {error}") from None
+        if self._data_differs:
+            judgement.working.append("The data differ from the paper's description.")
+        return judgement, evidence
+
+    def _start_rerun(self, name: str) -> Rerun:
+        assert self.cohort
+        own = {label: found for label, found in self._file.steps.items() if found[0].name == name}
+        claims = [(place, cast(ResultClaim, self._file.claims[label])) for label, (_, place) in own.items()]
+        return Rerun(next(iter(own.values()))[0], claims, Runner(self.cohort.frame, self._live), self._seeds)

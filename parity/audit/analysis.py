@@ -1,0 +1,221 @@
+"""The data and the scripts that a claims file describes."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pandas as pd
+from pydantic import Field, model_validator
+
+from parity import datasets
+from parity.audit.claim import Entry
+from parity.errors import InputError
+from parity.reading import Cohort, class_cohort, find_column, read_table, survival_cohort
+from parity.user_cases import arguments_for
+from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
+from pyimpl.outcome import as_numbers
+
+SURVIVAL_MODELS = ("forest", "survival-tree")
+FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
+
+Setting = bool | int | float | str | list[int | float]
+
+
+class Data(Entry):
+    """A `file` beside the claims file, or the `name` of a shipped data set."""
+
+    file: str | None = None
+    name: str | None = None
+    table: str | None = None
+    time: str | None = None
+    event: str | None = None
+    outcome: str | None = None
+    above: float | None = None
+    event_value: int | str | list[int | str] | None = None
+    predictors: list[str] | None = None
+    drop: list[str] | None = None
+    factors: list[str] | None = None
+    complete_rows: bool = False
+
+    @model_validator(mode="after")
+    def _has_an_outcome(self) -> Self:
+        if self.file and self.name:
+            raise ValueError("Give either file or name.")
+        if bool(self.time) != bool(self.event) or bool(self.time) == bool(self.outcome):
+            raise ValueError("Name the columns: either time and event, or outcome.")
+        if self.above is not None and not self.outcome:
+            raise ValueError("above turns a measured outcome into two classes, so it needs outcome.")
+        return self
+
+    def read(self, source: Path | pd.DataFrame | None) -> Cohort:
+        """As in R, incomplete rows stay until a model leaves them out."""
+        table = datasets.load(str(self.name)) if source is None else source
+        choices = self.model_dump(include={"table", "event_value", "predictors", "drop", "factors"}, exclude_none=True)
+        choices["keep_incomplete"] = not self.complete_rows
+        if not self.outcome:
+            return survival_cohort(table, str(self.time), str(self.event), **choices)
+        if self.above is not None:
+            table = table.copy() if isinstance(table, pd.DataFrame) else read_table(table, self.table)
+            column = find_column(table, self.outcome)
+            measured = pd.Series(as_numbers(table[column].to_numpy(), f"Column {column!r}"), table.index)
+            table[column] = (measured > self.above).map({True: "yes", False: "no"}).where(measured.notna())
+        return class_cohort(table, self.outcome, **choices)
+
+
+class _Step(Entry):
+    """Claims refer to a step by its `name`."""
+
+    name: str | None = None
+
+
+class Seed(_Step):
+    do: Literal["seed"]
+    seed: int = Field(gt=-(2**31), lt=2**31)
+
+
+class Split(_Step):
+    """`sample(n, size)` picks the `drawn` set, in the order drawn. As in R, a share of n is rounded down."""
+
+    do: Literal["split"]
+    size: int | None = Field(None, gt=0)
+    share: str | None = Field(None, pattern=r"^(0?\.[0-9]{1,9}|[0-9]{1,9}/[1-9][0-9]{0,8})$")
+    drawn: Literal["train", "test"] = "train"
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if (self.size is None) == (self.share is None):
+            raise ValueError('Give either size, a number of rows, or share, such as "2/3".')
+        return self
+
+    def rows_drawn(self, n: int) -> int:
+        size = self.size or int(n * float(Fraction(str(self.share))))
+        if not 0 < size < n:
+            raise InputError(f"A split cannot draw {size:,} of the {n:,} rows. Draw at least one, and leave one.")
+        return size
+
+
+class _WithModel(_Step):
+    settings: dict[str, Setting] = {}
+
+    def arguments(self) -> dict[str, Any]:
+        model = getattr(self, "model")  # noqa: B009
+        arguments = arguments_for(model, self.settings)
+        if refused := {"sample_kind", "prune"} & set(arguments):
+            raise InputError(f"{refused.pop()} is no setting here. Both sample kinds are tried, and pruning is a step.")
+        return arguments
+
+    @model_validator(mode="after")
+    def _has_known_settings(self) -> Self:
+        try:
+            self.arguments()
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+
+class Fit(_WithModel):
+    do: Literal["fit"]
+    model: Literal["forest", "survival-tree", "adaboost", "tree"]
+
+
+class CrossValidate(_Step):
+    do: Literal["cross_validate"]
+    method: Literal["misclass", "deviance"] = "misclass"
+
+
+class Prune(_Step):
+    """Without `best`, to the smallest size with the least loss in the last cross-validation."""
+
+    do: Literal["prune"]
+    method: Literal["misclass", "deviance"] = "misclass"
+    best: int | None = Field(None, gt=0)
+
+
+class MinimalDepth(_Step):
+    do: Literal["minimal_depth"]
+
+
+class Predict(_Step):
+    do: Literal["predict"]
+    on: Literal["train", "test", "oob"]
+
+
+class Score(_Step):
+    """The C-index, or the classification table."""
+
+    do: Literal["score"]
+    convention: Literal[tuple(CONCORDANCE_CONVENTIONS)] = "harrell"  # type: ignore[valid-type]
+
+
+class Brier(_Step):
+    do: Literal["brier"]
+    convention: Literal[tuple(BRIER_CONVENTIONS)] = "pec"  # type: ignore[valid-type]
+    horizon: float | None = Field(None, gt=0)
+
+
+class Pec(_WithModel):
+    """One whole call of pec on all rows, fit included."""
+
+    do: Literal["pec"]
+    model: Literal["kaplan-meier", "forest", "survival-tree"]
+    split_method: str = "none"
+    B: int | None = Field(None, gt=0)
+    M: int | None = Field(None, gt=0)
+    covariates: list[str] | None = None
+    exact: bool = True
+    horizon: float | None = Field(None, gt=0)
+
+
+Step = Annotated[
+    Seed | Split | Fit | CrossValidate | Prune | MinimalDepth | Predict | Score | Brier | Pec, Field(discriminator="do")
+]
+
+
+class Analysis(Entry):
+    name: str
+    steps: list[Step] = Field(min_length=1, max_length=200)
+    year: int | None = Field(None, ge=1990, le=2100)
+    seeds: int | None = Field(None, ge=FEWEST_SEEDS, le=MOST_SEEDS)
+
+    @property
+    def is_seeded(self) -> bool:
+        return self.steps[0].do == "seed"
+
+    @model_validator(mode="after")
+    def _in_a_possible_order(self) -> Self:
+        names = [step.name for step in self.steps if step.name]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"Two steps are named {twice[0]!r}. Rename one.")
+        for place, step in enumerate(self.steps):
+            if need := _unmet_need(step, self.steps[:place]):
+                raise ValueError(f"Step {place + 1} ({step.do}) needs {need}.")
+        return self
+
+
+def last_of(steps: list[Any], *kinds: str) -> int:
+    """The place of the last such step, or -1."""
+    return max((place for place, step in enumerate(steps) if step.do in kinds), default=-1)
+
+
+def _unmet_need(step: Any, earlier: list[Any]) -> str:
+    fit, split = last_of(earlier, "fit"), last_of(earlier, "split")
+    model = earlier[fit].model if fit > split else None
+    needs = {
+        "cross_validate": ("a tree fitted before it", model == "tree"),
+        "prune": ("a tree fitted before it", model == "tree"),
+        "minimal_depth": ("a forest fitted before it", model == "forest"),
+        "predict": ("a model fitted before it, and after any split", model),
+        "score": ("a predict step before it", last_of(earlier, "predict") > max(fit, split)),
+        "brier": ("a survival model's predict step", last_of(earlier, "predict") > fit and model in SURVIVAL_MODELS),
+        "pec": ("to come first, or straight after a seed", not earlier or earlier[-1].do == "seed"),
+    }
+    need, is_met = needs.get(step.do, ("", True))
+    if not is_met:
+        return need
+    if step.do == "prune" and not step.best and last_of(earlier, "cross_validate") < fit:
+        return "best, or a cross_validate step before it"
+    if step.do == "predict" and step.on == "test" and split < 0:
+        return "a split before it"
+    if step.do == "predict" and step.on == "oob" and model != "forest":
+        return "a forest, to predict out of bag"
+    return "a seed between it and pec" if earlier and earlier[-1].do == "pec" and step.do != "seed" else ""

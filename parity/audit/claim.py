@@ -1,0 +1,108 @@
+"""What every claim has, what can be found of it, and how its figures are written."""
+
+from fractions import Fraction
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, PlainValidator
+
+from parity.errors import InputError
+from parity.printed import Printed
+from parity.verdict import Finding
+
+_LARGEST_COUNT = 10**9
+
+
+class Audit(Finding):
+    CONSISTENT = "consistent"
+    REPRODUCED = "reproduced"
+    WITHIN_SEED_VARIATION = "within seed variation"
+    INCONSISTENT = "inconsistent"
+    NOT_REPRODUCED = "not reproduced"
+    CANNOT_BE_CHECKED = "cannot be checked"
+
+    @property
+    def agrees(self) -> bool:
+        return self in (Audit.CONSISTENT, Audit.REPRODUCED, Audit.WITHIN_SEED_VARIATION)
+
+    @property
+    def differs(self) -> bool:
+        return self in (Audit.INCONSISTENT, Audit.NOT_REPRODUCED)
+
+
+class Judgement(NamedTuple):
+    """`working` is the arithmetic behind the finding, a line at a time."""
+
+    finding: Audit
+    working: list[str]
+
+    @classmethod
+    def on_consistency(cls, holds: bool, working: list[str]) -> "Judgement":
+        return cls(Audit.CONSISTENT if holds else Audit.INCONSISTENT, working)
+
+    @classmethod
+    def lacking(cls, what: str) -> "Judgement":
+        return cls(Audit.CANNOT_BE_CHECKED, [f"Missing: {what}."])
+
+
+def _figure(value: Any) -> Printed:
+    if isinstance(value, int | float):
+        raise ValueError(
+            f'{value!r} is not in quotes, so any trailing zeros are lost. Quote it as printed, such as "0.70".'
+        )
+    try:
+        return Printed.parse(value)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _rate(value: Any) -> Printed:
+    figure = _figure(value)
+    if figure.value > 1 and not figure.percent:
+        raise ValueError(f'"{figure}" is above 1. If it is a percentage, write "{figure}%".')
+    return figure
+
+
+def _count(value: Any) -> int:
+    if isinstance(value, str) and (figure := _figure(value)).unit == 1 and not figure.percent:
+        value = int(figure.value)
+    if type(value) is not int or not 0 <= value <= _LARGEST_COUNT:
+        raise ValueError(f"{value!r} is not a count. Give a whole number from 0 to {_LARGEST_COUNT:,}.")
+    return value
+
+
+def _quantity(value: Any) -> Printed:
+    if type(value) is not int:
+        return _figure(value)
+    exact = Fraction(value)
+    return Printed(f"{value:,}", exact, exact, exact, Fraction(1), percent=False)
+
+
+Figure = Annotated[Printed, PlainValidator(_figure)]
+Rate = Annotated[Printed, PlainValidator(_rate)]
+Count = Annotated[int, PlainValidator(_count)]
+Quantity = Annotated[Printed, PlainValidator(_quantity)]  # a whole number without quotes is exact
+
+
+class Entry(BaseModel):
+    """A table of a claims file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Claim(Entry):
+    kind: str
+    where: str = ""
+
+
+class ClaimWithoutData(Claim):
+    def judge(self) -> Judgement:
+        if missing := [name for name in self.needs() if getattr(self, name) is None]:
+            return Judgement.lacking(", ".join(missing))
+        return self.check()
+
+    def needs(self) -> tuple[str, ...]:
+        """The figures that a paper may leave out, and without which nothing can be said."""
+        return ()
+
+    def check(self) -> Judgement:
+        raise NotImplementedError

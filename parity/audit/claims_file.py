@@ -1,0 +1,186 @@
+"""Reads a claims file. docs/auditing.md gives the format. It is data: nothing in it is run."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from parity.audit import arithmetic
+from parity.audit.analysis import SURVIVAL_MODELS, Analysis, Data, Fit, Pec
+from parity.audit.claim import Claim, Entry
+from parity.audit.classification import ClassificationTable
+from parity.audit.groups import TwoGroups
+from parity.audit.results import CohortClaim, ResultClaim
+from parity.errors import InputError
+
+FORMAT_VERSION = 1
+KINDS: dict[str, type[Claim]] = {
+    "difference": arithmetic.Difference,
+    "ratio": arithmetic.Ratio,
+    "change": arithmetic.Change,
+    "total": arithmetic.Total,
+    "product": arithmetic.Product,
+    "order": arithmetic.Order,
+    "listing": arithmetic.Listing,
+    "bootstrap": arithmetic.Bootstrap,
+    "percentage": arithmetic.Percentage,
+    "interval": arithmetic.Interval,
+    "two_groups": TwoGroups,
+    "classification_table": ClassificationTable,
+    "cohort": CohortClaim,
+    "result": ResultClaim,
+}
+
+_MOST_BYTES = 5_000_000
+_MOST_MISTAKES = 10
+_Entry = TypeVar("_Entry", bound=Entry)
+
+
+class _Whole(Entry):
+    format: int = FORMAT_VERSION
+    title: str = "Audit"
+    source: str = ""
+    data: dict[str, Any] | None = None
+    analysis: list[dict[str, Any]] = []
+    claim: list[dict[str, Any]] = []
+
+
+@dataclass(frozen=True)
+class ClaimsFile:
+    """Claims are keyed by a label that holds their number. `steps` gives each result's analysis and step."""
+
+    title: str
+    source: str
+    data: Data | None
+    claims: dict[str, Claim]
+    steps: dict[str, tuple[Analysis, int]]
+
+
+def read_claims(path: Path) -> ClaimsFile:
+    reader = _Reader()
+    claims = reader.read(_parse(path))
+    if claims is None or reader.mistakes:
+        more = [f"and {len(reader.mistakes) - _MOST_MISTAKES} more"] * (len(reader.mistakes) > _MOST_MISTAKES)
+        raise InputError("\n  ".join([f"{path} cannot be used:", *reader.mistakes[:_MOST_MISTAKES], *more]))
+    return claims
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is over {_MOST_BYTES:,} bytes. Is it a claims file? Split it if so.")
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. `parity audit --init` writes a claims file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Text and figures need straight quotes, as in "12.4%".'
+        ) from None
+    if isinstance(version := content.get("format"), int) and version > FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}. Upgrade r-parity to read it.")
+    return content
+
+
+class _Reader:
+    """Goes on past a mistake, so that all are reported at once."""
+
+    def __init__(self) -> None:
+        self.mistakes: list[str] = []
+
+    def read(self, content: dict[str, Any]) -> ClaimsFile | None:
+        if not (whole := self._entry(_Whole, content, "the file")):
+            return None
+        data = None if whole.data is None else self._entry(Data, whole.data, "[data]")
+        analyses = [self._entry(Analysis, each, f"analysis {at + 1}") for at, each in enumerate(whole.analysis)]
+        claims = {label: self._claim(label, keys) for label, keys in self._expanded(whole.claim)}
+        if not claims:
+            self.mistakes.append("It has no [[claim]]. `parity audit --init` writes examples.")
+        if self.mistakes:
+            return None
+        known = {label: claim for label, claim in claims.items() if claim}
+        by_name = self._by_name([analysis for analysis in analyses if analysis], data)
+        results = {label: claim for label, claim in known.items() if isinstance(claim, ResultClaim)}
+        steps = {label: found for label, claim in results.items() if (found := self._step(label, claim, by_name))}
+        return ClaimsFile(whole.title, whole.source, data, known, steps)
+
+    def _expanded(self, claims: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each table in `each` makes a claim of its own, with the keys that they share."""
+        for number, keys in enumerate(claims, 1):
+            shared, rows = {name: value for name, value in keys.items() if name != "each"}, keys.get("each", [{}])
+            if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
+                self.mistakes.append(f"claim {number}, key 'each': it must be a list of tables, such as [{{ n = 9 }}].")
+                continue
+            for at, row in enumerate(rows, 1):
+                where = ", ".join(str(part["where"]) for part in (shared, row) if "where" in part)
+                label = f"claim {number}" + (f".{at}" if "each" in keys else "") + (f" ({where})" if where else "")
+                yield label, shared | row
+
+    def _claim(self, label: str, keys: dict[str, Any]) -> Claim | None:
+        if not (kind := KINDS.get(str(keys.get("kind")))):
+            self.mistakes.append(f"{label}, key 'kind': it must be one of {', '.join(KINDS)}.")
+            return None
+        return self._entry(kind, keys, label)
+
+    def _entry(self, kind: type[_Entry], keys: dict[str, Any], label: str) -> _Entry | None:
+        try:
+            return kind.model_validate(keys)
+        except ValidationError as error:
+            # A value that may be of several types fails once for each.
+            by_place = {_place(label, each["loc"]): _problem(each, kind) for each in error.errors()}
+            self.mistakes += [f"{place}: {problem}" for place, problem in by_place.items()]
+            return None
+
+    def _by_name(self, analyses: list[Analysis], data: Data | None) -> dict[str, Analysis]:
+        by_name = {analysis.name: analysis for analysis in analyses}
+        if len(by_name) < len(analyses):
+            self.mistakes.append("Two analyses have the same name. Rename one.")
+        for analysis in analyses if data else ():
+            for step in (step for step in analysis.steps if isinstance(step, Fit | Pec)):
+                if (step.do == "pec" or step.model in SURVIVAL_MODELS) != bool(data and data.time):
+                    needed = "outcome" if data and data.time else "time and event"
+                    self.mistakes.append(f"analysis {analysis.name!r}: {step.model} needs {needed} in [data].")
+        return by_name
+
+    def _step(self, label: str, claim: ResultClaim, analyses: dict[str, Analysis]) -> tuple[Analysis, int] | None:
+        if not analyses and not claim.analysis:
+            return None
+        analysis = (
+            next(iter(analyses.values()))
+            if len(analyses) == 1 and not claim.analysis
+            else analyses.get(str(claim.analysis))
+        )
+        if not analysis:
+            self.mistakes.append(f"{label}, key 'analysis': name one of those in the file, {list(analyses)}.")
+            return None
+        names = [step.name for step in analysis.steps]
+        if claim.step and claim.step not in names:
+            self.mistakes.append(f"{label}, key 'step': name one of {list(filter(None, names))}.")
+            return None
+        return analysis, names.index(claim.step) if claim.step else len(names) - 1
+
+
+def _place(label: str, location: tuple[Any, ...]) -> str:
+    if location[:1] == ("steps",) and len(location) > 1:
+        label, location = f"{label}, step {location[1] + 1}", location[3:]
+    return f"{label}, key {location[0]!r}" if location else label
+
+
+def _problem(error: Any, kind: type[Entry]) -> str:
+    if error["type"] == "missing":
+        return "it is needed."
+    if error["type"] != "extra_forbidden":
+        return str(error["msg"]).removeprefix("Value error, ").removesuffix(".") + "."
+    if len(error["loc"]) > 1:
+        return "this step has no such key."
+    close = difflib.get_close_matches(str(error["loc"][0]).lower(), kind.model_fields, n=1)
+    return f"there is no such key. {f'Did you mean {close[0]}?' if close else f'Choose from {_keys(kind)}.'}"
+
+
+def _keys(kind: type[Entry]) -> str:
+    return ", ".join(kind.model_fields)

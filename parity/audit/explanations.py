@@ -1,0 +1,116 @@
+"""Likely reasons why a figure was not reproduced. They are always tried in pyimpl."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from parity.audit.analysis import FEWEST_SEEDS, Analysis, Fit, Pec, Predict, last_of
+from parity.audit.results import ResultClaim
+from parity.audit.running import SAMPLE_KINDS, Runner, c_figures
+from parity.case import Outputs
+from parity.explain import brier_variants, concordance_variants
+from parity.procedures.base import outcome_of
+from pyimpl.boost.estimator import M1
+
+# randomForestSRC's earlier defaults, each with the last year in which it was one.
+_FOREST_DEFAULTS = {
+    "nsplit": (0, 2018),
+    "nodesize": (3, 2019),
+    "samptype": ("swr", 2019),
+    "ntree": (1000, 2021),
+    "ntime": (0, 2021),
+}
+_YEAR_IF_NOT_GIVEN = 2015
+_SEEDS = 2 * FEWEST_SEEDS
+_MOST_SHOWN = 6
+_SETS = {"oob": "out of bag", "train": "in sample", "test": "on the test rows"}
+
+# The same figures over one or more seeds, under each label.
+Trials = dict[str, list[Outputs]]
+
+
+def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind: str) -> list[str]:
+    """`analysis` ends at the claim's step."""
+    runner = replace(runner, live=False)
+    seeds = range(1, 2 if analysis.is_seeded else _SEEDS + 1)
+    trials = _other_scores(analysis, runner, seeds, sample_kind)
+    for label, other, own_runner, kind in _other_analyses(analysis, runner, sample_kind):
+        trials[label] = [
+            own_runner.run(other, seed, kind)[-1] for seed in range(1, 2 if other.is_seeded else _SEEDS + 1)
+        ]
+    fitting = {label: found for label, runs in trials.items() if (found := claim.set_against(runs)).finding.agrees}
+    if not fitting:
+        return [f"None of the {len(trials)} explanations tried gives the stated figures."]
+    lines = [
+        f"  {label} ({found.working[0].removesuffix('.')})" for label, found in list(fitting.items())[:_MOST_SHOWN]
+    ]
+    if len(fitting) > _MOST_SHOWN:
+        lines.append(f"  and {len(fitting) - _MOST_SHOWN} more")
+    return [f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof:", *lines]
+
+
+def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[tuple[str, Analysis, Runner, str]]:
+    def with_steps(steps: list[Any]) -> Analysis:
+        return analysis.model_copy(update={"steps": steps})
+
+    unseeded = [step for step in analysis.steps if step.do != "seed"]
+    yield "without R's defects", analysis, replace(runner, r_defects=False), kind
+    if analysis.is_seeded:
+        yield from ((label, analysis, runner, other) for other, label in SAMPLE_KINDS.items() if other != kind)
+        if unseeded:
+            yield "another seed", with_steps(unseeded), runner, kind
+    year = analysis.year or _YEAR_IF_NOT_GIVEN
+    # The old versions drew other random numbers, so their forests can be matched only over seeds.
+    older = {name: value for name, (value, until) in _FOREST_DEFAULTS.items() if year <= until}
+    if (steps := _with_defaults(unseeded, "forest", older)) != unseeded:
+        yield f"randomForestSRC's defaults of {year}", with_steps(steps), runner, kind
+    if (steps := _with_defaults(analysis.steps, "adaboost", M1)) != analysis.steps:
+        yield "AdaBoost.M1 in place of ada's defaults", with_steps(steps), runner, kind
+
+
+def _with_defaults(steps: list[Any], model: str, defaults: dict[str, Any]) -> list[Any]:
+    return [
+        step.model_copy(update={"settings": defaults | step.arguments()})
+        if isinstance(step, Fit | Pec) and step.model == model and defaults.keys() - step.arguments()
+        else step
+        for step in steps
+    ]
+
+
+def _other_scores(analysis: Analysis, runner: Runner, seeds: range, kind: str) -> Trials:
+    """The same model, predicting each set of rows that it can, under every convention."""
+    steps, score = analysis.steps, analysis.steps[-1]
+    if score.do not in ("score", "brier"):
+        return {}
+    before = steps[: last_of(steps, "predict")]
+    stated: Any = steps[len(before)]
+    fit: Any = before[last_of(before, "fit")]
+    possible = {"oob": fit.model == "forest", "train": True, "test": last_of(before, "split") >= 0}
+    sets: list[Any] = sorted((on for on in _SETS if possible[on]), key=lambda on: on != stated.on)
+    script = [*before, *(Predict(do="predict", on=on) for on in sets), score]
+    trials: Trials = defaultdict(list)
+    for seed in seeds:
+        for on, predicted in zip(sets, runner.predictions(script, seed, kind)[len(before) : -1], strict=True):
+            for label, figures in _readings(score, predicted, on == "test", runner):
+                trials[f"{_SETS[on]}, {label}"].append(figures)
+    return {label: runs for label, runs in trials.items() if len(runs) == len(seeds)}
+
+
+def _readings(score: Any, predicted: Outputs, is_test: bool, runner: Runner) -> Iterator[tuple[str, Outputs]]:
+    rows = runner.rows(predicted)
+    if "class" in predicted:
+        classes = rows["y"].cat.categories
+        for positive in (1, 0)[: 1 + (len(classes) == 2)]:
+            yield f"with {classes[positive]} as the positive class", runner.table(predicted, positive)
+        return
+    y, train = outcome_of(rows), outcome_of(runner.rows(predicted, "train_rows")) if is_test else None
+    if score.do == "brier":
+        variants = brier_variants(y, predicted["survival"], predicted["times"], train=train, end=score.horizon)
+        yield from ((label, {"ibs": np.array([value])}) for label, value in variants.items())
+    else:
+        yield from (
+            (label, c_figures(c)) for label, c in concordance_variants(y, predicted["risk"], train=train).items()
+        )

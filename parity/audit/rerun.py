@@ -1,0 +1,78 @@
+"""Reruns an analysis and judges the claims that are made of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tqdm import tqdm
+
+from parity.audit.analysis import FEWEST_SEEDS, Analysis
+from parity.audit.claim import Audit, Judgement
+from parity.audit.explanations import explain
+from parity.audit.results import ResultClaim
+from parity.audit.running import SAMPLE_KINDS, Runner
+from parity.case import Outputs
+
+_SEEDS = 100
+_SECONDS_BEFORE_PROGRESS = 3
+
+
+class Rerun:
+    """`claims` are by the place of their step. `seeds` overrides the analysis's own number."""
+
+    def __init__(
+        self, analysis: Analysis, claims: Sequence[tuple[int, ResultClaim]], runner: Runner, seeds: int | None
+    ) -> None:
+        self._analysis, self._runner = analysis, runner
+        self._places = {place for place, _ in claims}
+        if analysis.is_seeded:
+            self._runs = {kind: [self._run(runner, 1, kind)] for kind in SAMPLE_KINDS}
+        else:
+            n = seeds or (FEWEST_SEEDS if runner.live else analysis.seeds or _SEEDS)
+            bar = tqdm(
+                range(1, n + 1), analysis.name, unit="seed", leave=False, delay=_SECONDS_BEFORE_PROGRESS, disable=None
+            )
+            self._runs = {"Rejection": [self._run(runner, seed, "Rejection") for seed in bar]}
+        # One script ran under one sampler, so its claims cannot each pick their own.
+        self._kind = max(self._runs, key=lambda kind: sum(self._fits(place, claim, kind) for place, claim in claims))
+        self._corrected = self._run(replace(runner, live=False, r_defects=False), 1, self._kind)
+
+    def _run(self, runner: Runner, seed: int, kind: str) -> dict[int, Outputs]:
+        results = runner.run(self._analysis, seed, kind)
+        return {place: results[place] for place in self._places}
+
+    def _fits(self, place: int, claim: ResultClaim, kind: str) -> bool:
+        return (
+            claim.stated.keys() <= self._runs[kind][0][place].keys() and self._judge(place, claim, kind).finding.agrees
+        )
+
+    def _judge(self, place: int, claim: ResultClaim, kind: str) -> Judgement:
+        return claim.set_against([run[place] for run in self._runs[kind]])
+
+    def judge(self, place: int, claim: ResultClaim) -> Judgement:
+        finding, working = self._judge(place, claim, self._kind)
+        if self._analysis.is_seeded:
+            either = all(self._fits(place, claim, kind) for kind in SAMPLE_KINDS)
+            sampler = "either sample kind" if either else f'sample.kind = "{self._kind}", {SAMPLE_KINDS[self._kind]}'
+            working.append(f"Run with {sampler}{'; the other does not fit' * (finding.agrees and not either)}.")
+        working += self._corrections(place, claim)
+        if finding == Audit.NOT_REPRODUCED:
+            up_to_it = self._analysis.model_copy(update={"steps": self._analysis.steps[: place + 1]})
+            working += explain(claim, up_to_it, self._runner, self._kind)
+        return Judgement(finding, working)
+
+    def _corrections(self, place: int, claim: ResultClaim) -> list[str]:
+        def shown(run: dict[int, Outputs], name: str) -> str:
+            values: Any = run[place][name]
+            return " ".join(f"{value:.6g}" for value in values)
+
+        pairs = {
+            name: (shown(self._runs[self._kind][0], name), shown(self._corrected, name))
+            for name in claim.stated
+            if name != "top"
+        }
+        return [
+            f"{name}: R's defect gives {theirs}; without it, the same run gives {ours}."
+            for name, (theirs, ours) in pairs.items()
+            if theirs != ours
+        ]

@@ -1,0 +1,154 @@
+"""Claims about the data and about the results of an analysis, and whether a set of runs gives them."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field, model_validator
+from scipy import stats
+
+from parity.audit.arithmetic import overlaps
+from parity.audit.claim import Audit, Claim, Count, Figure, Judgement, Quantity, Rate
+from parity.case import Outputs
+from parity.errors import InputError
+from parity.printed import Printed
+from parity.reading.names import folded
+from pyimpl.arrays import Floats
+
+_COVERAGE = 0.99
+
+
+class CohortClaim(Claim):
+    """The paper's description of its data."""
+
+    rows: Count | None = None
+    events: Count | None = None
+    predictors: Count | None = None
+
+    @model_validator(mode="after")
+    def _claims_something(self) -> Self:
+        if (self.rows, self.events, self.predictors) == (None, None, None):
+            raise ValueError("There is nothing to check. Give rows, events or predictors.")
+        return self
+
+    def judge(self, frame: pd.DataFrame) -> Judgement:
+        is_event = frame["y"].cat.codes == len(frame["y"].cat.categories) - 1 if "y" in frame else frame["event"]
+        found = {
+            "rows": len(frame),
+            "events": is_event.sum(),
+            "predictors": frame.shape[1] - (1 if "y" in frame else 2),
+        }
+        stated = self.model_dump(include=set(found), exclude_none=True)
+        lines = [f"{name}: stated {count:,}, in the data {found[name]:,}." for name, count in stated.items()]
+        holds = all(found[name] == count for name, count in stated.items())
+        return Judgement(Audit.REPRODUCED if holds else Audit.NOT_REPRODUCED, lines)
+
+
+_AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Rates = Annotated[list[Rate], _AsList, Field(min_length=1)] | None
+Figures = Annotated[list[Figure], _AsList, Field(min_length=1)] | None
+Quantities = Annotated[list[Quantity], _AsList, Field(min_length=1)] | None
+
+
+class ResultClaim(Claim):
+    """The figures that one step gives. It is the last unless named, and `analysis` is needed only among several."""
+
+    analysis: str | None = None
+    step: str | None = None
+
+    train_rows: Quantities = None
+    test_rows: Quantities = None
+    leaves: Quantities = None
+    deviance: Figures = None
+    df: Quantities = None
+    misclassified: Quantities = None
+    sizes: Quantities = None
+    losses: Quantities = None
+    tn: Quantities = None
+    fn: Quantities = None
+    fp: Quantities = None
+    tp: Quantities = None
+    misclassification: Rates = None
+    accuracy: Rates = None
+    sensitivity: Rates = None
+    specificity: Rates = None
+    ppv: Rates = None
+    npv: Rates = None
+    kappa: Figures = None
+    c_index: Rates = None
+    error: Rates = None
+    ibs: Rates = None
+    mean: Rates = None
+    quartiles: Rates = None
+    undefined: Quantities = None
+    threshold: Figures = None
+    top: list[str] | None = Field(None, min_length=1)
+
+    @property
+    def stated(self) -> dict[str, list[Any]]:
+        return {name: value for name, value in self if isinstance(value, list)}
+
+    @model_validator(mode="after")
+    def _claims_something(self) -> Self:
+        if not self.stated:
+            raise ValueError("There is nothing to check. Give a figure, such as c_index or leaves.")
+        return self
+
+    def set_against(self, runs: Sequence[Outputs]) -> Judgement:
+        """With one run, or runs that all give the same, the figures must be those printed."""
+        if absent := [name for name in self.stated if name not in runs[0]]:
+            choices = ", ".join(name for name in runs[0] if name in type(self).model_fields) or "no figures"
+            raise InputError(f"Key {absent[0]!r}: that step gives {choices}. Name another with step.")
+        parts = [
+            _on_names(name, stated, values) if name == "top" else _on_numbers(name, stated, values)
+            for name, stated in self.stated.items()
+            for values in [[run[name] for run in runs]]
+        ]
+        worst_first = (Audit.NOT_REPRODUCED, Audit.WITHIN_SEED_VARIATION, Audit.REPRODUCED)
+        finding = min((part.finding for part in parts), key=worst_first.index)
+        return Judgement(finding, [line for part in parts for line in part.working])
+
+
+def _on_names(name: str, stated: list[str], rankings: list[Any]) -> Judgement:
+    """In any order among themselves."""
+    leaders = [sorted(map(folded, ranking[: len(stated)])) for ranking in rankings]
+    n_same = leaders.count(sorted(map(folded, stated)))
+    line = f"{name}: stated {', '.join(stated)}; rerun {', '.join(rankings[0][: len(stated)])}."
+    if len(rankings) > 1:
+        line += f" {n_same} of {len(rankings)} seeds give the stated set."
+    finding = Audit.REPRODUCED if n_same == len(rankings) else Audit.WITHIN_SEED_VARIATION
+    return Judgement(finding if n_same else Audit.NOT_REPRODUCED, [line])
+
+
+def _on_numbers(name: str, stated: list[Printed], values: list[Any]) -> Judgement:
+    start = f"{name}: stated {' '.join(map(str, stated))};"
+    if all(np.array_equal(each, values[0], equal_nan=True) for each in values):
+        holds = len(stated) == len(values[0]) and all(map(Printed.admits, stated, map(float, values[0])))
+        shown = " ".join(_show(stated[min(at, len(stated) - 1)], value) for at, value in enumerate(values[0]))
+        line = f"{start} rerun {shown}{' with every seed' * (len(values) > 1)}."
+        return Judgement(Audit.REPRODUCED if holds else Audit.NOT_REPRODUCED, [line])
+    alike = np.array([each for each in values if len(each) == len(stated)], np.float64).reshape(-1, len(stated))
+    columns = [column[~np.isnan(column)] for column in alike.T]
+    if min(map(len, columns)) < 2:
+        return Judgement(Audit.NOT_REPRODUCED, [f"{start} fewer than two seeds give {len(stated)} such figures."])
+    holds = all(overlaps(figure, _spread(column)) for figure, column in zip(stated, columns, strict=True))
+    lines = [
+        f"{name}: stated {figure}; {len(column)} seeds give {_show(figure, column.min())} to "
+        f"{_show(figure, column.max())}, and {np.count_nonzero(column < float(figure.low))} of them less. "
+        f"Allowed: {' to '.join(_show(figure, end) for end in _spread(column))}."
+        for figure, column in zip(stated, columns, strict=True)
+    ]
+    return Judgement(Audit.WITHIN_SEED_VARIATION if holds else Audit.NOT_REPRODUCED, lines)
+
+
+def _spread(values: Floats) -> tuple[float, float]:
+    """The range seen, widened to where one more seed would fall 99 times in 100 if the figure were normal."""
+    n = len(values)
+    reach = stats.t.ppf((1 + _COVERAGE) / 2, n - 1) * values.std(ddof=1) * math.sqrt(1 + 1 / n)
+    return float(min(values.min(), values.mean() - reach)), float(max(values.max(), values.mean() + reach))
+
+
+def _show(figure: Printed, value: float) -> str:
+    return figure.show(float(value), 0 if figure.unit == 1 and value % 1 == 0 else 1)
