@@ -64,7 +64,7 @@ def c_index(engine: Engine, rows: pd.DataFrame, risk: Floats, convention: str) -
 
 def brier(engine: Engine, rows: pd.DataFrame, curves: StepFunction, convention: str, horizon: float | None) -> Outputs:
     """At the times that the convention's package would choose, up to the horizon, and thinned if very many."""
-    times = curves.times if convention == "randomForestSRC" else pec_grid(outcome_of(rows))
+    times = curves.x if convention == "randomForestSRC" else pec_grid(outcome_of(rows))
     if horizon is not None and horizon < times[-1]:
         times = np.append(times[times < horizon], horizon)
     times = np.unique(
