@@ -67,9 +67,8 @@ def brier(engine: Engine, rows: pd.DataFrame, curves: StepFunction, convention: 
     times = curves.x if convention == "randomForestSRC" else pec_grid(outcome_of(rows))
     if horizon is not None and horizon < times[-1]:
         times = np.append(times[times < horizon], horizon)
-    times = np.unique(
-        np.quantile(times, np.linspace(0, 1, min(_MOST_TIMES, MOST_CELLS // len(rows))), method="nearest")
-    )
+    shares = np.linspace(0, 1, min(_MOST_TIMES, MOST_CELLS // len(rows)))
+    times = np.unique(np.quantile(times, shares, method="nearest"))
     is_cox = convention == "pec-cox"
     data = {"scored": rows if is_cox else rows[["time", "event"]], "survival": curves(times), "times": times}
     return engine(Case("IBS", "brier-cox" if is_cox else "brier", data, {"convention": convention}))

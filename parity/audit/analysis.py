@@ -1,5 +1,6 @@
 """The data and the scripts that a claims file describes."""
 
+import itertools
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -95,11 +96,11 @@ class Split(_Step):
 
 
 class _WithModel(_Step):
-    settings: dict[str, Setting] = {}
+    model: str
+    settings: dict[str, Setting] = Field(default_factory=dict)
 
     def arguments(self) -> dict[str, Any]:
-        model = getattr(self, "model")  # noqa: B009
-        arguments = arguments_for(model, self.settings)
+        arguments = arguments_for(self.model, self.settings)
         if refused := {"sample_kind", "prune"} & set(arguments):
             raise InputError(f"{refused.pop()} is no setting here. Both sample kinds are tried, and pruning is a step.")
         return arguments
@@ -179,7 +180,9 @@ class Analysis(Entry):
 
     @property
     def is_seeded(self) -> bool:
-        return self.steps[0].do == "seed"
+        """Growing a classification tree draws no random numbers, so it may come before the seed."""
+        drawing = (step for step in self.steps if not (step.do == "fit" and step.model == "tree"))
+        return any(step.do == "seed" for step in itertools.islice(drawing, 1))
 
     @model_validator(mode="after")
     def _in_a_possible_order(self) -> Self:

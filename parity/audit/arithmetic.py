@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 from scipy.special import ndtr, ndtri
 
-from parity.audit.claim import Audit, ClaimWithoutData, Count, Figure, Judgement, Quantity, Rate
+from parity.audit.claim import ClaimWithoutData, Count, Figure, Judgement, Quantity, Rate
 from parity.printed import Printed
 
 Number = Fraction | float
@@ -26,10 +26,15 @@ def overlaps(stated: Printed, span: Span) -> bool:
     return bool(span[0] <= stated.high and stated.low <= span[1]) or any(map(stated.admits, span))
 
 
+def show(stated: Printed, value: Number) -> str:
+    """To one more digit than the stated figure, unless both are whole."""
+    return stated.show(value, 0 if stated.unit == 1 and value % 1 == 0 else 1)
+
+
 def _set_against(stated: Printed, formula: str, central: Number, span: Span) -> Judgement:
-    line = f"{formula} = {stated.show(central, 1)}"
+    line = f"{formula} = {show(stated, central)}"
     if span[0] != span[1]:
-        line += f", or {stated.show(span[0], 1)} to {stated.show(span[1], 1)} allowing for rounding"
+        line += f", or {show(stated, span[0])} to {show(stated, span[1])} allowing for rounding"
     return Judgement.on_consistency(overlaps(stated, span), [f"{line}. Stated: {stated}."])
 
 
@@ -45,22 +50,20 @@ def _by_division(stated: Printed, formula: str, function: Callable[..., Number],
 
 
 class Difference(ClaimWithoutData):
-    first: Quantity | None = None
-    second: Quantity | None = None
+    inputs = ("first", "second")
+
+    first: Quantity
+    second: Quantity
     value: Quantity
     absolute: bool = False
 
     @model_validator(mode="after")
     def _in_one_unit(self) -> Self:
-        if self.first and self.second and self.first.percent and self.second.percent and not self.value.percent:
+        if self.first.percent and self.second.percent and not self.value.percent:
             raise ValueError("first and second are percentages, so write value with % too, in percentage points.")
         return self
 
-    def needs(self) -> tuple[str, ...]:
-        return ("first", "second")
-
-    def check(self) -> Judgement:
-        assert self.first and self.second
+    def judge(self) -> Judgement:
         if not self.absolute:
             return _by_formula(self.value, "{} - {}", lambda a, b: a - b, self.first, self.second)
         low, high = _over(lambda a, b: a - b, self.first, self.second)
@@ -69,28 +72,26 @@ class Difference(ClaimWithoutData):
 
 
 class Ratio(ClaimWithoutData):
-    numerator: Quantity | None = None
-    denominator: Quantity | None = None
+    inputs = ("numerator", "denominator")
+
+    numerator: Quantity
+    denominator: Quantity
     value: Figure
 
-    def needs(self) -> tuple[str, ...]:
-        return ("numerator", "denominator")
-
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         return _by_division(self.value, "{} / {}", lambda a, b: a / b, self.numerator, self.denominator)
 
 
 class Change(ClaimWithoutData):
     """A fall is negative."""
 
-    before: Quantity | None = None
-    after: Quantity | None = None
+    inputs = ("before", "after")
+
+    before: Quantity
+    after: Quantity
     value: Figure
 
-    def needs(self) -> tuple[str, ...]:
-        return ("before", "after")
-
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         return _by_division(self.value, "({0} - {1}) / {1}", lambda a, b: (a - b) / b, self.after, self.before)
 
 
@@ -98,7 +99,7 @@ class Total(ClaimWithoutData):
     parts: list[Quantity] = Field(min_length=1)
     value: Quantity
 
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         central, *span = (sum(getattr(part, end) for part in self.parts) for end in ("value", "low", "high"))
         return _set_against(self.value, " + ".join(map(str, self.parts)), central, (span[0], span[1]))
 
@@ -107,7 +108,7 @@ class Product(ClaimWithoutData):
     factors: list[Quantity] = Field(min_length=2, max_length=8)
     value: Quantity
 
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         formula = " x ".join(["{}"] * len(self.factors))
         return _by_formula(self.value, formula, lambda *factors: math.prod(factors), *self.factors)
 
@@ -118,7 +119,7 @@ class Order(ClaimWithoutData):
     smaller: Quantity
     larger: Quantity
 
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         holds = self.smaller.low <= self.larger.high
         return Judgement.on_consistency(
             holds, [f"{self.smaller} {'need not be' if holds else 'is'} above {self.larger}."]
@@ -129,7 +130,7 @@ class Listing(ClaimWithoutData):
     items: list[str]
     count: Count
 
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         n = len(set(self.items))
         return Judgement.on_consistency(n == self.count, [f"{n} different items are named. Stated: {self.count}."])
 
@@ -137,14 +138,12 @@ class Listing(ClaimWithoutData):
 class Bootstrap(ClaimWithoutData):
     """The share of n rows expected in a sample of n drawn with replacement."""
 
-    n: Count | None = Field(None, gt=0)
+    inputs = ("n",)
+
+    n: Count = Field(gt=0)
     value: Rate
 
-    def needs(self) -> tuple[str, ...]:
-        return ("n",)
-
-    def check(self) -> Judgement:
-        assert self.n
+    def judge(self) -> Judgement:
         share = 1 - (1 - 1 / self.n) ** self.n
         return _set_against(self.value, f"1 - (1 - 1/{self.n})^{self.n}", share, (share, share))
 
@@ -152,15 +151,13 @@ class Bootstrap(ClaimWithoutData):
 class Percentage(ClaimWithoutData):
     """With no count, whether any whole number would do."""
 
+    inputs = ("total",)
+
     count: Count | None = None
-    total: Count | None = Field(None, gt=0)
+    total: Count = Field(gt=0)
     value: Rate
 
-    def needs(self) -> tuple[str, ...]:
-        return ("total",)
-
-    def check(self) -> Judgement:
-        assert self.total
+    def judge(self) -> Judgement:
         count = min(max(round(self.value.value * self.total), 0), self.total) if self.count is None else self.count
         share = Fraction(count, self.total)
         formula = f"{'The nearest count gives ' * (self.count is None)}{count:,} / {self.total:,}"
@@ -170,9 +167,11 @@ class Percentage(ClaimWithoutData):
 class Interval(ClaimWithoutData):
     """`symmetric` adds that it is a normal interval on that scale, from which the p-value follows."""
 
+    inputs = ("low", "high")
+
     estimate: Figure
-    low: Figure | None = None
-    high: Figure | None = None
+    low: Figure
+    high: Figure
     symmetric: Literal["linear", "log"] | None = None
     level: Rate = Printed.parse("95%")
     p_value: Rate | None = None
@@ -185,21 +184,18 @@ class Interval(ClaimWithoutData):
             raise ValueError("level must lie between 0 and 1.")
         return self
 
-    def needs(self) -> tuple[str, ...]:
-        return ("low", "high")
-
-    def check(self) -> Judgement:
-        assert self.low and self.high
+    def judge(self) -> Judgement:
         inside = self.low.low <= min(self.estimate.high, self.high.high) and self.estimate.low <= self.high.high
         line = f"{self.estimate} lies {'within' if inside else 'outside'} {self.low} to {self.high}."
         parts = [Judgement.on_consistency(inside, [line])]
         if self.symmetric == "log" and min(self.low.low, self.estimate.low) <= 0:
             parts.append(Judgement.lacking("limits that are surely above 0, for the log scale"))
         elif self.symmetric and inside:
-            parts += self._as_normal(self.low, self.high)
-        return together(parts)
+            parts += self._as_normal()
+        return Judgement.together(parts)
 
-    def _as_normal(self, low: Printed, high: Printed) -> list[Judgement]:
+    def _as_normal(self) -> list[Judgement]:
+        low, high = self.low, self.high
         scale: Callable[[Any], float] = math.log if self.symmetric == "log" else float
         if self.symmetric == "log":
             parts = [_by_formula(self.estimate, "sqrt({} x {})", lambda a, b: math.sqrt(a * b), low, high)]
@@ -217,10 +213,3 @@ class Interval(ClaimWithoutData):
         central = p_value(abs(scale(self.estimate.value)), scale(high.value) - scale(low.value))
         span = p_value(max(-least, most), narrow), p_value(max(least, -most, 0), wide)
         return [*parts, _set_against(self.p_value, "The p-value that the interval implies", central, span)]
-
-
-def together(parts: Sequence[Judgement]) -> Judgement:
-    """The worst of the findings, with all the working."""
-    worst_first = (Audit.INCONSISTENT, Audit.CANNOT_BE_CHECKED, Audit.CONSISTENT)
-    finding = min((part.finding for part in parts), key=worst_first.index)
-    return Judgement(finding, [line for part in parts for line in part.working])

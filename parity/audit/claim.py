@@ -1,7 +1,8 @@
 """What every claim has, what can be found of it, and how its figures are written."""
 
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, PlainValidator
 
@@ -29,6 +30,9 @@ class Audit(Finding):
         return self in (Audit.INCONSISTENT, Audit.NOT_REPRODUCED)
 
 
+_WORST_FIRST = (Audit.INCONSISTENT, Audit.NOT_REPRODUCED, Audit.CANNOT_BE_CHECKED, Audit.WITHIN_SEED_VARIATION)
+
+
 class Judgement(NamedTuple):
     """`working` is the arithmetic behind the finding, a line at a time."""
 
@@ -38,6 +42,12 @@ class Judgement(NamedTuple):
     @classmethod
     def on_consistency(cls, holds: bool, working: list[str]) -> "Judgement":
         return cls(Audit.CONSISTENT if holds else Audit.INCONSISTENT, working)
+
+    @classmethod
+    def together(cls, parts: Sequence["Judgement"]) -> "Judgement":
+        findings = [part.finding for part in parts]
+        worst = next((finding for finding in _WORST_FIRST if finding in findings), findings[0])
+        return cls(worst, [line for part in parts for line in part.working])
 
     @classmethod
     def lacking(cls, what: str) -> "Judgement":
@@ -95,14 +105,15 @@ class Claim(Entry):
 
 
 class ClaimWithoutData(Claim):
+    # The figures that a paper may not give. Leaving one out is no mistake, but nothing can then be said.
+    inputs: ClassVar[tuple[str, ...]] = ()
+
     def judge(self) -> Judgement:
-        if missing := [name for name in self.needs() if getattr(self, name) is None]:
-            return Judgement.lacking(", ".join(missing))
-        return self.check()
-
-    def needs(self) -> tuple[str, ...]:
-        """The figures that a paper may leave out, and without which nothing can be said."""
-        return ()
-
-    def check(self) -> Judgement:
         raise NotImplementedError
+
+
+class Incomplete(ClaimWithoutData):
+    missing: list[str]
+
+    def judge(self) -> Judgement:
+        return Judgement.lacking(", ".join(self.missing))

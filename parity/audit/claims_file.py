@@ -2,16 +2,16 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from parity.audit import arithmetic
 from parity.audit.analysis import SURVIVAL_MODELS, Analysis, Data, Fit, Pec
-from parity.audit.claim import Claim, Entry
+from parity.audit.claim import Claim, Entry, Incomplete
 from parity.audit.classification import ClassificationTable
 from parity.audit.groups import TwoGroups
 from parity.audit.results import CohortClaim, ResultClaim
@@ -45,8 +45,8 @@ class _Whole(Entry):
     title: str = "Audit"
     source: str = ""
     data: dict[str, Any] | None = None
-    analysis: list[dict[str, Any]] = []
-    claim: list[dict[str, Any]] = []
+    analysis: list[dict[str, Any]] = Field(default_factory=list)
+    claim: list[dict[str, Any]] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -125,14 +125,19 @@ class _Reader:
         if not (kind := KINDS.get(str(keys.get("kind")))):
             self.mistakes.append(f"{label}, key 'kind': it must be one of {', '.join(KINDS)}.")
             return None
-        return self._entry(kind, keys, label)
+        absent = [name for name in getattr(kind, "inputs", ()) if name not in keys]
+        claim = self._entry(kind, keys, label, absent)
+        return Incomplete(kind=keys["kind"], missing=absent) if absent else claim
 
-    def _entry(self, kind: type[_Entry], keys: dict[str, Any], label: str) -> _Entry | None:
+    def _entry(
+        self, kind: type[_Entry], keys: dict[str, Any], label: str, excused: Sequence[str] = ()
+    ) -> _Entry | None:
         try:
             return kind.model_validate(keys)
         except ValidationError as error:
+            errors = [each for each in error.errors() if not set(each["loc"][:1]) & set(excused)]
             # A value that may be of several types fails once for each.
-            by_place = {_place(label, each["loc"]): _problem(each, kind) for each in error.errors()}
+            by_place = {_place(label, each["loc"]): _problem(each, kind) for each in errors}
             self.mistakes += [f"{place}: {problem}" for place, problem in by_place.items()]
             return None
 
@@ -179,8 +184,5 @@ def _problem(error: Any, kind: type[Entry]) -> str:
     if len(error["loc"]) > 1:
         return "this step has no such key."
     close = difflib.get_close_matches(str(error["loc"][0]).lower(), kind.model_fields, n=1)
-    return f"there is no such key. {f'Did you mean {close[0]}?' if close else f'Choose from {_keys(kind)}.'}"
-
-
-def _keys(kind: type[Entry]) -> str:
-    return ", ".join(kind.model_fields)
+    hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(kind.model_fields)}."
+    return f"there is no such key. {hint}"

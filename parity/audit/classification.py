@@ -107,7 +107,7 @@ class ClassificationTable(ClaimWithoutData):
             raise ValueError(f"{fine[0]} has more than 9 decimals. Round it.")
         return self
 
-    def check(self) -> Judgement:
+    def judge(self) -> Judgement:
         if not self.sizes:
             return Judgement.lacking("n")
         n = " or ".join(f"{size:,}" for size in self.sizes)

@@ -1,5 +1,6 @@
 """Likely reasons why a figure was not reproduced. They are always tried in pyimpl."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner, c_figures
 from parity.case import Outputs
 from parity.explain import brier_variants, concordance_variants
-from parity.procedures.base import outcome_of
+from parity.procedures.base import outcome_of, predictors_of
 from pyimpl.boost.estimator import M1
 
 # randomForestSRC's earlier defaults, each with the last year in which it was one.
@@ -35,12 +36,10 @@ Trials = dict[str, list[Outputs]]
 def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind: str) -> list[str]:
     """`analysis` ends at the claim's step."""
     runner = replace(runner, live=False)
-    seeds = range(1, 2 if analysis.is_seeded else _SEEDS + 1)
-    trials = _other_scores(analysis, runner, seeds, sample_kind)
+    trials = _other_scores(analysis, runner, _seeds_for(analysis), sample_kind)
     for label, other, own_runner, kind in _other_analyses(analysis, runner, sample_kind):
-        trials[label] = [
-            own_runner.run(other, seed, kind)[-1] for seed in range(1, 2 if other.is_seeded else _SEEDS + 1)
-        ]
+        with contextlib.suppress(ValueError):  # an alternative that cannot be fitted to these data explains nothing
+            trials[label] = [own_runner.run(other, seed, kind)[-1] for seed in _seeds_for(other)]
     fitting = {label: found for label, runs in trials.items() if (found := claim.set_against(runs)).finding.agrees}
     if not fitting:
         return [f"None of the {len(trials)} explanations tried gives the stated figures."]
@@ -50,6 +49,10 @@ def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind:
     if len(fitting) > _MOST_SHOWN:
         lines.append(f"  and {len(fitting) - _MOST_SHOWN} more")
     return [f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof:", *lines]
+
+
+def _seeds_for(analysis: Analysis) -> range:
+    return range(1, 2 if analysis.is_seeded else _SEEDS + 1)
 
 
 def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[tuple[str, Analysis, Runner, str]]:
@@ -62,6 +65,17 @@ def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[t
         yield from ((label, analysis, runner, other) for other, label in SAMPLE_KINDS.items() if other != kind)
         if unseeded:
             yield "another seed", with_steps(unseeded), runner, kind
+    if isinstance(pec := analysis.steps[-1], Pec):
+        changes: dict[str, dict[str, Any]] = {
+            "the apparent error": {"split_method": "none", "B": None, "M": None},
+            "pec's other grid of times": {"exact": not pec.exact},
+            "marginal weights" if pec.covariates else "Cox weights on every predictor": {
+                "covariates": None if pec.covariates else list(predictors_of(runner.frame))
+            },
+        }
+        for label, change in changes.items():
+            if (changed := pec.model_copy(update=change)) != pec:
+                yield label, with_steps([*analysis.steps[:-1], changed]), runner, kind
     year = analysis.year or _YEAR_IF_NOT_GIVEN
     # The old versions drew other random numbers, so their forests can be matched only over seeds.
     older = {name: value for name, (value, until) in _FOREST_DEFAULTS.items() if year <= until}

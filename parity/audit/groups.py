@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy import stats
 
-from parity.audit.arithmetic import Percentage, together
+from parity.audit.arithmetic import Percentage
 from parity.audit.claim import ClaimWithoutData, Count, Judgement, Rate
 from parity.printed import Printed
 
@@ -21,8 +21,10 @@ _TESTS: dict[str, Callable[[Any], Any]] = {
 class TwoGroups(ClaimWithoutData):
     """Unless the `test` is named, any of the usual ones will do."""
 
-    counts: list[Count] | None = Field(None, min_length=2, max_length=2)
-    totals: list[Count] | None = Field(None, min_length=2, max_length=2)
+    inputs = ("counts", "totals")
+
+    counts: list[Count] = Field(min_length=2, max_length=2)
+    totals: list[Count] = Field(min_length=2, max_length=2)
     percentages: list[Rate] | None = Field(None, min_length=2, max_length=2)
     p_value: Rate | None = None
     test: Literal["chi-squared", "yates", "fisher"] | None = None
@@ -31,23 +33,19 @@ class TwoGroups(ClaimWithoutData):
     def _claims_something(self) -> Self:
         if not (self.percentages or self.p_value):
             raise ValueError("There is nothing to check. Give percentages, p_value or both.")
-        if self.totals and not all(self.totals):
+        if not all(self.totals):
             raise ValueError("totals must be above 0.")
         return self
 
-    def needs(self) -> tuple[str, ...]:
-        return ("counts", "totals")
-
-    def check(self) -> Judgement:
-        assert self.counts and self.totals
+    def judge(self) -> Judgement:
         table = np.array([self.counts, np.subtract(self.totals, self.counts)])
         if table.min() < 0:
             return Judgement.on_consistency(False, [f"Of the counts {self.counts}, one is above its total."])
         parts = [
-            Percentage.model_construct(kind="", count=count, total=total, value=value).check()
+            Percentage.model_construct(kind="", count=count, total=total, value=value).judge()
             for count, total, value in zip(self.counts, self.totals, self.percentages or (), strict=False)
         ]
-        return together(parts + ([self._on_p_value(table, self.p_value)] if self.p_value else []))
+        return Judgement.together(parts + ([self._on_p_value(table, self.p_value)] if self.p_value else []))
 
     def _on_p_value(self, table: Any, stated: Printed) -> Judgement:
         # With an empty row the groups do not differ, and chi-squared would divide by 0.

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 from scipy import stats
 
-from parity.audit.arithmetic import overlaps
+from parity.audit.arithmetic import overlaps, show
 from parity.audit.claim import Audit, Claim, Count, Figure, Judgement, Quantity, Rate
 from parity.case import Outputs
 from parity.errors import InputError
@@ -106,9 +106,7 @@ class ResultClaim(Claim):
             for name, stated in self.stated.items()
             for values in [[run[name] for run in runs]]
         ]
-        worst_first = (Audit.NOT_REPRODUCED, Audit.WITHIN_SEED_VARIATION, Audit.REPRODUCED)
-        finding = min((part.finding for part in parts), key=worst_first.index)
-        return Judgement(finding, [line for part in parts for line in part.working])
+        return Judgement.together(parts)
 
 
 def _on_names(name: str, stated: list[str], rankings: list[Any]) -> Judgement:
@@ -126,7 +124,7 @@ def _on_numbers(name: str, stated: list[Printed], values: list[Any]) -> Judgemen
     start = f"{name}: stated {' '.join(map(str, stated))};"
     if all(np.array_equal(each, values[0], equal_nan=True) for each in values):
         holds = len(stated) == len(values[0]) and all(map(Printed.admits, stated, map(float, values[0])))
-        shown = " ".join(_show(stated[min(at, len(stated) - 1)], value) for at, value in enumerate(values[0]))
+        shown = " ".join(show(stated[min(at, len(stated) - 1)], value) for at, value in enumerate(values[0].tolist()))
         line = f"{start} rerun {shown}{' with every seed' * (len(values) > 1)}."
         return Judgement(Audit.REPRODUCED if holds else Audit.NOT_REPRODUCED, [line])
     alike = np.array([each for each in values if len(each) == len(stated)], np.float64).reshape(-1, len(stated))
@@ -135,9 +133,9 @@ def _on_numbers(name: str, stated: list[Printed], values: list[Any]) -> Judgemen
         return Judgement(Audit.NOT_REPRODUCED, [f"{start} fewer than two seeds give {len(stated)} such figures."])
     holds = all(overlaps(figure, _spread(column)) for figure, column in zip(stated, columns, strict=True))
     lines = [
-        f"{name}: stated {figure}; {len(column)} seeds give {_show(figure, column.min())} to "
-        f"{_show(figure, column.max())}, and {np.count_nonzero(column < float(figure.low))} of them less. "
-        f"Allowed: {' to '.join(_show(figure, end) for end in _spread(column))}."
+        f"{name}: stated {figure}; {len(column)} seeds give {show(figure, column.min())} to "
+        f"{show(figure, column.max())}, and {np.count_nonzero(column < float(figure.low))} of them less. "
+        f"Allowed: {' to '.join(show(figure, end) for end in _spread(column))}."
         for figure, column in zip(stated, columns, strict=True)
     ]
     return Judgement(Audit.WITHIN_SEED_VARIATION if holds else Audit.NOT_REPRODUCED, lines)
@@ -148,7 +146,3 @@ def _spread(values: Floats) -> tuple[float, float]:
     n = len(values)
     reach = stats.t.ppf((1 + _COVERAGE) / 2, n - 1) * values.std(ddof=1) * math.sqrt(1 + 1 / n)
     return float(min(values.min(), values.mean() - reach)), float(max(values.max(), values.mean() + reach))
-
-
-def _show(figure: Printed, value: float) -> str:
-    return figure.show(float(value), 0 if figure.unit == 1 and value % 1 == 0 else 1)

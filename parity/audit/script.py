@@ -71,7 +71,7 @@ class _Script:
         self._model = self._whole = estimator.fit(self._X.iloc[self._rows["train"]], y)
         if model == "tree":
             return self._tree_summary()
-        return {"leaves": np.mean(self._model.n_leaves_)} if self._is_survival else {}
+        return {"leaves": self._model.leaf_counts_.mean()} if self._is_survival else {}
 
     def _tree_summary(self) -> dict[str, Any]:
         nodes = self._model.nodes_

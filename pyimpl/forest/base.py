@@ -115,6 +115,11 @@ class SurvivalEstimator(Estimator, ABC):
         return self._forest.node_table()
 
     @property
+    def leaf_counts_(self) -> Ints:
+        """R's `leaf.count`: the number of leaves in each tree."""
+        return (np.diff(self._forest.trees.roots) + 1) // 2
+
+    @property
     def leaf_survival_(self) -> Floats:
         """The Kaplan-Meier curve of each leaf of `nodes_`, at `unique_times_`."""
         return self._forest.leaf_curves(survival=True)

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from pyimpl.arrays import Ints
 from pyimpl.forest.base import SurvivalEstimator
-from pyimpl.forest.layout import LEAF, Limits
+from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort
 from pyimpl.forest.planting import Sampling
 from pyimpl.random import RRandom
@@ -48,7 +46,7 @@ class SurvivalTree(SurvivalEstimator):
 
     @property
     def n_leaves_(self) -> int:
-        return int(np.count_nonzero(self._forest.trees.nodes["variable"] == LEAF))
+        return int(self.leaf_counts_[0])
 
     def rules(self) -> str:
         """The tree as indented rules, one line for each node."""
