@@ -21,7 +21,8 @@ PAGES = [
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_pages_code_runs_and_prints(page, capsys):
+def test_a_pages_code_runs_and_prints(page, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     exec(python_of(page), {})
     assert capsys.readouterr().out
 

@@ -117,7 +117,7 @@ class SurvivalEstimator(Estimator, ABC):
     @property
     def leaf_counts_(self) -> Ints:
         """R's `leaf.count`: the number of leaves in each tree."""
-        return (np.diff(self._forest.trees.roots) + 1) // 2
+        return np.asarray((np.diff(self._forest.trees.roots) + 1) // 2)
 
     @property
     def leaf_survival_(self) -> Floats:
