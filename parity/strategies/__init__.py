@@ -3,7 +3,7 @@
 from hypothesis.strategies import SearchStrategy
 
 from parity.case import Case
-from parity.strategies import classifiers, forests, metrics, random
+from parity.strategies import classifiers, forests, metrics, random, resampling
 from parity.strategies.data import TIMES, cohorts, generators, labelled_rows, outcomes, scored_rows, seeds, sizes
 from parity.strategies.metrics import CONVENTIONS
 
@@ -27,6 +27,8 @@ BY_PROCEDURE: dict[str, SearchStrategy[Case]] = {
     "concordance": metrics.concordance_cases(),
     "brier": metrics.brier_cases(),
     "brier-cox": metrics.cox_cases(),
+    "pec": resampling.marginal_cases(),
+    "pec-cox": resampling.cox_weighted_cases(),
     "survival-curve": metrics.curve_cases(),
     "logrank": metrics.logrank_cases(),
     "adaboost": classifiers.adaboost_cases(),
