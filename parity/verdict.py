@@ -29,6 +29,7 @@ class Status(Finding):
     WITHIN_TOLERANCE = "within tolerance"
     EQUIVALENT = "equivalent"
     INCONCLUSIVE = "inconclusive"
+    CHANGED = "changed in R"
     DIFFERS = "differs"
     NOT_RUN = "not run"
 
@@ -38,7 +39,7 @@ class Status(Finding):
 
     @property
     def differs(self) -> bool:
-        return self == Status.DIFFERS
+        return self in (Status.CHANGED, Status.DIFFERS)
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Verdict:
     """`subject` is what was set against R. `corrections` are figures that pyimpl by default puts right.
 
     `notes` are shown whatever the status: arithmetic, a diagnosis, arguments that could not be passed on.
+    `changes` has one entry for each output in which live R (`r`) departs from its recorded answer (`other`).
     """
 
     case: str
@@ -110,6 +112,7 @@ class Verdict:
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
     intervals: tuple[Interval, ...] = ()
+    changes: tuple[Divergence, ...] = ()
     sides: Sides | None = field(default=None, repr=False, compare=False)
 
 

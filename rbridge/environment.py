@@ -15,17 +15,33 @@ from rbridge.errors import RSetupError
 
 CACHE_VARIABLE = "PARITY_CACHE"
 PYTHON_VARIABLE = "PARITY_R_PYTHON"
-PINS = (
-    "r-base ==4.5.3",
-    "rpy2 ==3.6.8",
-    "r-randomforestsrc ==3.6.0",
-    "r-pec ==2025.06.24",
-    "r-survival ==3.8_12",
-    "r-ada ==2.0_5.1",
-    "r-rpart ==4.1.27",
-    "r-tree ==1.0_45",
-)
-LINUX_LOCK = Path(__file__).with_name("linux-64.lock.json")
+DEFAULT_VERSION = "3.6.0"
+# Each pinned environment is known by its version of randomForestSRC.
+PINS = {
+    DEFAULT_VERSION: (
+        "r-base ==4.5.3",
+        "rpy2 ==3.6.8",
+        "r-randomforestsrc ==3.6.0",
+        "r-pec ==2025.06.24",
+        "r-survival ==3.8_12",
+        "r-ada ==2.0_5.1",
+        "r-rpart ==4.1.27",
+        "r-tree ==1.0_45",
+    ),
+    # conda-forge has no pec for this R.
+    "3.4.1": (
+        "r-base ==4.3.3",
+        "rpy2 ==3.5.11",
+        "python ==3.12.15",
+        "r-randomforestsrc ==3.4.1",
+        "r-survival ==3.8_3",
+        "r-ada ==2.0_5",
+        "r-rpart ==4.1.24",
+        "r-tree ==1.0_45",
+    ),
+}
+LINUX_LOCKS = {version: Path(__file__).with_name(f"linux-64-{version}.lock.json") for version in PINS}
+_PYTHON_IN_A_PREFIX = "python.exe" if sys.platform == "win32" else "bin/python"
 
 # One thread keeps R's sums in one order. C collation sorts labels as Python does,
 # while a UTF-8 character type keeps non-ASCII names whole.
@@ -42,22 +58,34 @@ _FIXED_VARIABLES = {
 
 @dataclass(frozen=True)
 class PinnedEnvironment:
-    """The pinned packages, plus any `extras` from conda-forge, installed under `cache`."""
+    """The packages pinned for a `version` of randomForestSRC, and any `extras` from conda-forge, under `cache`."""
 
     cache: Path
     extras: tuple[str, ...] = ()
-    remedy: ClassVar[str] = "Delete that folder and run `parity r install`."
+    version: str = DEFAULT_VERSION
+
+    @property
+    def pins(self) -> tuple[str, ...]:
+        return PINS[self.version]
+
+    @property
+    def install_command(self) -> str:
+        return "parity r install" + ("" if self.version == DEFAULT_VERSION else f" --r {self.version}")
+
+    @property
+    def remedy(self) -> str:
+        return f"Delete that folder and run `{self.install_command}`."
 
     @property
     def lock(self) -> Path | None:
         """The exact package list, where there is one. Otherwise the pins are solved on first use."""
         is_locked_platform = sys.platform == "linux" and platform.machine() == "x86_64"
-        return LINUX_LOCK if is_locked_platform and not self.extras else None
+        return LINUX_LOCKS[self.version] if is_locked_platform and not self.extras else None
 
     @property
     def prefix(self) -> Path:
         """Named after its package list, so that a new list never edits an old installation."""
-        packages = self.lock.read_bytes() if self.lock else repr((PINS, sorted(self.extras))).encode()
+        packages = self.lock.read_bytes() if self.lock else repr((self.pins, sorted(self.extras))).encode()
         return self.cache / f"r-{hashlib.sha256(packages).hexdigest()[:12]}"
 
     @property
@@ -66,7 +94,10 @@ class PinnedEnvironment:
 
     @property
     def python(self) -> Path:
-        return self.prefix / ("python.exe" if sys.platform == "win32" else "bin/python")
+        return self.prefix / _PYTHON_IN_A_PREFIX
+
+    def should_have(self, r_package: str) -> bool:
+        return any(pin.startswith(f"r-{r_package.lower()} ") for pin in self.pins)
 
     def is_ready(self) -> bool:
         return self.ready_marker.exists()
@@ -99,7 +130,10 @@ class OwnEnvironment:
     """A Python that the user has set up with rpy2, R and the R packages."""
 
     python: Path
-    remedy: ClassVar[str] = f"Install rpy2 and R for that Python, or unset {PYTHON_VARIABLE}."
+    remedy: ClassVar[str] = f"Install rpy2 and R for that Python, or leave out --r and unset {PYTHON_VARIABLE}."
+
+    def should_have(self, r_package: str) -> bool:
+        return True
 
     def is_ready(self) -> bool:
         return shutil.which(self.python) is not None
@@ -119,7 +153,7 @@ class OwnEnvironment:
         return inherited | {"PATH": path} | _FIXED_VARIABLES
 
     def __str__(self) -> str:
-        return f"your own Python, {self.python} ({PYTHON_VARIABLE})"
+        return f"your own Python, {self.python}"
 
 
 Environment = PinnedEnvironment | OwnEnvironment
@@ -129,5 +163,23 @@ def default_environment(extras: tuple[str, ...] = ()) -> Environment:
     """The environment that the PARITY_R_PYTHON and PARITY_CACHE variables select."""
     if python := os.environ.get(PYTHON_VARIABLE):
         return OwnEnvironment(Path(python).expanduser())
+    return PinnedEnvironment(_cache(), extras)
+
+
+def named_environment(name: str) -> Environment:
+    """A pinned version of randomForestSRC, a Python that has rpy2, or the folder of an environment with one."""
+    if name in PINS:
+        return PinnedEnvironment(_cache(), version=name)
+    path = Path(name).expanduser()
+    python = shutil.which(path / _PYTHON_IN_A_PREFIX if path.is_dir() else path)
+    if python is None or Path(python).stem in ("R", "Rscript"):
+        raise ValueError(
+            f"{name!r} is neither a pinned version of randomForestSRC ({', '.join(PINS)}) nor a Python. "
+            "To use your own R, install rpy2 for a Python and name that Python or its environment's folder."
+        )
+    return OwnEnvironment(Path(python).absolute())
+
+
+def _cache() -> Path:
     cache = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("r-parity", appauthor=False)
-    return PinnedEnvironment(Path(cache).expanduser().absolute(), extras)
+    return Path(cache).expanduser().absolute()

@@ -11,7 +11,7 @@ from rattler.install import InstallerReporter
 from tqdm import tqdm
 
 from rbridge import packages
-from rbridge.environment import CACHE_VARIABLE, PINS, PYTHON_VARIABLE, PinnedEnvironment
+from rbridge.environment import CACHE_VARIABLE, PYTHON_VARIABLE, PinnedEnvironment
 from rbridge.errors import RSetupError
 
 
@@ -44,7 +44,7 @@ def install(environment: PinnedEnvironment) -> None:
     except Exception as error:  # rattler's errors share no base class
         raise RSetupError(
             f"Could not install R in {environment.cache}: {str(error).rstrip('. ')}.\n"
-            "Check the network and disk space, then run `parity r install`. "
+            f"Check the network and disk space, then run `{environment.install_command}`. "
             f"{CACHE_VARIABLE} names another folder, and {PYTHON_VARIABLE} a Python of your own with rpy2."
         ) from error
 
@@ -55,7 +55,7 @@ def _install_afresh(environment: PinnedEnvironment) -> None:
     if environment.lock:
         records = packages.read_lock(environment.lock)
     else:
-        records = packages.solve(PINS + environment.extras, environment.cache / "repodata")
+        records = packages.solve(environment.pins + environment.extras, environment.cache / "repodata")
     sizes = {record.name.normalized: record.size or 0 for record in records}
     total = sum(sizes.values())
     print(

@@ -1,17 +1,18 @@
 """The conda-forge packages that make up an environment: solved from the pins, or read from the lock.
 
-`python -m rbridge.packages` solves the pins again and rewrites the lock.
+`python -m rbridge.packages [VERSION]` solves the pins of one environment again and rewrites its lock.
 """
 
 import asyncio
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 import rattler
 from rattler.package import BuildString
 
-from rbridge.environment import LINUX_LOCK, PINS
+from rbridge.environment import DEFAULT_VERSION, LINUX_LOCKS, PINS
 
 _CHANNEL = "conda-forge"
 # R depends on these only to build packages and manuals. They are 40% of the download.
@@ -68,5 +69,6 @@ def _lock_line(record: rattler.RepoDataRecord) -> str:
 
 
 if __name__ == "__main__":
-    lines = sorted(map(_lock_line, solve(PINS)))
-    LINUX_LOCK.write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+    chosen = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_VERSION
+    lines = sorted(map(_lock_line, solve(PINS[chosen])))
+    LINUX_LOCKS[chosen].write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")

@@ -7,15 +7,17 @@ from functools import partial
 
 from parity import catalog
 from parity.case import Case
-from parity.engines import LiveR
+from parity.drift import judge_with_drift
+from parity.engines import LiveR, RecordedR
+from parity.environments import chosen_environment
 from parity.errors import InputError
 from parity.files import ANSWERS_FOLDER
 from parity.judge import Judge, check, judge_pyimpl
 from parity.saved_cases import read_cases
 from parity.verdict import Verdict
-from parity.views import terminal
+from parity.views import drift, terminal
 from parity.views.publish import publish
-from rbridge import RSession
+from rbridge import OwnEnvironment, RSession
 
 
 def run(options: Namespace) -> int:
@@ -30,15 +32,20 @@ def run(options: Namespace) -> int:
         raise InputError("A saved case holds its own answer, so --cases takes no --fixtures.")
     if not options.fixtures.is_dir():
         raise InputError(f"There is no folder {options.fixtures}. `parity record --fixtures DIR` makes one.")
+    environment, folder = chosen_environment(options.r), options.cases or options.fixtures
+    is_other_r = options.r or (options.live and isinstance(environment, OwnEnvironment))
+    if is_other_r:
+        judge = partial(judge_with_drift, judge=judge, fixtures=RecordedR(folder))
     verdicts: list[Verdict] = []
-    with RSession() as session:
-        for verdict in check(cases, options.cases or options.fixtures, LiveR(session) if options.live else None, judge):
+    with RSession(environment) as session:
+        for verdict in check(cases, folder, LiveR(session) if options.live or is_other_r else None, judge):
             verdict = replace(verdict, rerun=_rerun(verdict.case, options))
             repeats = verdict.reason and verdicts and verdict.reason == verdicts[-1].reason
             print(terminal.line(verdict.status, verdict.case) if repeats else terminal.describe(verdict), flush=True)
             verdicts.append(verdict)
-    print(f"\n{terminal.summary(verdicts)}", flush=True)
-    return publish(verdicts, options, f"The {'saved' if options.cases else 'built-in'} cases against R")
+    print("", *filter(None, [drift.summary(verdicts), terminal.summary(verdicts)]), sep="\n", flush=True)
+    title = f"The {'saved' if options.cases else 'built-in'} cases against R"
+    return publish(verdicts, options, title, drift.sections(verdicts))
 
 
 def _of_one_procedure(cases: list[Case], pattern: str) -> list[Case]:
@@ -50,6 +57,6 @@ def _of_one_procedure(cases: list[Case], pattern: str) -> list[Case]:
 
 def _rerun(name: str, options: Namespace) -> str:
     fixtures = None if options.fixtures == ANSWERS_FOLDER else options.fixtures
-    given = {"--fixtures": fixtures, "--cases": options.cases, "--candidate": options.candidate}
+    given = {"--fixtures": fixtures, "--cases": options.cases, "--candidate": options.candidate, "--r": options.r}
     words = [str(word) for option in given.items() if option[1] for word in option]
     return shlex.join(["parity", "check", name, *words, *["--live"] * options.live])

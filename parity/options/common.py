@@ -15,6 +15,11 @@ def add_cases(command: ArgumentParser) -> None:
     )
 
 
+def add_r(command: ArgumentParser, purpose: str) -> None:
+    choices = "a pinned randomForestSRC (3.6.0 or 3.4.1), or a Python of your own with rpy2"
+    command.add_argument("--r", metavar="VERSION|PATH", help=f"{purpose}: {choices}")
+
+
 def add_reports(command: ArgumentParser) -> None:
     """`publish` acts on these."""
     command.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")

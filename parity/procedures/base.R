@@ -1,9 +1,13 @@
 # Shared by the R side of every procedure.
 
 run_case <- function(r_function, packages, data, arguments, seed) {
-  for (package in packages) suppressPackageStartupMessages(library(package, character.only = TRUE))
+  # A case may not need every package of its procedure, so one that is absent matters only if the case fails.
+  absent <- Filter(function(package) !nzchar(system.file(package = package)), unlist(packages))
+  for (package in setdiff(packages, absent)) suppressPackageStartupMessages(library(package, character.only = TRUE))
   set.seed(seed)
-  result <- get(r_function)(data, arguments)
+  result <- withCallingHandlers(get(r_function)(data, arguments), error = function(error) {
+    if (length(absent)) stop(conditionMessage(error), " (not installed in this R: ", toString(absent), ")")
+  })
   result$call <- paste(vapply(c(result$call), deparse1, ""), collapse = "; ")
   Filter(Negate(is.null), result)
 }

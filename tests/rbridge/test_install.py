@@ -45,7 +45,7 @@ def test_an_installer_killed_halfway_does_no_harm(fresh):
 
 @pytest.mark.live
 def test_a_package_with_the_wrong_hash_is_refused(tmp_path, monkeypatch):
-    smallest = min(json.loads(environment.LINUX_LOCK.read_text()), key=lambda entry: entry["size"])
+    smallest = min(json.loads(environment.LINUX_LOCKS["3.6.0"].read_text()), key=lambda entry: entry["size"])
     lock = tmp_path / "lock.json"
     lock.write_text(json.dumps([smallest | {"sha256": "0" * 64}]))
     monkeypatch.setattr(PinnedEnvironment, "lock", lock)
@@ -55,10 +55,11 @@ def test_a_package_with_the_wrong_hash_is_refused(tmp_path, monkeypatch):
     assert not target.is_ready()
 
 
-def test_the_lock_holds_the_pins_and_no_address():
-    locked = {f"{record.name.normalized} =={record.version}" for record in packages.read_lock(environment.LINUX_LOCK)}
-    assert locked >= set(environment.PINS)
-    assert "://" not in environment.LINUX_LOCK.read_text()
+@pytest.mark.parametrize(("version", "lock"), environment.LINUX_LOCKS.items())
+def test_the_lock_holds_the_pins_and_no_address(version, lock):
+    locked = {f"{record.name.normalized} =={record.version}" for record in packages.read_lock(lock)}
+    assert locked >= set(environment.PINS[version])
+    assert "://" not in lock.read_text()
 
 
 def test_a_space_in_the_cache_path_is_refused_before_any_download(tmp_path):
