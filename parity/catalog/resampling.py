@@ -6,8 +6,8 @@ from typing import Any
 from parity.case import Case
 from parity.catalog.inputs import data, seed_of
 
-_FOREST = {"model": "forest", "model_arguments": {"ntree": 10}}
-_TREE = {"model": "survival-tree", "model_arguments": {"nodesize": 10}}
+_FOREST: dict[str, Any] = {"model": "forest", "model_arguments": {"ntree": 10}}
+_TREE: dict[str, Any] = {"model": "survival-tree", "model_arguments": {"nodesize": 10}}
 
 
 def _case(name: str, variant: str, split_method: str, seed: int | None = None, **arguments: Any) -> Case:

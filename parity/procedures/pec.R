@@ -22,8 +22,10 @@ prediction_error <- function(data, arguments) {
   formula <- reformulate(terms, quote(Surv(time, event)))
   call <- with_arguments(quote(pec(list(fit), data = train, reference = FALSE, verbose = FALSE)), list(
     cens.model = if (is_cox) "cox" else "marginal",
-    # pec prints ".632+", but would take that name for no resampling.
-    splitMethod = if (!is.null(arguments$split_method)) sub("^\\.?632", "Boot632", arguments$split_method),
+    # pec prints ".632+", but would take that name for no resampling. It knows "loocv" only in lower case.
+    splitMethod = if (!is.null(arguments$split_method)) {
+      sub("^loocv$", "loocv", sub("^\\.?632", "Boot632", arguments$split_method), ignore.case = TRUE)
+    },
     B = arguments$B, M = arguments$M, times = arguments$times, exact = arguments$exact
   ))
   call$formula <- formula

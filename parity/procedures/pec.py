@@ -14,7 +14,7 @@ from pyimpl import RandomSurvivalForest, RRandom, SurvivalTree
 from pyimpl.checks import one_of
 from pyimpl.resampling import prediction_error
 
-_MODELS = {"kaplan-meier": lambda: None, "forest": RandomSurvivalForest, "survival-tree": SurvivalTree}
+_MODELS: dict[str, Any] = {"kaplan-meier": lambda: None, "forest": RandomSurvivalForest, "survival-tree": SurvivalTree}
 
 
 def _prediction_error(case: Case, r_defects: bool) -> dict[str, Any]:
