@@ -66,7 +66,7 @@ def prediction_error(
     if splits.is_bootstrap:
         resampled = run.bootstrap(draws, splits.draw_seeds(stream), stream)
     elif draws:
-        resampled = sum(run.cross_validate(folds) for folds in draws) / np.float64(len(draws))
+        resampled = np.mean([run.cross_validate(folds) for folds in draws], axis=0)
     estimate = _combine(splits.method, apparent, resampled, no_information)
     return PredictionError(splits.method, grid, apparent, resampled, no_information, estimate, r_defects)
 
@@ -118,7 +118,7 @@ class _Run:
             return Predicted(test, StepFunction(fitted.unique_times_, curves, 1.0))
         time, event = self._outcome_of(train)
         distinct, rank = np.unique(time, return_inverse=True)  # survfit would merge near ties, and prodlim does not
-        return Predicted(test, StepFunction(distinct, kaplan_meier(Outcome(1.0 * rank, event)).values, 1.0))
+        return Predicted(test, StepFunction(distinct, kaplan_meier(Outcome(rank.astype(float), event)).values, 1.0))
 
     def _outcome_of(self, rows: Ints) -> Outcome:
         return Outcome(self.scorer.outcome.time[rows], self.scorer.outcome.event[rows])
