@@ -10,7 +10,7 @@ forest_predictions <- function(data, arguments, suffix = ".oob") {
   if (suffix == "" && !"curves" %in% arguments$wanted) return(outputs)
   if ("nodes" %in% arguments$wanted) {
     outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), fit$xvar.names))
-    outputs$leaf_mortality <- leaf_estimates(fit, outputs$nodes)$leaf_mortality
+    outputs$leaf_mortality <- leaf_estimates(fit, outputs$nodes, with_curves = FALSE)$leaf_mortality
   }
   c(outputs, list(
     times = fit$time.interest, leaves = if (suffix == "") fit$leaf.count,
