@@ -27,5 +27,7 @@ ROUNDING = Tolerance("rounding", 1e-12)
 COMPLEMENT = Tolerance("rounding of 1 - x", 1e-12, 2.0**-52)
 # pec adds rows x rows terms one at a time, losing up to 2^-53 on each: 1e-9 at 3,000 rows.
 DOUBLE_SUM = Tolerance("rounding of a double sum", 1e-9)
+# One error rate less another, so known only as well as they are, however small it is.
+DIFFERENCE = Tolerance("rounding of a difference", 1e-12, 1e-12)
 # Weights from a Cox model, which is fitted only to a stopping rule.
 COX_FIT = Tolerance("Cox fit", 1e-6)

@@ -11,6 +11,7 @@ from parity.candidates.adapters import Adapter, Shape, adapter_for
 from parity.candidates.calling import CandidateError, Notes, accepted, parameters
 from parity.case import Case
 from parity.errors import InputError
+from parity.procedures.forest import LATER_CALLS
 from pyimpl import AdaBoost, ClassificationTree, RandomSurvivalForest, RRandom, SurvivalTree
 
 MODELS: dict[str, Any] = {
@@ -22,7 +23,7 @@ MODELS: dict[str, Any] = {
 
 
 def r_arguments(case: Case) -> dict[str, Any]:
-    given = {name: value for name, value in case.arguments.items() if name != "sample_kind"}
+    given = {name: value for name, value in case.arguments.items() if name not in ("sample_kind", *LATER_CALLS)}
     return given | ({"samp": case.data["samp"]} if "samp" in case.data else {})
 
 

@@ -132,6 +132,7 @@ def _survival_readers(model: Any, case: Case, X: pd.DataFrame, X_new: Any) -> Re
         "oob_survival": lambda: _part(model, "oob_survival_function_")[shown],
         "oob_mortality": lambda: _part(model, "oob_prediction_"),
         "oob_error": lambda: _part(model, "oob_error_"),
+        "importance": lambda: _part(model, "feature_importances_"),
     } | predictions("", X, shown)
     return readers if X_new is None else readers | predictions("new_", X_new, slice(None))
 

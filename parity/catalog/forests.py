@@ -93,6 +93,10 @@ def _forests() -> Iterator[Case]:
     yield forest("simulated-levels/many-candidates", nsplit=31, nodesize=2, ntree=5, mtry=2)
     yield forest("simulated-censored/default", _held_out("simulated-censored", 4), ntree=50)
     yield forest("simulated-censored/never-out-of-bag", ntree=2, nodesize=2)
+    yield forest("veteran/importance-anti", ntree=25, importance=True, vimp="permute", vimp_seed=-7)
+    yield forest("GBSG2/importance-permute", importance="permute", block_size=3, vimp="random")
+    yield forest("simulated-levels/importance-random", importance="random", block_size=1, vimp="random", use_uno=False)
+    yield forest("pbc/minimal-depth", max_subtree=True, block_size=4)
 
 
 def _trees() -> Iterator[Case]:

@@ -6,9 +6,10 @@ survival_tree <- function(data, arguments) {
 forest <- function(data, arguments) {
   train <- with_plain_names(data$train)
   samp <- data$samp
-  call <- forest_call(arguments)
+  call <- forest_call(arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed")])
   if (!is.null(samp)) call$samp <- quote(samp)
   fit <- eval(call)
+  after_fit <- .Random.seed
   if (!is.null(data$predictions_only)) {
     return(c(list(call = call, times = fit$time.interest), new_predictions(fit, with_plain_names(data$test))))
   }
@@ -26,6 +27,28 @@ forest <- function(data, arguments) {
     outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
   }
   if (!is.null(data$test)) outputs <- c(outputs, new_predictions(fit, with_plain_names(data$test)))
+  assign(".Random.seed", after_fit, globalenv()) # each later call is as if it came straight after the fit
+  c(outputs, on_variables(fit, predictor_names(train), arguments))
+}
+
+on_variables <- function(fit, predictors, arguments) {
+  in_place <- function(values) as.double(values)[match(predictors, fit$xvar.names)]
+  outputs <- list()
+  if (!is.null(fit$importance)) outputs$importance <- in_place(fit$importance)
+  if (!is.null(fit$importance) || !is.null(arguments$block_size)) {
+    outputs$tree_counts <- unique(c(seq(fit$block.size, fit$ntree, fit$block.size), fit$ntree))
+    outputs$error_by_trees <- as.double(fit$err.rate)[outputs$tree_counts]
+  }
+  if (!is.null(arguments[["vimp"]])) {
+    outputs$vimp <- in_place(vimp(fit, importance = arguments[["vimp"]], seed = arguments$vimp_seed)$importance)
+  }
+  # Without a split there is no minimal depth.
+  if (isTRUE(arguments$max_subtree) && any(fit$leaf.count > 1)) {
+    subtrees <- max.subtree(fit)
+    outputs$minimal_depth <- in_place(subtrees$order[, 1])
+    outputs$depth_threshold <- c(subtrees$threshold, max.subtree(fit, conservative = TRUE)$threshold)
+    outputs$selected <- as.integer(predictors %in% subtrees$topvars)
+  }
   outputs
 }
 

@@ -3,23 +3,30 @@
 Data: `train`, with columns time and event; optionally `test`, `samp`, and `curve_rows`, the training
 rows (from 1) whose curves are compared, which keeps a fixture small. The entry `without_leaf_curves`
 leaves those out, and with `predictions_only` R gives only the time grid and what it predicts for `test`.
+
+Besides rfsrc's arguments, a forest takes those of `LATER_CALLS`: `max_subtree=True` adds minimal depth, and
+`vimp="permute"` or another kind adds a call of `vimp`, with `vimp_seed` if given.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from parity.case import Case, Outputs
-from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, outcome_of, predictors_of
+from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, named, outcome_of, predictors_of
 from parity.procedures.nodes import as_text, locate_node, show_node
-from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
+from parity.tolerances import COMPLEMENT, DIFFERENCE, EXACT, ROUNDING
 from pyimpl import RandomSurvivalForest, SurvivalTree
 from pyimpl.metrics import integrated_brier_score, pec_grid
 
+LATER_CALLS = ("max_subtree", "vimp", "vimp_seed")
+
 
 def _forest(case: Case, r_defects: bool) -> dict[str, Any]:
-    model = RandomSurvivalForest(**case.arguments, samp=case.data.get("samp"), r_defects=r_defects)
+    arguments = {name: value for name, value in case.arguments.items() if name not in LATER_CALLS}
+    model = RandomSurvivalForest(**arguments, samp=case.data.get("samp"), r_defects=r_defects)
     outputs = _fit_and_read(model, case)
     shown = outputs["curve_rows"] - 1
     outputs |= {
@@ -31,6 +38,25 @@ def _forest(case: Case, r_defects: bool) -> dict[str, Any]:
     }
     if (test := case.data.get("test")) is not None:
         outputs["new_error"] = model.prediction_error(predictors_of(test), outcome_of(test))
+    return outputs | _on_variables(model, case.arguments)
+
+
+def _on_variables(model: RandomSurvivalForest, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    outputs: dict[str, Any] = {}
+    if has_importance := hasattr(model, "feature_importances_"):
+        outputs["importance"] = model.feature_importances_
+    if has_importance or model.block_size is not None:
+        errors = model.error_by_trees()
+        outputs |= {"tree_counts": errors.index, "error_by_trees": errors}
+    if kind := arguments.get("vimp"):
+        outputs["vimp"] = model.vimp(importance=kind, seed=arguments.get("vimp_seed"))
+    if arguments.get("max_subtree"):
+        depth = model.minimal_depth()
+        outputs |= {
+            "minimal_depth": depth.depths,
+            "depth_threshold": [depth.threshold, model.minimal_depth(conservative=True).threshold],
+            "selected": depth.depths.index.isin(depth.selected).astype(int),
+        }
     return outputs
 
 
@@ -87,6 +113,7 @@ def _leaf(index: int, outputs: Outputs) -> str:
 _TREE = counted("tree")
 _CURVE_ROW = labelled("row", "curve_rows")
 _NEW_ROW = counted("new row")
+_PREDICTOR = counted("predictor")
 
 _OUTPUTS = (
     Output("rows_used", EXACT),
@@ -105,6 +132,13 @@ _OUTPUTS = (
     Output("oob_survival", ROUNDING, (_CURVE_ROW, TIME)),
     Output("oob_mortality", ROUNDING, (ROW,)),
     Output("oob_error", COMPLEMENT, has_defect=True),
+    Output("tree_counts", EXACT, (counted("block"),)),
+    Output("error_by_trees", COMPLEMENT, (labelled("trees", "tree_counts"),), has_defect=True),
+    Output("importance", DIFFERENCE, (_PREDICTOR,), has_defect=True),
+    Output("vimp", DIFFERENCE, (_PREDICTOR,), has_defect=True),
+    Output("minimal_depth", ROUNDING, (_PREDICTOR,)),
+    Output("depth_threshold", ROUNDING, (named("default", "conservative"),)),
+    Output("selected", EXACT, (_PREDICTOR,)),
     Output("new_chf", ROUNDING, (_NEW_ROW, TIME)),
     Output("new_survival", ROUNDING, (_NEW_ROW, TIME)),
     Output("new_mortality", ROUNDING, (_NEW_ROW,)),

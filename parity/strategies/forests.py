@@ -16,7 +16,9 @@ from parity.strategies.data import (
 )
 
 _GRIDS = st.sampled_from([0, 1, 2, 7, 150]) | st.lists(st.integers(0, 50), min_size=2, max_size=5).map(sorted)
-_TREE_ARGUMENTS = {"nodedepth": st.integers(0, 6), "ntime": _GRIDS, "seed": st.integers(-(10**7), 10**7)}
+_OWN_SEEDS = st.integers(-(10**7), 10**7)
+_KINDS = st.sampled_from(["permute", "random", "anti", True])
+_TREE_ARGUMENTS = {"nodedepth": st.integers(0, 6), "ntime": _GRIDS, "seed": _OWN_SEEDS}
 
 
 @st.composite
@@ -50,6 +52,9 @@ def forest_cases(draw: DrawFn) -> Case:
         arguments["bootstrap"] = sampling
     else:
         arguments |= {"samptype": sampling} | draw(optional(sampsize=st.integers(1, 2 * len(data["train"]))))
+    arguments |= draw(optional(max_subtree=st.just(True)))
+    if sampling != "none":
+        arguments |= draw(optional(importance=_KINDS, block_size=st.integers(1, 14), vimp=_KINDS, vimp_seed=_OWN_SEEDS))
     return Case("generated", "forest", data, arguments, draw(seeds))
 
 

@@ -23,6 +23,12 @@ from pyimpl.steps import StepFunction
 _LARGEST_SEED = 2**31 - 1
 
 
+def _seed_of_call(seed: int | None, stream: RRandom) -> int:
+    if seed is not None and whole_number("seed", seed, -_LARGEST_SEED, _LARGEST_SEED) != 0:
+        return -abs(int(seed))
+    return -round(float(stream.runif(1, 1, 1e6)[0]))
+
+
 class SurvivalEstimator(Estimator, ABC):
     nodesize: int
     nodedepth: int | None
@@ -46,16 +52,18 @@ class SurvivalEstimator(Estimator, ABC):
             min_events=whole_number("min_events", self.min_events, 0, 2**31),
         )
 
-    def _draw_seed(self) -> int:
-        if self.seed is not None and whole_number("seed", self.seed, -_LARGEST_SEED, _LARGEST_SEED) != 0:
-            return -abs(int(self.seed))
-        return -round(float(as_stream(self.random_state).runif(1, 1, 1e6)[0]))
+    def _later_seed(self, seed: int | None) -> int:
+        """For `predict` or `vimp`. With a number for `random_state`, each is the call that follows the fit."""
+        stream = as_stream(self.random_state)
+        if stream is not self.random_state:
+            _seed_of_call(self.seed, stream)
+        return _seed_of_call(seed, stream)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
         cohort = Cohort.read(X, y, type(self).__name__)
         limits, sampling = self._plan(cohort)
-        seed = self._draw_seed()
+        seed = _seed_of_call(self.seed, as_stream(self.random_state))
         self._grown = Forest.grow(cohort, limits, sampling, self.ntime, seed, self._n_threads())
         self.seed_ = seed
         self.unique_times_ = self._grown.grid.copy()

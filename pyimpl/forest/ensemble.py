@@ -58,7 +58,7 @@ class Ensemble:
 
         def average(block: range) -> Iterator[None]:
             totals = np.zeros((CURVES, len(block)))
-            for routes in self._routes(block):
+            for routes in self.routes(block):
                 add_mortality(self.trees, routes, totals)
                 yield
             result[self._destination(block)] = mean_mortality(totals)
@@ -80,7 +80,7 @@ class Ensemble:
         result = np.full((self.n_outputs, len(roots) - 1), SKIPPED)
 
         def note(block: range) -> Iterator[None]:
-            for last_tree, _, reached in self._routes(block):
+            for last_tree, _, reached in self.routes(block):
                 trees = slice(last_tree + 1 - len(reached), last_tree + 1)
                 result[self._destination(block), trees] = reached[::-1].T + roots[trees]
                 yield
@@ -99,7 +99,7 @@ class Ensemble:
         def average(block: range) -> Iterator[None]:
             tiles = _aligned_zeros(n_tiles, len(block), n_sets * LANES)
             table = self._table(is_survival, len(block), width)
-            for routes in self._routes(block, len(table.starts) * GROUP):
+            for routes in self.routes(block, per_step=len(table.starts) * GROUP):
                 add_curves(self.training, self.trees, routes, table, tiles)
                 yield
             del table
@@ -123,14 +123,14 @@ class Ensemble:
         size = math.ceil(len(rows) / n_blocks) if rows else 1
         run_tasks([task(rows[start : start + size]) for start in rows[::size]], self.n_threads)
 
-    def _routes(self, block: range, per_step: int = 0) -> Iterator[Routes]:
+    def routes(self, block: range, trees: range | None = None, per_step: int = 0) -> Iterator[Routes]:
         """A few trees at a time, from the last tree down."""
-        ntree = len(self.trees.members)
-        per_step = min(ntree, per_step or max(1, _ROUTES_PER_STEP // len(block)))
+        trees = trees or range(len(self.trees.members))
+        per_step = min(len(trees), per_step or max(1, _ROUTES_PER_STEP // len(block)))
         scratch = routing_scratch(len(block))
         reached = np.empty((per_step, len(block)), np.int32)
-        for last_tree in range(ntree - 1, -1, -per_step):
-            routes = Routes(last_tree, block.start, reached[: last_tree + 1])
+        for last_tree in trees[::-per_step]:
+            routes = Routes(last_tree, block.start, reached[: last_tree + 1 - trees.start])
             route(self.trees, self.training.by_levels, self.codes, self.out_of_bag, scratch, routes)
             yield routes
 

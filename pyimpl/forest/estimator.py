@@ -1,25 +1,33 @@
 """The random survival forest."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of, whole_number
 from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.depth import MinimalDepth, minimal_depth
+from pyimpl.forest.disturb import KINDS
 from pyimpl.forest.ensemble import Prediction
+from pyimpl.forest.errors import Scoring
+from pyimpl.forest.importance import errors_by_trees, importance
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort
 from pyimpl.forest.planting import Sampling
-from pyimpl.metrics import concordance
-from pyimpl.outcome import as_numbers, read_outcome, require_rows
+from pyimpl.forest.stream import tree_seeds
+from pyimpl.metrics import Concordance, concordance
+from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows
 from pyimpl.random import RRandom
 from pyimpl.threads import thread_count
 
 _SHARE_WITHOUT_REPLACEMENT = 0.632
 _MOST_TREES = 10**6
+_BLOCK_SIZE = 10
 
 
 class RandomSurvivalForest(SurvivalEstimator):
@@ -44,7 +52,8 @@ class RandomSurvivalForest(SurvivalEstimator):
         samp: ArrayLike | None = None,
         min_events: int = 0,
         use_uno: bool = True,
-        importance: str | None = None,
+        importance: str | bool | None = None,
+        block_size: int | None = None,
         na_action: str = "omit",
         r_defects: bool = False,
         seed: int | None = None,
@@ -64,6 +73,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         self.min_events = min_events
         self.use_uno = use_uno
         self.importance = importance
+        self.block_size = block_size
         self.na_action = na_action
         self.r_defects = r_defects
         self.seed = seed
@@ -74,8 +84,10 @@ class RandomSurvivalForest(SurvivalEstimator):
         return thread_count(self.n_jobs)
 
     def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]:
-        if self.importance not in (None, False, "none"):
-            raise ValueError(f"importance={self.importance!r} is not supported. Leave it as None.")
+        if _kind_of_importance(self.importance):
+            self._require_sampling("importance")
+        if self.block_size is not None:
+            whole_number("block_size", self.block_size, 1)
         if self.na_action not in ("omit", "na.omit"):
             raise ValueError(f"na_action={self.na_action!r} is not supported. Use 'omit', or impute beforehand.")
         one_of("use_uno", self.use_uno, (True, False))
@@ -105,13 +117,67 @@ class RandomSurvivalForest(SurvivalEstimator):
         self.oob_prediction_ = np.full(forest.n_input_rows, np.nan)
         self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_mortality
         self.oob_error_ = self._error(forest.outcome, forest.oob_mortality)
+        self._importance_kind = _kind_of_importance(self.importance)
+        self.__dict__.pop("feature_importances_", None)
+        if self._importance_kind:
+            self.feature_importances_ = self._importance(self._importance_kind, self.seed_, None, None).to_numpy()
         return self
 
-    def _error(self, y: Any, risk: Floats) -> float:
-        if np.isnan(risk).all():
-            return math.nan
+    def _concordance(self, y: Any, risk: Floats) -> Concordance:
         convention = "randomForestSRC-uno" if self.use_uno else "randomForestSRC"
-        return 1 - concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects).value
+        return concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects)
+
+    def _error(self, y: Any, risk: Floats) -> float:
+        return math.nan if np.isnan(risk).all() else 1 - self._concordance(y, risk).value
+
+    def _scoring(self) -> Scoring:
+        outcome, order = self._forest.outcome, np.argsort(self._forest.training.position)
+        weights = self._concordance(outcome, outcome.time).weights
+        return Scoring.of(Outcome(outcome.time[order], outcome.event[order]), weights[order])
+
+    def _require_sampling(self, purpose: str) -> None:
+        if self.bootstrap == "none":
+            raise ValueError(f"{purpose} needs out-of-bag rows, and bootstrap='none' leaves none. Use 'by.root'.")
+
+    def _trees_per_block(self, block_size: int | None) -> int:
+        size = next(each for each in (block_size, self.block_size, _BLOCK_SIZE) if each is not None)
+        return min(whole_number("block_size", size, 1), len(self._forest.trees.members))
+
+    def vimp(
+        self,
+        xvar_names: Sequence[Any] | None = None,
+        *,
+        importance: str | bool = "anti",
+        block_size: int = _BLOCK_SIZE,
+        seed: int | None = None,
+    ) -> "pd.Series[float]":
+        """R's `vimp(fit)`: importance by predictor. As in R, `seed` has no effect on the kind asked for in the fit."""
+        self._require_fit()
+        self._require_sampling("vimp")
+        one_of("importance", importance, (True, *KINDS))
+        return self._importance(_kind_of_importance(importance), self._later_seed(seed), xvar_names, block_size)
+
+    def _importance(self, kind: str, seed: int, names: Any, block_size: int | None) -> "pd.Series[float]":
+        forest, ntree = self._forest, len(self._forest.trees.members)
+        seeds = tree_seeds(self.seed_, ntree)[2] if kind == self._importance_kind else tree_seeds(seed, ntree)[1]
+        variables, size = forest.variables_named(names), self._trees_per_block(block_size)
+        values = importance(forest, self._scoring(), kind, seeds, variables, size, self._n_threads())
+        if names is None:
+            return forest.by_predictor(values, "importance")
+        return pd.Series(values, [forest.coding.predictors[each].name for each in variables], name="importance")
+
+    def error_by_trees(self, block_size: int | None = None) -> "pd.Series[float]":
+        """The out-of-bag error as trees are added, `block_size` at a time: what `fit$err.rate` holds, less its NAs."""
+        ntree, size = len(self._forest.trees.members), self._trees_per_block(block_size)
+        self._require_sampling("error_by_trees")
+        counts = np.arange(size, ntree, size)
+        errors = np.append(errors_by_trees(self._forest, self._scoring(), counts), self.oob_error_)
+        return pd.Series(errors, pd.Index(np.append(counts, ntree), name="trees"), name="error")
+
+    def minimal_depth(self, conservative: bool = False) -> MinimalDepth:
+        """R's `max.subtree`: each predictor's mean minimal depth, the threshold, and those that it selects."""
+        one_of("conservative", conservative, (True, False))
+        return minimal_depth(self._forest, conservative)
 
     def prediction_error(self, X: Any, y: Any) -> float:
         """1 - C on new rows by the rule of `oob_error_`: the `err.rate` of R's `predict`."""
@@ -144,6 +210,12 @@ class RandomSurvivalForest(SurvivalEstimator):
     def oob_cumulative_hazard_function_(self) -> Floats:
         """As `oob_survival_function_`, for the cumulative hazard."""
         return self._forest.on_training_rows(True, self._n_threads()).curves(survival=False)
+
+
+def _kind_of_importance(importance: Any) -> str:
+    """Empty if none is wanted."""
+    one_of("importance", importance, (None, False, True, "none", *KINDS))
+    return "" if not importance or importance == "none" else importance if importance in KINDS else "anti"
 
 
 def _given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:

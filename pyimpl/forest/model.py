@@ -101,6 +101,20 @@ class Forest:
             values = values[:, complete]
         return Ensemble(self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads)
 
+    def by_predictor(self, values: Floats, name: str) -> "pd.Series[float]":
+        """For every input column, with NaN for one that was dropped."""
+        spread = np.full(len(self.kept_columns), np.nan)
+        spread[self.kept_columns] = values
+        return pd.Series(spread, pd.Index(self.predictors.names, tupleize_cols=False), name=name)
+
+    def variables_named(self, names: Any) -> Ints:
+        """Their positions among the predictors used. None stands for all of them."""
+        known = {predictor.name: j for j, predictor in enumerate(self.coding.predictors)}
+        wanted = list(known) if names is None else [names] if isinstance(names, str) else list(names)
+        if (unknown := [name for name in wanted if name not in known]) or not wanted:
+            raise ValueError(f"xvar_names must name predictors of the forest, not {unknown}.")
+        return np.array([known[name] for name in dict.fromkeys(wanted)])
+
     def in_bag_counts(self) -> Ints:
         counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]
         return np.array(counts).T

@@ -52,7 +52,7 @@ class _Planting:
     def __init__(self, training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> None:
         n, ntree = len(training.time), sampling.ntree
         self.training, self.limits, self.sampling, self.n_threads = training, limits, sampling, n_threads
-        self.sample_seeds, self.split_seeds = tree_seeds(seed, ntree)
+        self.sample_seeds, self.split_seeds, _ = tree_seeds(seed, ntree)
         self.largest_batch = min(ntree, max(1, _ROWS_PER_BATCH // max(n, sampling.size)))
         self.members = np.empty((ntree, sampling.size), np.uint32)
         self.in_bag = np.empty((ntree, math.ceil(n / 8)), np.uint8)

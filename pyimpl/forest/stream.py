@@ -16,11 +16,11 @@ _OUTPUT = 33
 STREAM_SIZE = 34
 
 
-def tree_seeds(seed: int, ntree: int) -> tuple[Ints, Ints]:
-    """Seeds for each tree's sample, and for its splits. So changing `ntree` changes every tree."""
-    seeds = np.empty((2, ntree), np.int64)
+def tree_seeds(seed: int, ntree: int) -> Ints:
+    """Seeds for each tree's sample, then for its splits, then for importance. So `ntree` changes every tree."""
+    seeds = np.empty((3, ntree), np.int64)
     _fill_seeds(abs(seed) % _SEED_MODULUS, seeds.reshape(-1))
-    return seeds[0], seeds[1]
+    return seeds
 
 
 @step

@@ -1,0 +1,53 @@
+"""Minimal depth, as R's `max.subtree` gives it: how near the root each predictor first splits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyimpl.arrays import Floats
+from pyimpl.forest.layout import LEAF
+from pyimpl.forest.model import Forest
+
+
+@dataclass(frozen=True, eq=False)
+class MinimalDepth:
+    """`depths` is by predictor, and small is important. `threshold` is what an uninformative one would get."""
+
+    depths: "pd.Series[float]"
+    threshold: float
+
+    @property
+    def selected(self) -> list[Any]:
+        """The predictors within the threshold, in column order: R's `topvars`."""
+        return self.depths.index[self.depths <= self.threshold].tolist()
+
+
+def minimal_depth(forest: Forest, conservative: bool) -> MinimalDepth:
+    """Everything is NaN if no tree has a split."""
+    nodes, roots, p = forest.trees.nodes, forest.trees.roots, len(forest.training.codes)
+    is_split = nodes["variable"] != LEAF
+    if not is_split.any():
+        return MinimalDepth(forest.by_predictor(np.full(p, np.nan), "depth"), np.nan)
+    height = np.maximum.reduceat(nodes["depth"], roots[:-1]).astype(np.int64)
+    tree, variable, depth = forest.tree_of_nodes()[is_split], nodes["variable"][is_split], nodes["depth"][is_split]
+    # A predictor counts as at the height of each tree, less what its first split there takes off.
+    rise = pd.Series(height[tree] - depth).groupby(tree * p + variable).max()
+    totals = height.sum() - np.bincount(rise.index.to_numpy() % p, rise.to_numpy(), p)
+    profiles = np.zeros((len(height), height.max() + 1))
+    np.add.at(profiles, (tree, depth), 1)
+    profiles[:, 0] = 1  # even for a tree that has no split
+    depths = forest.by_predictor(totals / np.count_nonzero(height), "depth")
+
+    reaching = np.cumsum(np.bincount(height)[::-1])[::-1]
+    mean_profile = (profiles.sum(axis=0) / reaching)[: max(1, int(height.mean()))]
+    strict = float(_chance_of_going_deeper(mean_profile, p).sum())
+    liberal = float(np.sum(_chance_of_going_deeper(profiles, p), where=profiles > 0) / len(profiles))
+    return MinimalDepth(depths, strict if conservative else liberal - 0.5 if liberal - 0.5 > strict else liberal)
+
+
+def _chance_of_going_deeper(splits_by_depth: Floats, p: int) -> Floats:
+    """That splits on random predictors all miss a given one down to each depth. The sum is its expected depth."""
+    miss = 1 - 1 / p if p > 1 else 1.0  # R lets a lone predictor be missed every time
+    return miss ** np.cumsum(splits_by_depth, axis=-1)
