@@ -71,9 +71,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=1000)
-    parser.add_argument("--ntree", type=int, default=100)
+    parser.add_argument("--ntree", type=int, default=50)
+    parser.add_argument("--only", choices=("forest", "adaboost"))
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.trials)
     print(f"| Candidate | {' | '.join(FINDINGS)} | Median seeds | Exceptions |\n{'|---' * 6}|")
-    measure("forest", STRONGEST, {"ntree": options.ntree}, forest, FORESTS, seeds)
-    measure("adaboost", ("Pima", "biopsy", "kyphosis"), {}, boosting, {"AdaBoost on other seeds": boosting}, seeds)
+    if options.only != "adaboost":
+        measure("forest", STRONGEST, {"ntree": options.ntree}, forest, FORESTS, seeds)
+    if options.only != "forest":
+        measure("adaboost", ("Pima", "biopsy", "kyphosis"), {}, boosting, {"AdaBoost on other seeds": boosting}, seeds)

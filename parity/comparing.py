@@ -110,20 +110,18 @@ class Comparison:
         if found.follows_r and exact.divergence and not candidate.has_adapter:
             return _held_to_exactness(exact, _FOLLOWS_R)
         notes = [*found.notes, *exact.notes]
-        if first := exact.divergence:
+        first = None if candidate.has_adapter else exact.divergence
+        if first and found.status.agrees:
             notes.append(
                 f"It is not R's very model: it first differs in {first.output} at {first.where}, where R has {first.r} "
                 f"and it has {first.other}. If it is meant to be, add --exact."
             )
-        return replace(
-            exact,
-            status=found.status,
-            divergence=None,
-            reason="",
-            intervals=found.intervals,
-            notes=tuple(notes),
-            sides=found.sides,
-        )
+        sides = found.sides
+        if first and exact.sides and not found.status.agrees:  # so that a node can be drawn
+            sides = replace(sides, r=exact.sides.r | sides.r, other=exact.sides.other | sides.other)
+        divergence = None if found.status.agrees else first
+        changes: dict[str, Any] = {"intervals": found.intervals, "notes": tuple(notes), "sides": sides, "reason": ""}
+        return replace(exact, status=found.status, divergence=divergence, **changes)
 
     def _with_users_rows(self, verdict: Verdict) -> Verdict:
         """Rows are numbered among those used, and the user knows them by their place in the file."""
@@ -143,7 +141,9 @@ class Comparison:
             return replace(divergence, where=where, worst=worst)
 
         divergence = verdict.divergence and renamed(verdict.divergence)
-        return replace(verdict, divergence=divergence, corrections=tuple(map(renamed, verdict.corrections)))
+        # The error rate on mixed rows is a check, and no figure of the user's.
+        corrections = tuple(renamed(each) for each in verdict.corrections if each.output != "new_error")
+        return replace(verdict, divergence=divergence, corrections=corrections)
 
 
 def _held_to_exactness(verdict: Verdict, reason: str) -> Verdict:

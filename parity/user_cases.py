@@ -24,6 +24,7 @@ from pyimpl.arrays import Ints
 MOST_ROWS_SHOWN = 1000  # of curves, and of rows predicted afresh
 _MOST_LEAF_VALUES = 20_000_000
 _NOT_IN_R = ("random_state", "r_defects", "n_jobs", "samp", "min_events")
+CHOICES = ("event_value", "predictors", "drop", "factors", "table")
 _PEC_TIES = ("tied_predictions_in", "tied_outcome_in", "tied_match_in")
 # What each of R's functions can be told. The first convention is the default.
 _CONVENTIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -79,6 +80,8 @@ def make_case(
         raise InputError(f"{procedure} needs {' and '.join(missing)}.")
     if not (isinstance(seed, int | np.integer) and abs(seed) < 2**31):
         raise InputError(f"The seed must be a whole number that R can hold, below 2^31 in size, not {seed!r}.")
+    if unknown := [name for name in columns if name not in (*needed, *CHOICES)]:
+        raise InputError(f"{procedure} takes no {unknown[0]}. Arguments of R's call go in settings.")
     reader: Any = class_cohort if procedure in CLASSIFYING else survival_cohort
     choices = {name: value for name, value in columns.items() if name not in needed}
 

@@ -10,14 +10,14 @@ from parity.errors import InputError
 from parity.options.compare import PROCEDURES
 from parity.options.margins import MARGINS, MOST_SEEDS
 from parity.options.settings import parse_settings
-from parity.user_cases import argument_names
+from parity.user_cases import CHOICES, argument_names
 from parity.views import terminal
 from parity.views.equivalence import statistical_sections
 from parity.views.page import Section
 from parity.views.publish import publish
 from rbridge import RSession
 
-_OF_THE_DATA = ("time", "event", "outcome", "event_value", "predictors", "drop", "factors", "table")
+_OF_THE_DATA = ("time", "event", "outcome", *CHOICES)
 
 
 def run(options: Namespace) -> int:

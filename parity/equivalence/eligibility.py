@@ -7,6 +7,7 @@ from parity.candidates.building import MODELS
 from parity.case import Case
 from parity.verdict import Sides
 
+_SAME_BAG = 0.8
 _PREDICTIONS = ("mortality", "new_mortality", "new_survival", "new_score", "new_probability", "new_class")
 
 
@@ -37,8 +38,10 @@ def why_exact(case: Case, candidate: Candidate, sides: Sides) -> str:
 def _same_first_bag(sides: Sides) -> bool:
     """ada keeps no bags, but the gain at its first root depends on little else."""
     r, other = sides.r, sides.other
-    if "inbag" in other and other["inbag"].ndim == 2 and len(other["inbag"]):
-        return bool(np.ptp(r["inbag"][0]) and np.array_equal(r["inbag"][0], other["inbag"][0]))
+    if "inbag" in other and other["inbag"].shape[1:] == r["inbag"].shape[1:] and len(other["inbag"]):
+        # Nearly the same is enough, since a port with a wrong sample size draws the same rows first.
+        bags = r["inbag"][0], other["inbag"][0]
+        return all(map(np.ptp, bags)) and bool(np.corrcoef(*bags)[0, 1] > _SAME_BAG)
     if sides.procedure == "adaboost" and len(other.get("node_improve", ())):
         return bool(np.isclose(r["node_improve"][0], other["node_improve"][0], rtol=1e-9, atol=0))
     return False
