@@ -9,36 +9,53 @@ from collections import Counter
 from dataclasses import replace
 from statistics import median
 
+from joblib import Parallel, delayed
+
 from parity import datasets
 from parity.case import Case
 from parity.equivalence import judge_statistically
-from parity.procedures.base import outcome_of, predictors_of
+from parity.procedures.base import outcome_of
 from parity.verdict import Status
-from pyimpl import AdaBoost, RandomSurvivalForest
+from pyimpl import AdaBoost, RandomSurvivalForest, survival_outcome
 
 STRONGEST = {"veteran": "karno", "pbc": "bili", "GBSG2": "pnodes", "WHAS500": "age", "cost": "age"}
 FINDINGS = (Status.EQUIVALENT, Status.INCONCLUSIVE, Status.DIFFERS)
 
 
+_prepared = {}
+
+
+def prepared(case, dropped=()):
+    """Training X and y, and the held-out X. pandas costs more than a fit, so they are made once for each split."""
+    key = id(case.data), dropped
+    if key not in _prepared:
+        train, test = case.data["train"], case.data["test"]
+        X, X_new = (each.drop(columns=["time", "event", "y", *dropped], errors="ignore") for each in (train, test))
+        if X.select_dtypes("category").empty:
+            X, X_new = X.to_numpy(float), X_new.to_numpy(float)
+        _prepared[key] = X, train["y"] if "y" in train else outcome_of(train), X_new, case.data  # which keeps its id
+    return _prepared[key][:3]
+
+
 def forest(case, dropped=(), ignores_censoring=False, **changes):
-    train, test = (case.data[part].drop(columns=list(dropped)) for part in ("train", "test"))
-    y = outcome_of(train.assign(event=1) if ignores_censoring else train)
-    model = RandomSurvivalForest(**case.arguments | changes, random_state=case.seed, n_jobs=1)
-    predicted = model.fit(predictors_of(train), y).predict_all(predictors_of(test))
+    X, y, X_new = prepared(case, dropped)
+    if ignores_censoring:
+        y = survival_outcome(y["time"], [1] * len(y))
+    model = RandomSurvivalForest(**case.arguments | changes, random_state=case.seed, n_jobs=1).fit(X, y)
+    predicted = model.predict_all(X_new)
     return {"times": model.unique_times_, "new_mortality": predicted.mortality, "new_survival": predicted.survival}
 
 
 def boosting(case):
-    train, test = case.data["train"], case.data["test"]
-    model = AdaBoost(random_state=case.seed).fit(train.drop(columns="y"), train["y"])
-    return {"new_probability": model.predict_proba(test.drop(columns="y"))}
+    X, y, X_new = prepared(case)
+    return {"new_probability": AdaBoost(random_state=case.seed).fit(X, y).predict_proba(X_new)}
 
 
 FORESTS = {
     "Forest on other seeds": forest,
     "nodesize 100 for 15": lambda case: forest(case, nodesize=100),
     "nodesize 1 for 15": lambda case: forest(case, nodesize=1),
-    "Strong predictor dropped": lambda case: forest(case, dropped=[STRONGEST[case.name]]),
+    "Strong predictor dropped": lambda case: forest(case, dropped=(STRONGEST[case.name],)),
     "Censoring ignored": lambda case: forest(case, ignores_censoring=True),
 }
 
@@ -49,18 +66,26 @@ def remembered(engine):
     return lambda case: runs[case.seed] if case.seed in runs else runs.setdefault(case.seed, engine(case))
 
 
+def trial(case, r, candidates):
+    reference, results = remembered(r), []
+    for candidate in candidates.values():
+        found = judge_statistically(case, reference, on_other_seeds(candidate))
+        results.append((case.name, Status.DIFFERS if found.follows_r else found.status, found.n_seeds))
+    _prepared.clear()
+    return results
+
+
+def on_other_seeds(engine):
+    """The candidates all have R's generator, and R is given no negative seed."""
+    return lambda case: engine(replace(case, seed=-case.seed))
+
+
 def measure(procedure, names, arguments, r, candidates, seeds):
     cases = [Case(name, procedure, {"train": datasets.load(name).dropna()}, arguments) for name in names]
-    results = {label: [] for label in candidates}
-    for seed, case in zip(seeds, itertools.cycle(cases)):
-        reference = remembered(r)
-        for label, candidate in candidates.items():
-            # A seed that R does not use, since these all have R's generator.
-            found = judge_statistically(
-                replace(case, seed=seed), reference, lambda each, run=candidate: run(replace(each, seed=-each.seed))
-            )
-            results[label].append((case.name, Status.DIFFERS if found.follows_r else found.status, found.n_seeds))
-    for label, trials in results.items():
+    work = (
+        delayed(trial)(replace(case, seed=seed), r, candidates) for seed, case in zip(seeds, itertools.cycle(cases))
+    )
+    for label, trials in zip(candidates, zip(*Parallel(n_jobs=-1)(work), strict=True), strict=True):
         counts = " | ".join(str(sum(status == finding for _, status, _ in trials)) for finding in FINDINGS)
         usual = Counter(status for _, status, _ in trials).most_common(1)[0][0]
         others = Counter(name for name, status, _ in trials if status != usual)

@@ -167,7 +167,7 @@ def test_settings_take_rs_spelling():
     texts = ["bag.frac=0.7", "iter = 1e2", "useUno=FALSE", "mtry=NULL", "ntime=c(1, 2.5)", 'type="real"', "cp=-1L"]
     known = ["bag_frac", "iter", "use_uno", "mtry", "ntime", "type", "cp"]
     assert parse_settings(texts, known) == dict(zip(known, [0.7, 100, False, None, [1, 2.5], "real", -1], strict=True))
-    with pytest.raises(InputError, match="'itre'. Did you mean iter"):
+    with pytest.raises(InputError, match=r"'itre'\. Did you mean iter"):
         parse_settings(["itre=1"], known)
     with pytest.raises(InputError, match="NAME=VALUE"):
         parse_settings(["iter"], known)

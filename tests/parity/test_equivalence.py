@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_ind
 
-from benchmarks.judge import FORESTS, boosting, forest, remembered
+from benchmarks.judge import FORESTS, boosting, forest, on_other_seeds, remembered
 from parity import datasets
 from parity.candidates import CandidateError
 from parity.case import Case
@@ -18,10 +18,6 @@ from parity.verdict import Status
 
 CASE = Case("WHAS500", "forest", {"train": datasets.load("WHAS500")}, {"ntree": 20}, seed=3)
 R = remembered(forest)
-
-
-def on_other_seeds(engine):
-    return lambda case: engine(replace(case, seed=-case.seed))
 
 
 @pytest.mark.parametrize("label", FORESTS)
