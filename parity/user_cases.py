@@ -14,9 +14,10 @@ from parity.candidates.models import SURVIVAL, split
 from parity.case import Case
 from parity.engines import run_pyimpl
 from parity.errors import InputError
+from parity.explain.inputs import matching_columns, times_in
 from parity.options.compare import CLASSIFYING, PROCEDURES
 from parity.options.settings import known_settings
-from parity.reading import Cohort, class_cohort, survival_cohort
+from parity.reading import Cohort, class_cohort, read_table, survival_cohort
 from parity.reading.names import folded, split_commas
 from pyimpl import DataWarning
 from pyimpl.arrays import Ints
@@ -74,6 +75,14 @@ def make_case(
     procedure: str, data: Any, columns: Mapping[str, Any], arguments: dict[str, Any], seed: int, with_gaps: bool
 ) -> tuple[Case, Cohort]:
     """Rows with missing predictors stay if R would use them, and `with_gaps` allows it."""
+    if procedure == "brier" and columns.get("survival"):
+        names = list(map(str, data) if isinstance(data, pd.DataFrame) else read_table(data, columns.get("table")))
+        survival = matching_columns(names, columns["survival"])
+        columns = {
+            **columns,
+            "survival": survival,
+            "times": columns["times"] if "times" in columns else times_in(survival),
+        }
     roles = ("outcome",) if procedure in CLASSIFYING else ("time", "event")
     needed = (*roles, *PROCEDURES[procedure][2])
     if missing := [name for name in needed if columns.get(name) is None]:
@@ -143,7 +152,10 @@ def _metric_inputs(procedure: str, read: Any, columns: Mapping[str, Any], is_cox
         if values.shape[1] != 1:
             raise InputError(f"Name one column as the {role}, and not one of the outcome's.")
         scored = cohort.frame[outcome].assign(**{role: values.iloc[:, 0]})
-        return cohort, {"scored": _with_shared_labels(scored) if role == "predicted" else scored}
+        return cohort, {
+            "scored": _with_shared_labels(scored) if role == "predicted" else scored,
+            "row_numbers": cohort.rows,
+        }
     if is_cox:  # the censoring model is fitted on the other predictors
         asked = columns.get("predictors")
         cohort = read(predictors=asked and [*values, *([asked] if isinstance(asked, str) else asked)])

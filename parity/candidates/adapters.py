@@ -62,6 +62,9 @@ def _forest(r: Mapping[str, Any], shape: Shape) -> Translation:
     }
     # It can draw only with replacement, and tries every cut.
     if is_sampled and r["samptype"] == "swr":
+        # A row drawn twice counts twice towards nodesize, and once towards min_samples_split.
+        draws = (r["sampsize"] or shape.rows) / shape.rows
+        translation["nodesize"]["min_samples_split"] = max(2, round(2 * r["nodesize"] * -math.expm1(-draws) / draws))
         translation |= {"samptype": {}, "sampsize": {"max_samples": r["sampsize"]}}
     if not is_sampled:
         translation["samptype"] = {}

@@ -34,7 +34,10 @@ def judge_candidate(case: Case, answer: Answer, candidate: Candidate) -> Verdict
     # R's values stand in for those it lacks: they cannot differ, and other outputs are described by them.
     verdict = judge_outputs(case, answer, candidate.name, answer.outputs | outputs)
     sides = verdict.sides and replace(verdict.sides, other=outputs)
-    verdict = replace(verdict, notes=(*verdict.notes, *notes.lines()), sides=sides)
+    diagnosis, diagnose = verdict.notes, procedures.BY_NAME[case.procedure].diagnose
+    if diagnose and verdict.status.differs and not diagnosis:  # R's stand-in for an integral hides a wrong curve
+        diagnosis = diagnose(case, answer.outputs, outputs)
+    verdict = replace(verdict, notes=(*diagnosis, *notes.lines()), sides=sides)
     if not verdict.status.agrees:
         return verdict
     compared = ", ".join(name for name in answer.outputs if name in outputs) or "nothing"

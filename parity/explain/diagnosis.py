@@ -46,7 +46,7 @@ def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
     y, train = _outcome(scored), _outcome(case.data["train"]) if "train" in case.data else None
     metric: Metric
     if case.procedure == "concordance":
-        metric = ConcordanceMetric(y, scored["risk"], train, switches.pop("tau", None))
+        metric = ConcordanceMetric(y, scored["risk"], train, switches.pop("tau", None), case.data.get("row_numbers"))
     else:
         covariates = scored.drop(columns=["time", "event"]) if case.procedure == "brier-cox" else None
         ends = {name: switches.pop(name, None) for name in ("start", "end")}

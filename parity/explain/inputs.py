@@ -35,8 +35,8 @@ def read_risks(options: Namespace) -> tuple[dict[str, Any], list[str]]:
 def read_curves(options: Namespace) -> tuple[dict[str, Any], list[str]]:
     """The arguments of `explain_brier`, and an account of the rows."""
     sheet = load(options.data, options.table)
-    names = _columns(list(sheet.frame.columns), options.survival or options.risk)
-    times = _times_in(names) if options.times is None else _times_typed(options.times, names)
+    names = matching_columns(list(sheet.frame.columns), options.survival or options.risk)
+    times = times_in(names) if options.times is None else _times_typed(options.times, names)
     # A row that lacks a covariate still counts for every convention but Cox's.
     has_covariates = bool(options.predictors or options.drop)
     chosen = {"drop": [*(options.drop or ()), *names]} if has_covariates else {"predictors": []}
@@ -77,7 +77,7 @@ def _outcome(cohort: Cohort) -> Array:
     return survival_outcome(cohort.frame["time"], cohort.frame["event"])
 
 
-def _columns(columns: list[str], typed: Sequence[str]) -> list[str]:
+def matching_columns(columns: list[str], typed: Sequence[str]) -> list[str]:
     names: list[str] = []
     for pattern in split_commas(typed, columns):
         wildcard = folded(pattern).replace("[", "[[]")
@@ -88,7 +88,7 @@ def _columns(columns: list[str], typed: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _times_in(names: Sequence[str]) -> Floats:
+def times_in(names: Sequence[str]) -> Floats:
     # R and pandas number the unnamed columns of a matrix like this.
     if any(list(names) == [f"{prefix}{k + first}" for k in range(len(names))] for prefix, first in _NUMBERINGS):
         raise InputError(f"The names {listed(names, 3)} may only count the columns. Give their times with --times.")

@@ -24,8 +24,8 @@ CLASSIFYING = ("adaboost", "tree", "classification-table")
 MODELLING = ("forest", "survival-tree", "adaboost", "tree")
 _INPUTS = {
     "risk": ("COLUMN", "the risk score; high means an early event"),
-    "survival": ("COLUMN,...", "predicted survival, one column for each of --times"),
-    "times": ("TIME,...", "the times that the predictions are for"),
+    "survival": ("COLUMN,...", "predicted survival, one column for each time; * is a wildcard"),
+    "times": ("TIME,...", "the columns' times (default: the number in each name)"),
     "group": ("COLUMN", "the groups to test"),
     "predicted": ("COLUMN", "the predicted class"),
 }
@@ -37,7 +37,9 @@ def add_to(command: ArgumentParser) -> None:
         procedure = choices.add_parser(name, help=f"against {in_r}", description=f"Compare with {in_r} on your data.")
         (add_class_data if name in CLASSIFYING else add_survival_data)(procedure)
         for flag in inputs:
-            procedure.add_argument(f"--{flag}", required=True, metavar=_INPUTS[flag][0], help=_INPUTS[flag][1])
+            procedure.add_argument(
+                f"--{flag}", required=flag != "times", metavar=_INPUTS[flag][0], help=_INPUTS[flag][1]
+            )
         if example:
             add_settings(procedure, example)
         procedure.add_argument("--seed", type=int, default=1, metavar="N", help="as in set.seed (%(default)s)")

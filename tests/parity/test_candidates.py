@@ -104,6 +104,14 @@ def test_too_few_outputs_are_no_pass(result):
     assert judged(STUMPS, lambda X, y, **arguments: result(fitted(X, y, **arguments))).status == Status.INCONCLUSIVE
 
 
+def test_a_wrong_metric_comes_with_its_diagnosis():
+    def weights_after_the_event(y, survival, times):
+        return pyimpl.metrics.brier_score(y, survival, times, event_weight="G(T)").values
+
+    assert "1 - C" in judged(HARRELL, lambda y, risk: 1 - concordance(y, risk).value).notes[0]
+    assert "G(T)" in " ".join(judged("brier/simulated-ties/pec-event-times", weights_after_the_event).notes)
+
+
 def test_a_candidate_cannot_change_the_case():
     case = case_named(HARRELL)
     before = case.input_hash()

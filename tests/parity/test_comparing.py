@@ -21,7 +21,7 @@ from pyimpl.metrics import concordance
 VETERAN, PIMA = datasets.load("veteran"), datasets.load("Pima")
 SURVIVAL = {"time": "time", "event": "event"}
 FILE = [str(DATA_FOLDER / "veteran.csv"), "--time", "time", "--event", "event"]
-SCORED = VETERAN.assign(early=VETERAN["karno"] / 100, late=VETERAN["karno"] / 300)
+SCORED = VETERAN.assign(S_50=VETERAN["karno"] / 100, S_200=VETERAN["karno"] / 300)
 
 
 class OtherSeeds(pyimpl.RandomSurvivalForest):
@@ -53,8 +53,8 @@ def forest(r_session, candidate, data=VETERAN, **options):
         ("survival-tree", VETERAN, {"factors": "celltype"}),
         ("forest-brier", VETERAN, {"settings": {"ntree": 5}}),
         ("concordance", VETERAN, {"risk": "karno", "settings": {"convention": "pec", "tiedOutcomeIn": False}}),
-        ("brier", SCORED, {"survival": ["early", "late"], "times": [50, 200]}),
-        ("brier", SCORED, {"survival": "early,late", "times": "50,200", "settings": {"convention": "pec-cox"}}),
+        ("brier", SCORED, {"survival": "S_*"}),
+        ("brier", SCORED, {"survival": "S_50,S_200", "times": "50,200", "settings": {"convention": "pec-cox"}}),
         ("survival-curve", VETERAN, {}),
         ("logrank", VETERAN, {"group": "celltype"}),
         ("adaboost", datasets.load("biopsy"), {"outcome": "y", "settings": {"iter": 3, "bag.frac": 0.7}}),
@@ -147,7 +147,7 @@ def test_the_command_reports_a_statistical_verdict(tmp_path, capsys):
     assert "given to R alone: bag_frac=0.5, cp=0.01" in capsys.readouterr().out
     (verdict,) = json.loads((tmp_path / "out.json").read_text())["verdicts"]
     assert verdict["intervals"][-1]["status"] == "differs"
-    assert "The gaps from R" in (tmp_path / "out.html").read_text()
+    assert "Row by row" in (tmp_path / "out.html").read_text()
 
 
 @pytest.mark.parametrize(
