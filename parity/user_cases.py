@@ -76,8 +76,8 @@ def make_case(
 ) -> tuple[Case, Cohort]:
     """Rows with missing predictors stay if R would use them, and `with_gaps` allows it."""
     if procedure == "brier" and columns.get("survival"):
-        names = list(map(str, data) if isinstance(data, pd.DataFrame) else read_table(data, columns.get("table")))
-        survival = matching_columns(names, columns["survival"])
+        table = data if isinstance(data, pd.DataFrame) else read_table(data, columns.get("table"))
+        survival = matching_columns(list(map(str, table)), columns["survival"])
         columns = {
             **columns,
             "survival": survival,
@@ -101,7 +101,7 @@ def make_case(
     name = f"{procedure}/{'data' if isinstance(data, pd.DataFrame) else Path(data).stem}"
     if procedure.removesuffix("-brier") in MODELS:
         keeps = procedure == "adaboost" or str(arguments.get("na_action", "omit")).removeprefix("na.") != "omit"
-        cohort = read(keep_incomplete=keeps and with_gaps)
+        cohort = read(keep_incomplete=keeps and with_gaps, keep_classes=True)
         case = Case(name, procedure, _model_inputs(procedure, cohort.frame, arguments), arguments, int(seed))
     else:
         cohort, inputs = _metric_inputs(procedure, read, columns, arguments.get("convention") == "pec-cox")
@@ -167,7 +167,7 @@ def _metric_inputs(procedure: str, read: Any, columns: Mapping[str, Any], is_cox
 def _with_shared_labels(scored: pd.DataFrame) -> pd.DataFrame:
     """Both columns as text, with the outcome's levels."""
     y, predicted = (scored[name].cat.rename_categories(str) for name in ("y", "predicted"))
-    if strays := set(predicted) - set(y.cat.categories):
+    if strays := set(map(str, predicted)) - set(y.cat.categories):
         raise InputError(f"The predicted class {min(strays)!r} is not among the outcome's: {list(y.cat.categories)}.")
     return scored.assign(y=y, predicted=predicted.cat.set_categories(y.cat.categories))
 

@@ -33,6 +33,7 @@ class Choices(TypedDict, total=False):
     drop: Iterable[str] | None
     factors: Iterable[str] | None
     keep_incomplete: bool
+    keep_classes: bool  # two classes stay in R's order, for a job in which neither need be the event
     table: str | None
 
 
@@ -57,7 +58,8 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
 def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort:
     selection = _Selection(data, [outcome], choices)
     (column,) = selection.outcomes
-    frame = selection.frame({"y": as_classes(column, choices.get("event_value"), column.name in selection.factors)})
+    as_given, needs_event = column.name in selection.factors, not choices.get("keep_classes")
+    frame = selection.frame({"y": as_classes(column, choices.get("event_value"), as_given, needs_event)})
     classes = frame["y"]
     if classes.nunique() < 2:
         raise InputError(

@@ -32,12 +32,12 @@ def event_labels(column: Column, event_value: object) -> list[str]:
     return [label for label in labels if label in chosen]
 
 
-def as_classes(column: Column, event_value: object, as_given: bool) -> Column:
+def as_classes(column: Column, event_value: object, as_given: bool, needs_event: bool = True) -> Column:
     """Two classes have the event second. More stay apart, unless `event_value` sets some against the rest."""
     factor = as_factor(column).cat.remove_unused_categories()
     labels = list(factor.cat.categories)
     meanings = set(map(_meaning, labels))
-    if event_value is None and len(meanings) > 2 and not _speaks_for_itself(labels):
+    if event_value is None and len(meanings) > (2 if needs_event else 1) and not _speaks_for_itself(labels):
         if not as_given:
             _refuse_unlikely_classes(column)
         return factor

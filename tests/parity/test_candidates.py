@@ -108,7 +108,7 @@ def test_a_wrong_metric_comes_with_its_diagnosis():
     def weights_after_the_event(y, survival, times):
         return pyimpl.metrics.brier_score(y, survival, times, event_weight="G(T)").values
 
-    assert "1 - C" in judged(HARRELL, lambda y, risk: 1 - concordance(y, risk).value).notes[0]
+    assert "harrell+complement" in judged(HARRELL, lambda y, risk: 1 - concordance(y, risk).value).notes[0]
     assert "G(T)" in " ".join(judged("brier/simulated-ties/pec-event-times", weights_after_the_event).notes)
 
 
@@ -120,7 +120,7 @@ def test_a_candidate_cannot_change_the_case():
 
 
 def test_factors_become_numbers_and_unused_arguments_are_named():
-    case = case_named("adaboost/Carseats/default")
+    case = case_named("adaboost/Carseats/real-logistic")
     notes = Notes()
     outputs = load(RandomForestClassifier(3)).run(type(case)("", "adaboost", case.data, {"nu": 0.5}), notes=notes)
     assert outputs["new_probability"].shape == (len(case.data["test"]), 2)
