@@ -13,13 +13,13 @@ import psutil
 
 from rbridge import RSession, default_environment
 
-_PEERS = Path(__file__).with_name("peers.R")
+_SCRIPTS = [Path(__file__).with_name(name) for name in ("peers.R", "features.R")]
 _session = RSession(default_environment(extras=("r-ranger ==0.18.0",)), timeout=None)
 
 
 def in_r(function, **arguments):
     """R times itself, so that moving the data is not counted against it."""
-    return _session.call(function, arguments, [_PEERS])
+    return _session.call(function, arguments, _SCRIPTS)
 
 
 def seconds(work):
