@@ -1,35 +1,79 @@
-"""Times the command line and the fixture tests, each as a new process."""
+"""Times each command as a new process, at a usual size and at ten times that. The data are simulated."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from timing import print_header, print_row, seconds, warm_seconds
+import numpy as np
+import shapes
+from timing import in_process, print_header, print_row
 
 ROOT = Path(__file__).parents[1]
+SURVIVAL = "{folder}/survival.csv --time time --event event"
+CLAIMS = """
+data = { file = "survival.csv", time = "time", event = "event" }
+claim = [{ kind = "result", leaves = "1e1" }]
+analysis = [{ name = "forest", seeds = 20, steps = [{ do = "fit", model = "forest", settings = { nodedepth = 4 } }] }]
+"""
+FIXED = (
+    "parity check",
+    "parity check forest/GBSG2/default",
+    "parity check --live",
+    "parity --help",
+    "parity audit examples/audits/austin-lee-2011.toml",
+    "pytest examples/golden-tests",
+    "pytest examples/golden-tests --parity-live",
+)
+# The usual size of each, and the command.
+SIZED = {
+    "`parity compare forest`, 100 trees": ("607 rows", f"compare forest {SURVIVAL} --set ntree=100"),
+    "`parity compare adaboost`, 10 rounds": ("6,300 rows", "compare adaboost {folder}/y.csv --outcome y --set iter=10"),
+    "`parity explain concordance`": (
+        "10,000 rows",
+        "explain concordance {folder}/risk.csv --time time --event event --risk age --between harrell pec",
+    ),
+    "`parity explain brier`": (
+        "10,000 rows",
+        "explain brier {folder}/risk.csv --time time --event event --survival S_* --between pec scikit-survival",
+    ),
+    "`parity study survival`, one repeat": ("607 rows", f"study survival {SURVIVAL} --repeats 1 --out {{folder}}/a"),
+    "`parity study boosting`, 10 splits": (
+        "6,300 rows",
+        "study boosting {folder}/y.csv --outcome y --repeats 10 --out {folder}/b",
+    ),
+    "`parity audit`, a forest over 20 seeds": ("607 rows", "audit {folder}/claims.toml"),
+    "`parity fuzz forest`": ("20 cases", "fuzz forest --examples {examples} --out {folder}/found"),
+}
+
+
+def write_inputs(folder, scale):
+    shapes.clinical(607 * scale).to_csv(folder / "survival.csv", index=False)
+    shapes.mortality(6300 * scale).to_csv(folder / "y.csv", index=False)
+    scored = shapes.clinical(10_000 * scale)[["time", "event", "age"]]
+    curves = {f"S_{time}": np.exp(-time / 1000 * np.exp(0.04 * (scored["age"] - 61))) for time in range(50, 1050, 50)}
+    scored.assign(**curves).to_csv(folder / "risk.csv", index=False)
+    (folder / "claims.toml").write_text(CLAIMS)
+
+
+def measured(command):
+    seconds, peak = in_process("-m", *command.split())
+    return f"{seconds:.{2 if seconds < 1 else 1}f} s, {peak}"
 
 
 def main():
-    with tempfile.TemporaryDirectory() as kernels:
-        variables = os.environ | {"NUMBA_CACHE_DIR": kernels}
-
-        def running(command):
-            program, *arguments = command.split()
-            argv = [Path(sys.executable).with_name(program), *arguments]
-            return lambda: subprocess.run(argv, env=variables, cwd=ROOT, check=True, capture_output=True)
-
-        print_header("Command", "Time")
-        print_row("`parity check`, first run, compiling", f"{seconds(running('parity check')):.1f} s")
-        for command in (
-            "parity check",
-            "parity check forest/GBSG2/default",
-            "parity check --live",
-            "parity --help",
-            "pytest tests/parity/test_catalog.py -k fixture",
-        ):
-            print_row(f"`{command}`", f"{warm_seconds(running(command), repeats=3):.2f} s")
+    os.chdir(ROOT)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["NUMBA_CACHE_DIR"] = f"{scratch}/kernels"
+        print_header("Command", "Time and peak memory")
+        print_row("`parity check`, first run, compiling", measured("parity check"))
+        for command in FIXED:
+            print_row(f"`{command}`", measured(command))
+        sizes = {scale: {"folder": Path(tempfile.mkdtemp(dir=scratch)), "examples": 20 * scale} for scale in (1, 10)}
+        for scale, inputs in sizes.items():
+            write_inputs(inputs["folder"], scale)
+        print_header("Command", "Usual size", "At that size", "At ten times")
+        for label, (size, command) in SIZED.items():
+            print_row(label, size, *(measured(f"parity {command.format(**inputs)}") for inputs in sizes.values()))
 
 
 if __name__ == "__main__":
