@@ -11,7 +11,7 @@ from parity.candidates.adapters import Adapter, Shape, adapter_for
 from parity.candidates.calling import CandidateError, Notes, accepted, parameters
 from parity.case import Case
 from parity.errors import InputError
-from parity.procedures.forest import LATER_CALLS
+from parity.procedures.forest import LATER_CALLS, own_draws
 from pyimpl import AdaBoost, ClassificationTree, RandomSurvivalForest, RRandom, SurvivalTree
 
 MODELS: dict[str, Any] = {
@@ -24,7 +24,7 @@ MODELS: dict[str, Any] = {
 
 def r_arguments(case: Case) -> dict[str, Any]:
     given = {name: value for name, value in case.arguments.items() if name not in ("sample_kind", *LATER_CALLS)}
-    return given | ({"samp": case.data["samp"]} if "samp" in case.data else {})
+    return given | own_draws(case)
 
 
 def keywords_for(function: Any, case: Case) -> dict[str, Any]:

@@ -133,7 +133,12 @@ def _survival_readers(model: Any, case: Case, X: pd.DataFrame, X_new: Any) -> Re
         "oob_mortality": lambda: _part(model, "oob_prediction_"),
         "oob_error": lambda: _part(model, "oob_error_"),
         "importance": lambda: _part(model, "feature_importances_"),
-    } | predictions("", X, shown)
+    }
+    if forest.imputes(case):
+        readers["membership"] = lambda: _part(model, "membership_").T
+        readers["mortality"] = lambda: _part(model, "predict_training")()[0].mortality
+    else:
+        readers |= predictions("", X, shown)
     return readers if X_new is None else readers | predictions("new_", X_new, slice(None))
 
 

@@ -59,6 +59,21 @@ def _own_samples() -> dict[str, Any]:
     return {"samp": np.array([0, 1, 0, 2, 1, 0, 3])[(rows + 13 * trees) % len(rows) % 7]}
 
 
+def _one_tree_of_all_rows() -> dict[str, Any]:
+    rows, trees = np.ogrid[: len(data("veteran")), :4]
+    samp = 2 * ((rows + trees * rows // 3) % 2)
+    samp[:, 1] = 1
+    samp[0] += samp.sum(axis=0).max() - samp.sum(axis=0)
+    return {"samp": samp}
+
+
+def _with_gaps(name: str) -> dict[str, pd.DataFrame]:
+    """Every seventh value of each predictor is missing."""
+    rows, columns = np.indices(data(name).shape)
+    holes = ((rows + 3 * columns) % 7 == 0) & ~data(name).columns.isin(["time", "event"])
+    return dict(zip(("train", "test"), split(data(name).mask(holes), 10), strict=True))
+
+
 def _forests() -> Iterator[Case]:
     def forest(name: str, inputs: dict[str, Any] | None = None, ntree: int = 10, **arguments: Any) -> Case:
         return _case("forest", name, inputs, ntree=ntree, **arguments)
@@ -96,7 +111,16 @@ def _forests() -> Iterator[Case]:
     yield forest("veteran/importance-anti", ntree=25, importance=True, vimp="permute", vimp_seed=-7)
     yield forest("GBSG2/importance-permute", importance="permute", block_size=3, vimp="random")
     yield forest("simulated-levels/importance-random", importance="random", block_size=1, vimp="random", use_uno=False)
+    yield forest("veteran/importance-none-left-out", _one_tree_of_all_rows(), bootstrap="by.user", importance=True)
     yield forest("pbc/minimal-depth", max_subtree=True, block_size=4)
+    yield forest("pbc/imputed", _held_out("pbc"), na_action="impute", importance="permute")
+    yield forest("simulated-levels/imputed", _with_gaps("simulated-levels"), ntree=4, na_action="impute", nodesize=5)
+    yield forest("pbc/whole-case-weights", {"case_wt": np.arange(len(data("pbc"))) * 7 % 5}, ntree=5)
+    yield forest("veteran/case-weights", {"case_wt": np.arange(len(data("veteran"))) % 11 / 8}, ntree=5)
+    yield forest("veteran/variable-weights", ntree=5, xvar_wt=[0.5, 1, 2.25, 0, 1, 0.5])
+    yield forest("veteran/whole-variable-weights", ntree=5, xvar_wt=[1, 3, 3, 0, 2, 1])
+    yield forest("GBSG2/random-splits", ntree=5, splitrule="random")
+    yield forest("veteran/log-rank-scores", _with_factors(), ntree=5, splitrule="logrankscore")
 
 
 def _trees() -> Iterator[Case]:

@@ -36,11 +36,22 @@ def known_settings(settings: Mapping[str, Any], known: Collection[str]) -> dict[
     by_letters = {_letters(name): name for name in known}
     for name in settings:
         if _letters(name) not in by_letters:
+            if "ntime" in known:
+                _refuse_if_rfsrc_has(name)
             close = difflib.get_close_matches(name, known, n=1)
             hint = f" Did you mean {close[0]}?" if close else ""
             choices = f"Choose from {', '.join(known)}." if known else "This procedure has none."
             raise InputError(f"There is no argument {name!r}.{hint} {choices}")
     return {by_letters[_letters(name)]: value for name, value in settings.items()}
+
+
+def _refuse_if_rfsrc_has(name: str) -> None:
+    from pyimpl.forest.unsupported import refuse_unsupported  # loads numba, which --help does without
+
+    try:
+        refuse_unsupported([name])
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def _letters(name: str) -> str:

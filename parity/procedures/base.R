@@ -35,6 +35,7 @@ predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
 formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))
 
 forest_call <- function(arguments) {
+  if (!is.null(arguments$na_action)) arguments$na_action <- sub("^(na[.])?", "na.", arguments$na_action)
   names(arguments) <- chartr("_", ".", names(arguments))
   with_arguments(quote(rfsrc(Surv(time, event) ~ ., data = train, membership = TRUE)), arguments)
 }

@@ -8,10 +8,23 @@ forest <- function(data, arguments) {
   samp <- data$samp
   call <- forest_call(arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed")])
   if (!is.null(samp)) call$samp <- quote(samp)
+  # R wants weights only for the rows and columns that it keeps.
+  imputes <- identical(call$na.action, "na.impute")
+  has_values <- colSums(!is.na(train)) > 0
+  if (!is.null(data$case_wt)) {
+    case_wt <- as.vector(data$case_wt)
+    call$case.wt <- quote(case_wt)
+  }
+  if (!imputes && length(eval(call$case.wt)) == nrow(train)) {
+    case_wt <- eval(call$case.wt)[complete.cases(train[has_values])]
+    call$case.wt <- quote(case_wt)
+  }
+  if (length(call$xvar.wt) == ncol(train) - 2) call$xvar.wt <- call$xvar.wt[has_values[predictor_names(train)]]
   fit <- eval(call)
+  if (any(fit$leaf.count == 0)) stop("rfsrc discarded a tree whose sample had no value to impute from")
   after_fit <- .Random.seed
   if (!is.null(data$predictions_only)) {
-    return(c(list(call = call, times = fit$time.interest), new_predictions(fit, with_plain_names(data$test))))
+    return(c(list(call = call, times = fit$time.interest), new_predictions(fit, with_plain_names(data$test), imputes)))
   }
   # R leaves incomplete rows out. Put each remaining row back in its place.
   kept <- match(rownames(train), rownames(fit$xvar))
@@ -26,7 +39,8 @@ forest <- function(data, arguments) {
   if (!is.null(fit$predicted.oob)) {
     outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
   }
-  if (!is.null(data$test)) outputs <- c(outputs, new_predictions(fit, with_plain_names(data$test)))
+  outputs$imputed <- imputed_values(fit, train)
+  if (!is.null(data$test)) outputs <- c(outputs, new_predictions(fit, with_plain_names(data$test), imputes))
   assign(".Random.seed", after_fit, globalenv()) # each later call is as if it came straight after the fit
   c(outputs, on_variables(fit, predictor_names(train), arguments))
 }
@@ -42,8 +56,8 @@ on_variables <- function(fit, predictors, arguments) {
   if (!is.null(arguments[["vimp"]])) {
     outputs$vimp <- in_place(vimp(fit, importance = arguments[["vimp"]], seed = arguments$vimp_seed)$importance)
   }
-  # Without a split there is no minimal depth.
-  if (isTRUE(arguments$max_subtree) && any(fit$leaf.count > 1)) {
+  # max.subtree needs a split, and more than one predictor.
+  if (isTRUE(arguments$max_subtree) && any(fit$leaf.count > 1) && length(fit$xvar.names) > 1) {
     subtrees <- max.subtree(fit)
     outputs$minimal_depth <- in_place(subtrees$order[, 1])
     outputs$depth_threshold <- c(subtrees$threshold, max.subtree(fit, conservative = TRUE)$threshold)
@@ -60,10 +74,21 @@ ensemble <- function(fit, suffix, prefix, kept, shown) {
   setNames(values, paste0(prefix, c("mortality", "chf", "survival")))
 }
 
-new_predictions <- function(fit, test) {
-  predicted <- predict(fit, test)
+new_predictions <- function(fit, test, imputes = FALSE) {
+  predicted <- predict(fit, test, na.action = if (imputes) "na.impute" else "na.omit")
   kept <- match(rownames(test), rownames(predicted$xvar))
-  c(ensemble(predicted, "", "new_", kept, seq_along(kept)), new_error = predicted$err.rate[fit$ntree])
+  outputs <- c(ensemble(predicted, "", "new_", kept, seq_along(kept)), new_error = predicted$err.rate[fit$ntree])
+  outputs$new_imputed <- imputed_values(predicted, test, fit$xvar)
+  outputs
+}
+
+# What went into the gaps, column by column, with a factor's labels as their positions among the training levels.
+imputed_values <- function(result, frame, train = frame) {
+  if (is.null(result$imputed.data)) return(NULL)
+  unlist(lapply(result$xvar.names, function(name) {
+    values <- result$imputed.data[[name]][is.na(frame[[name]][result$imputed.indv])]
+    as.double(if (is.factor(train[[name]])) match(as.character(values), levels(train[[name]])) else values)
+  }))
 }
 
 node_table <- function(fit, original_names) {

@@ -1,6 +1,6 @@
 """Survival forests and single survival trees, against randomForestSRC.
 
-Data: `train`, with columns time and event; optionally `test`, `samp`, and `curve_rows`, the training
+Data: `train`, with columns time and event; optionally `test`, `samp`, `case_wt`, and `curve_rows`, the training
 rows (from 1) whose curves are compared, which keeps a fixture small. The entry `without_leaf_curves`
 leaves those out, and with `predictions_only` R gives only the time grid and what it predicts for `test`.
 
@@ -19,6 +19,7 @@ from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labell
 from parity.procedures.nodes import as_text, locate_node, show_node
 from parity.tolerances import COMPLEMENT, DIFFERENCE, EXACT, ROUNDING
 from pyimpl import RandomSurvivalForest, SurvivalTree
+from pyimpl.arrays import Array
 from pyimpl.metrics import integrated_brier_score, pec_grid
 
 LATER_CALLS = ("max_subtree", "vimp", "vimp_seed")
@@ -26,7 +27,7 @@ LATER_CALLS = ("max_subtree", "vimp", "vimp_seed")
 
 def _forest(case: Case, r_defects: bool) -> dict[str, Any]:
     arguments = {name: value for name, value in case.arguments.items() if name not in LATER_CALLS}
-    model = RandomSurvivalForest(**arguments, samp=case.data.get("samp"), r_defects=r_defects)
+    model = RandomSurvivalForest(**arguments, **own_draws(case), r_defects=r_defects)
     outputs = _fit_and_read(model, case)
     shown = outputs["curve_rows"] - 1
     outputs |= {
@@ -38,7 +39,28 @@ def _forest(case: Case, r_defects: bool) -> dict[str, Any]:
     }
     if (test := case.data.get("test")) is not None:
         outputs["new_error"] = model.prediction_error(predictors_of(test), outcome_of(test))
+    if imputes(case):
+        outputs["imputed"] = _filled_in(model.imputed_data_, case.data["train"])
+        if test is not None:
+            outputs["new_imputed"] = _filled_in(model.impute(predictors_of(test)), test)
     return outputs | _on_variables(model, case.arguments)
+
+
+def own_draws(case: Case) -> dict[str, Any]:
+    """The arguments that have a value for each row, and so travel as data."""
+    return {name: case.data[name] for name in ("samp", "case_wt") if name in case.data}
+
+
+def imputes(case: Case) -> bool:
+    """If so, the training rows have their own draws, and predicting them anew does not give the fit's results."""
+    return str(case.arguments.get("na_action")).endswith("impute")
+
+
+def _filled_in(imputed: pd.DataFrame, given: pd.DataFrame) -> Array:
+    numbers = (each.cat.codes + 1 if each.dtype == "category" else each for _, each in imputed.items())
+    return np.concatenate(
+        [each.to_numpy(float)[given[each_name].isna()] for each_name, each in zip(imputed, numbers, strict=True)]
+    )
 
 
 def _on_variables(model: RandomSurvivalForest, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,12 +97,16 @@ def _fit_and_read(model: RandomSurvivalForest | SurvivalTree, case: Case) -> dic
         "times": model.unique_times_,
         "curve_rows": shown,
         "nodes": node_table(nodes),
-        "membership": model.apply(X).reshape(len(X), -1).T,
         "leaf_mortality": nodes["mortality"][nodes["leaf"] > 0],
     }
     if "without_leaf_curves" not in case.data:
         outputs |= {"leaf_chf": model.leaf_cumulative_hazard_, "leaf_survival": model.leaf_survival_}
-    outputs |= _predictions(model, "", X, shown - 1)
+    if imputes(case):
+        mortality, chf, survival = model.predict_training()[0]
+        outputs |= {"mortality": mortality, "chf": chf[shown - 1], "survival": survival[shown - 1]}
+        outputs["membership"] = model.membership_.T
+    else:
+        outputs |= _predictions(model, "", X, shown - 1) | {"membership": model.apply(X).reshape(len(X), -1).T}
     if (test := case.data.get("test")) is not None:
         outputs |= _predictions(model, "new_", rows_as_r_sees_them(test), slice(None))
     return outputs
@@ -113,6 +139,7 @@ def _leaf(index: int, outputs: Outputs) -> str:
 _TREE = counted("tree")
 _CURVE_ROW = labelled("row", "curve_rows")
 _NEW_ROW = counted("new row")
+_GAP = counted("missing value")
 _PREDICTOR = counted("predictor")
 
 _OUTPUTS = (
@@ -132,6 +159,7 @@ _OUTPUTS = (
     Output("oob_survival", ROUNDING, (_CURVE_ROW, TIME)),
     Output("oob_mortality", ROUNDING, (ROW,)),
     Output("oob_error", COMPLEMENT, has_defect=True),
+    Output("imputed", ROUNDING, (_GAP,)),
     Output("tree_counts", EXACT, (counted("block"),)),
     Output("error_by_trees", COMPLEMENT, (labelled("trees", "tree_counts"),), has_defect=True),
     Output("importance", DIFFERENCE, (_PREDICTOR,), has_defect=True),
@@ -142,6 +170,7 @@ _OUTPUTS = (
     Output("new_chf", ROUNDING, (_NEW_ROW, TIME)),
     Output("new_survival", ROUNDING, (_NEW_ROW, TIME)),
     Output("new_mortality", ROUNDING, (_NEW_ROW,)),
+    Output("new_imputed", ROUNDING, (_GAP,)),
     Output("new_error", COMPLEMENT, has_defect=True),
 )
 

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from pyimpl.estimator import Estimator
 from pyimpl.forest.ensemble import Ensemble, Prediction
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort, Forest
-from pyimpl.forest.planting import Sampling
+from pyimpl.forest.planting import Plan
 from pyimpl.forest.route import SKIPPED
+from pyimpl.forest.unsupported import refuse_unsupported
 from pyimpl.metrics import concordance
 from pyimpl.random import RRandom, as_stream
 from pyimpl.steps import StepFunction
@@ -37,11 +38,23 @@ class SurvivalEstimator(Estimator, ABC):
     seed: int | None
     random_state: int | RRandom | None
 
+    def __new__(cls, *args: Any, **arguments: Any) -> Self:
+        refuse_unsupported(arguments)  # here, since scikit-learn wants no **keywords in __init__
+        return cast(Self, super().__new__(cls))
+
+    def set_params(self, **params: Any) -> Self:
+        refuse_unsupported(params)
+        super().set_params(**params)
+        return self
+
     @abstractmethod
-    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]: ...
+    def _plan(self, cohort: Cohort) -> Plan: ...
 
     def _n_threads(self) -> int:
         return 1
+
+    def _imputes(self) -> bool:
+        return False
 
     def _limits(self, mtry: int, nsplit: int) -> Limits:
         return Limits(
@@ -61,10 +74,10 @@ class SurvivalEstimator(Estimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
-        cohort = Cohort.read(X, y, type(self).__name__)
-        limits, sampling = self._plan(cohort)
+        cohort = Cohort.read(X, y, type(self).__name__, self._imputes())
+        plan = self._plan(cohort)
         seed = _seed_of_call(self.seed, as_stream(self.random_state))
-        self._grown = Forest.grow(cohort, limits, sampling, self.ntime, seed, self._n_threads())
+        self._grown = Forest.grow(cohort, plan, self.ntime, seed, self._n_threads())
         self.seed_ = seed
         self.unique_times_ = self._grown.grid.copy()
         self._note_inputs(cohort.predictors, cohort.kept_rows)
@@ -75,32 +88,39 @@ class SurvivalEstimator(Estimator, ABC):
         self._require_fit()
         return self._grown
 
-    def _ensemble(self, X: Any) -> Ensemble:
-        ensemble = self._forest.on_new_rows(X, self._n_threads())
-        if isinstance(self.random_state, RRandom):
+    def _ensemble(self, X: Any, seed: int | None = None) -> Ensemble:
+        if self._imputes():
+            return self._forest.on_new_rows(X, self._later_seed(seed), self._n_threads())
+        ensemble = self._forest.on_new_rows(X, None, self._n_threads())
+        if isinstance(self.random_state, RRandom) and not seed:
             self.random_state.runif()  # R's predict draws a seed, whether or not it has a use for one
         return ensemble
 
-    def predict(self, X: Any) -> Floats:
-        """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event."""
-        return self._ensemble(X).mortality()
+    def predict(self, X: Any, *, seed: int | None = None) -> Floats:
+        """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event.
 
-    def predict_all(self, X: Any) -> Prediction:
+        Here and below, `seed` is that of R's `predict`, and matters only for imputation.
+        """
+        return self._ensemble(X, seed).mortality()
+
+    def predict_all(self, X: Any, *, seed: int | None = None) -> Prediction:
         """Mortality and both curves in one pass, as one call of R's `predict` gives them."""
-        return self._ensemble(X).predictions()[0]
+        return self._ensemble(X, seed).predictions()[0]
 
-    def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
+    def predict_survival_function(
+        self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
+    ) -> Array:
         """A step function for each row or, with `return_array`, rows x `unique_times_`.
 
         `times` asks for the array at those times instead.
         """
-        return self._as_asked(self._ensemble(X).curves(survival=True), 1.0, return_array, times)
+        return self._as_asked(self._ensemble(X, seed).curves(survival=True), 1.0, return_array, times)
 
     def predict_cumulative_hazard_function(
-        self, X: Any, return_array: bool = False, times: ArrayLike | None = None
+        self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
     ) -> Array:
         """As `predict_survival_function`, for the cumulative hazard."""
-        return self._as_asked(self._ensemble(X).curves(survival=False), 0.0, return_array, times)
+        return self._as_asked(self._ensemble(X, seed).curves(survival=False), 0.0, return_array, times)
 
     def _as_asked(self, curves: Floats, start: float, return_array: bool, times: ArrayLike | None) -> Array:
         if times is not None:
@@ -113,8 +133,8 @@ class SurvivalEstimator(Estimator, ABC):
         """Harrell's C of the predicted mortality."""
         return float(concordance(y, self.predict(X)))
 
-    def _leaves(self, X: Any) -> Ints:
-        reached = self._ensemble(X).leaves()
+    def _leaves(self, ensemble: Ensemble) -> Ints:
+        reached = ensemble.leaves()
         return np.where(reached == SKIPPED, 0, self._forest.leaf_numbers()[reached])
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.forest.layout import LEAF, Training, Trees
+from pyimpl.forest.layout import LEAF, ZERO, Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
 from pyimpl.forest.stream import STREAM_SIZE, pick, restart, uniform
@@ -64,7 +64,7 @@ def disturb(
         for index in range(len(nodes)):
             if nodes[index]["variable"] != LEAF:
                 own.last_used_in[nodes[index]["variable"]] = tree
-        n_rows = 0
+        n_rows = ZERO
         for i in range(len(position)):  # R draws for the rows in their input order
             own.rows[np.uint64(n_rows)] = position[i]
             n_rows += leaf_of[position[i]] != SKIPPED
@@ -97,12 +97,12 @@ def _permute(n_rows: int, own: Disturbance) -> None:
     for node in range(size):
         vacant[node] = node & -node
     for remaining in range(n_rows, 0, -1):
-        rank, found, stride = np.int64(pick(own.stream, remaining)), 0, size >> 1
+        rank, found, stride = np.int64(pick(own.stream, remaining)), np.int64(0), size >> 1
         while stride:
-            node = np.uint64(found + stride)
-            before = np.int64(vacant[node])
+            middle = np.uint64(found + stride)
+            before = np.int64(vacant[middle])
             passed = -np.int64(before <= rank)  # a mask, as the branch could not be predicted
-            vacant[node] = before - 1 - passed
+            vacant[middle] = before - 1 - passed
             rank -= before & passed
             found += stride & passed
             stride >>= 1

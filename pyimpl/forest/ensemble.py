@@ -9,7 +9,7 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.forest.layout import Training, Trees
-from pyimpl.forest.route import SKIPPED, Routes, route, routing_scratch
+from pyimpl.forest.route import SKIPPED, Imputed, Routes, route, routing_scratch
 from pyimpl.forest.sums import (
     CURVES,
     GROUP,
@@ -52,6 +52,7 @@ class Ensemble:
     n_outputs: int
     out_of_bag: bool
     n_threads: int
+    imputed: Imputed | None = None
 
     def mortality(self) -> Floats:
         result = np.full(self.n_outputs, np.nan)
@@ -132,6 +133,8 @@ class Ensemble:
         for last_tree in trees[::-per_step]:
             routes = Routes(last_tree, block.start, reached[: last_tree + 1 - trees.start])
             route(self.trees, self.training.by_levels, self.codes, self.out_of_bag, scratch, routes)
+            if self.imputed:
+                self.imputed.overrule(routes, last_tree)
             yield routes
 
     def _table(self, is_survival: list[bool], n_rows: int, width: int) -> LeafTable:

@@ -25,7 +25,7 @@ class Scoring(NamedTuple):
     @classmethod
     def of(cls, outcome: Outcome, weight: Floats) -> Self:
         table = risk_table(outcome, "randomForestSRC")
-        later_event_times = np.cumsum(table.events[::-1] > 0)[::-1] - (table.events > 0)
+        later_event_times: Ints = np.cumsum(table.events[::-1] > 0)[::-1] - (table.events > 0)
         place = 2 * later_event_times[table.slot] + outcome.event
         return cls(place.astype(np.uint32), weight * outcome.event, int(place.max()) + 1)
 

@@ -1,7 +1,7 @@
 """The random survival forest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +10,21 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of, whole_number
+from pyimpl.forest.arguments import by_column, given_sampling, kind_of_importance
 from pyimpl.forest.base import SurvivalEstimator
 from pyimpl.forest.depth import MinimalDepth, minimal_depth
 from pyimpl.forest.disturb import KINDS
 from pyimpl.forest.ensemble import Prediction
 from pyimpl.forest.errors import Scoring
-from pyimpl.forest.importance import errors_by_trees, importance
-from pyimpl.forest.layout import Limits
+from pyimpl.forest.importance import Importance, errors_by_trees
 from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Sampling
+from pyimpl.forest.planting import Plan
+from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.stream import tree_seeds
+from pyimpl.forest.urn import Weights
+from pyimpl.forest.variants import LOGRANK, RANDOM, SPLIT_RULES
 from pyimpl.metrics import Concordance, concordance
-from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows
+from pyimpl.outcome import Outcome, read_outcome, require_rows
 from pyimpl.random import RRandom
 from pyimpl.threads import thread_count
 
@@ -44,12 +47,15 @@ class RandomSurvivalForest(SurvivalEstimator):
         mtry: int | None = None,
         nodesize: int = 15,
         nodedepth: int | None = None,
+        splitrule: str = "logrank",
         nsplit: int = 10,
         ntime: int | ArrayLike | None = 150,
         bootstrap: str = "by.root",
         samptype: str = "swor",
         sampsize: int | None = None,
         samp: ArrayLike | None = None,
+        case_wt: ArrayLike | None = None,
+        xvar_wt: ArrayLike | Mapping[Any, float] | None = None,
         min_events: int = 0,
         use_uno: bool = True,
         importance: str | bool | None = None,
@@ -64,12 +70,15 @@ class RandomSurvivalForest(SurvivalEstimator):
         self.mtry = mtry
         self.nodesize = nodesize
         self.nodedepth = nodedepth
+        self.splitrule = splitrule
         self.nsplit = nsplit
         self.ntime = ntime
         self.bootstrap = bootstrap
         self.samptype = samptype
         self.sampsize = sampsize
         self.samp = samp
+        self.case_wt = case_wt
+        self.xvar_wt = xvar_wt
         self.min_events = min_events
         self.use_uno = use_uno
         self.importance = importance
@@ -83,33 +92,51 @@ class RandomSurvivalForest(SurvivalEstimator):
     def _n_threads(self) -> int:
         return thread_count(self.n_jobs)
 
-    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]:
-        if _kind_of_importance(self.importance):
+    def _imputes(self) -> bool:
+        one_of("na_action", self.na_action, ("omit", "impute", "na.omit", "na.impute"))
+        return self.na_action.endswith("impute")
+
+    def _plan(self, cohort: Cohort) -> Plan:
+        if kind_of_importance(self.importance):
             self._require_sampling("importance")
         if self.block_size is not None:
             whole_number("block_size", self.block_size, 1)
-        if self.na_action not in ("omit", "na.omit"):
-            raise ValueError(f"na_action={self.na_action!r} is not supported. Use 'omit', or impute beforehand.")
         one_of("use_uno", self.use_uno, (True, False))
         one_of("r_defects", self.r_defects, (True, False))
         p = len(cohort.values)
         mtry = math.ceil(math.sqrt(p)) if self.mtry is None else min(whole_number("mtry", self.mtry, 1), p)
-        return self._limits(mtry, whole_number("nsplit", self.nsplit, 0, 2**31)), self._sampling(cohort)
+        nsplit = whole_number("nsplit", self.nsplit, 0, 2**31)
+        one_of("splitrule", self.splitrule, SPLIT_RULES)
+        rule = SPLIT_RULES.index(self.splitrule)
+        if self.min_events and rule != LOGRANK:
+            raise ValueError("min_events works only with splitrule='logrank'. Leave out one or the other.")
+        limits = self._limits(1, 1) if rule == RANDOM else self._limits(mtry, nsplit)
+        weights = Weights.read("xvar_wt", by_column(self.xvar_wt, cohort), cohort.kept_columns, "columns")
+        return Plan(limits, self._sampling(cohort), rule, weights)
 
     def _sampling(self, cohort: Cohort) -> Sampling:
         one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
         one_of("samptype", self.samptype, ("swor", "swr"))
         if (self.bootstrap == "by.user") != (self.samp is not None):
             raise ValueError("Samples of your own need both bootstrap='by.user' and samp, of rows x trees.")
+        if self.case_wt is not None and self.bootstrap != "by.root":
+            raise ValueError("case_wt weights the draw of rows, so it needs bootstrap='by.root'.")
         if self.samp is not None:
-            return _given_sampling(self.samp, cohort)
+            return given_sampling(self.samp, cohort)
         n, ntree = len(cohort.outcome.time), whole_number("ntree", self.ntree, 1, _MOST_TREES)
         if self.bootstrap == "none":
             return Sampling.everyone(ntree, n)
         size = None if self.sampsize is None else whole_number("sampsize", self.sampsize, 1, 2**31)
+        weights = Weights.read("case_wt", self.case_wt, cohort.kept_rows, "rows")
         if self.samptype == "swr":
-            return Sampling(ntree, size or n, replace=True)
-        return Sampling(ntree, min(size or round(n * _SHARE_WITHOUT_REPLACEMENT), n))
+            return Sampling(ntree, size or n, replace=True, weights=weights)
+        size = min(size or round(n * _SHARE_WITHOUT_REPLACEMENT), n)
+        if 0 < len(weights.items) < size:
+            raise ValueError(
+                f"case_wt is above 0 for only {len(weights.items)} rows, and each tree needs {size}. "
+                "Lower sampsize, or use samptype='swr'."
+            )
+        return Sampling(ntree, size, weights=weights)
 
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)
@@ -117,7 +144,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         self.oob_prediction_ = np.full(forest.n_input_rows, np.nan)
         self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_mortality
         self.oob_error_ = self._error(forest.outcome, forest.oob_mortality)
-        self._importance_kind = _kind_of_importance(self.importance)
+        self._importance_kind = kind_of_importance(self.importance)
         self.__dict__.pop("feature_importances_", None)
         if self._importance_kind:
             self.feature_importances_ = self._importance(self._importance_kind, self.seed_, None, None).to_numpy()
@@ -155,13 +182,15 @@ class RandomSurvivalForest(SurvivalEstimator):
         self._require_fit()
         self._require_sampling("vimp")
         one_of("importance", importance, (True, *KINDS))
-        return self._importance(_kind_of_importance(importance), self._later_seed(seed), xvar_names, block_size)
+        return self._importance(kind_of_importance(importance), self._later_seed(seed), xvar_names, block_size)
 
     def _importance(self, kind: str, seed: int, names: Any, block_size: int | None) -> "pd.Series[float]":
         forest, ntree = self._forest, len(self._forest.trees.members)
         seeds = tree_seeds(self.seed_, ntree)[2] if kind == self._importance_kind else tree_seeds(seed, ntree)[1]
         variables, size = forest.variables_named(names), self._trees_per_block(block_size)
-        values = importance(forest, self._scoring(), kind, seeds, variables, size, self._n_threads())
+        values = Importance(forest, self._scoring(), self.r_defects).measure(
+            kind, seeds, variables, size, self._n_threads()
+        )
         if names is None:
             return forest.by_predictor(values, "importance")
         return pd.Series(values, [forest.coding.predictors[each].name for each in variables], name="importance")
@@ -179,9 +208,9 @@ class RandomSurvivalForest(SurvivalEstimator):
         one_of("conservative", conservative, (True, False))
         return minimal_depth(self._forest, conservative)
 
-    def prediction_error(self, X: Any, y: Any) -> float:
+    def prediction_error(self, X: Any, y: Any, *, seed: int | None = None) -> float:
         """1 - C on new rows by the rule of `oob_error_`: the `err.rate` of R's `predict`."""
-        outcome, risk = read_outcome(y), self.predict(X)
+        outcome, risk = read_outcome(y), self.predict(X, seed=seed)
         require_rows("X", len(risk), outcome)
         predicted = ~np.isnan(risk)  # R has dropped the others before it hands out weights
         return self._error(outcome.rows(predicted), risk[predicted])
@@ -192,9 +221,26 @@ class RandomSurvivalForest(SurvivalEstimator):
         from_every_tree, out_of_bag = ensemble.predictions(also_out_of_bag=True)
         return from_every_tree, out_of_bag
 
-    def apply(self, X: Any) -> Ints:
+    def apply(self, X: Any, *, seed: int | None = None) -> Ints:
         """Rows x trees: the `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""
-        return self._leaves(X)
+        return self._leaves(self._ensemble(X, seed))
+
+    @property
+    def membership_(self) -> Ints:
+        """As `apply`, for the training rows as they were imputed in the fit."""
+        return self._leaves(self._forest.on_training_rows(False, self._n_threads()))
+
+    @property
+    def imputed_data_(self) -> pd.DataFrame:
+        """The training rows that were used, with R's `imputed.data` in their gaps. Computed on each use."""
+        frame = self._forest.as_frame(self._forest.imputer.training_values())
+        return frame.set_axis(np.sort(self._forest.input_row))
+
+    def impute(self, X: Any, *, seed: int | None = None) -> pd.DataFrame:
+        """New rows with their gaps filled: the `imputed.data` of R's `predict(na.action="na.impute")`."""
+        forest = self._forest
+        frame = forest.as_frame(forest.imputer.new_values(forest.read(X), self._later_seed(seed)))
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 
     @property
     def inbag_(self) -> Ints:
@@ -210,22 +256,3 @@ class RandomSurvivalForest(SurvivalEstimator):
     def oob_cumulative_hazard_function_(self) -> Floats:
         """As `oob_survival_function_`, for the cumulative hazard."""
         return self._forest.on_training_rows(True, self._n_threads()).curves(survival=False)
-
-
-def _kind_of_importance(importance: Any) -> str:
-    """Empty if none is wanted."""
-    one_of("importance", importance, (None, False, True, "none", *KINDS))
-    return "" if not importance or importance == "none" else importance if importance in KINDS else "anti"
-
-
-def _given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
-    """As in R, the columns of `samp` decide the number of trees, and its rows are the complete ones."""
-    counts, n = as_numbers(samp, "samp"), len(cohort.outcome.time)
-    if counts.ndim != 2 or len(counts) != n or not counts.size:
-        raise ValueError(f"samp needs a row for each of the {n} complete rows and a column for each tree.")
-    sizes = counts.sum(axis=0)
-    if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all((sizes == sizes[0]) & (sizes > 0)):
-        raise ValueError("samp must hold whole counts of 0 or more, with the same positive total in every column.")
-    return Sampling(
-        counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T.astype(np.int64)
-    )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
-from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
+from pyimpl.forest.layout import EPSILON, LEAF, ZERO, Limits, Training
 from pyimpl.forest.leaves import fill_mortality
 from pyimpl.forest.logrank import NodeTerms, prepare_terms
 from pyimpl.forest.rules import level_set_words, partition
@@ -38,7 +38,7 @@ def grow_trees(
     search: Search,
 ) -> int:
     """Grow a tree for each seed and row of `drawn`. Returns the number of level set words written."""
-    words_used = 0
+    words_used = ZERO
     for tree in range(len(seeds)):
         list_members(drawn[tree], counts[tree], members[tree])
         restart(search.stream, seeds[tree])
@@ -64,7 +64,7 @@ def _grow_tree(
     terms: NodeTerms,
     search: Search,
 ) -> tuple[int, int]:
-    count = n_waiting = start = depth = 0
+    count = n_waiting = start = depth = ZERO
     end = len(in_bag)
     while True:
         node, members = nodes[count], in_bag[start:end]
@@ -76,7 +76,7 @@ def _grow_tree(
             if 0 < n_events < len(members) or (n_events and _times_vary(training.time, members, drawn, search.spare)):
                 winner = find_split(training, limits, members, depth, terms, search)
         if winner != NO_SPLIT:
-            words_used = _record_split(training, search, winner, node, nursery.level_sets, words_used)
+            words_used = record_split(training, search, winner, node, nursery.level_sets, words_used)
             column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
             end = start + partition(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
             nursery.waiting[n_waiting] = count
@@ -96,7 +96,7 @@ def _grow_tree(
 
 @step
 def _times_vary(time: Floats, members: Indices, drawn: Indices, spare: Indices) -> bool:
-    variance = _time_variance(time, members)
+    variance = time_variance(time, members)
     if abs(variance - EPSILON) < 1e-6 * EPSILON:
         # Rounding decides, and R adds the members in the order they were drawn.
         count = 0
@@ -104,12 +104,12 @@ def _times_vary(time: Floats, members: Indices, drawn: Indices, spare: Indices) 
             if members[min(np.searchsorted(members, row), len(members) - 1)] == row:
                 spare[count] = row
                 count += 1
-        variance = _time_variance(time, spare[:count])
+        variance = time_variance(time, spare[:count])
     return variance > EPSILON
 
 
 @step
-def _time_variance(time: Floats, members: Indices) -> float:
+def time_variance(time: Floats, members: Indices) -> float:
     total = squares = 0.0
     for row in members:
         total += time[row]
@@ -119,7 +119,7 @@ def _time_variance(time: Floats, members: Indices) -> float:
 
 
 @step
-def _record_split(
+def record_split(
     training: Training, search: Search, winner: int, node: np.void, level_sets: Indices, words_used: int
 ) -> int:
     variable, rule = search.variable[search.turn[winner]], search.rule[winner]

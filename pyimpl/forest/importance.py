@@ -1,6 +1,7 @@
 """Variable importance and the error by number of trees. Both take the trees in blocks, from the last one down."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,37 +27,60 @@ def errors_by_trees(forest: Forest, scoring: Scoring, counts: Ints) -> Floats:
     return errors
 
 
-def importance(
-    forest: Forest, scoring: Scoring, kind: str, seeds: Ints, variables: Ints, block_size: int, n_threads: int
-) -> Floats:
-    """The mean rise in a block's error. Trees left over, and blocks that have no error rate, do not count."""
-    ends = range(len(seeds), block_size - 1, -block_size)
-    rises = np.empty((len(ends), len(variables)))
+@dataclass(frozen=True)
+class Importance:
+    forest: Forest
+    scoring: Scoring
+    r_defects: bool
 
-    def measure(blocks: range) -> Iterator[None]:
-        own = Disturbance.allocate(kind, seeds, variables, forest.training, forest.trees)
-        for block in blocks:
-            yield from _measure_block(forest, scoring, range(ends[block] - block_size, ends[block]), own, rises[block])
+    def measure(self, kind: str, seeds: Ints, variables: Ints, block_size: int, n_threads: int) -> Floats:
+        """The mean rise in a block's error. Trees left over, and blocks that have no error rate, do not count."""
+        ends = range(len(seeds), block_size - 1, -block_size)
+        rises = np.empty((len(ends), len(variables)))
 
-    run_tasks([measure(range(first, len(ends), n_threads)) for first in range(min(n_threads, len(ends)))], n_threads)
-    rises = rises[~np.isnan(rises[:, 0])]
-    return rises.mean(axis=0) if len(rises) else np.full(len(variables), np.nan)
+        def measure(blocks: range) -> Iterator[None]:
+            own = Disturbance.allocate(kind, seeds, variables, self.forest.training, self.forest.trees)
+            for block in blocks:
+                undisturbed, start = np.zeros((2, CURVES, len(self.scoring.place)))
+                yield from self._disturb(range(ends[block] - block_size, ends[block]), own, undisturbed, start)
+                yield from self._score(own, undisturbed, start, rises[block])
 
+        shares = [range(first, len(ends), n_threads) for first in range(min(n_threads, len(ends)))]
+        run_tasks(map(measure, shares), n_threads)
+        rises = rises[~np.isnan(rises[:, 0])]
+        return rises.mean(axis=0) if len(rises) else np.full(len(variables), np.nan)
 
-def _measure_block(forest: Forest, scoring: Scoring, trees: range, own: Disturbance, rise: Floats) -> Iterator[None]:
-    training, n = forest.training, len(scoring.place)
-    totals = np.zeros((CURVES, n))
-    for routes in forest.on_training_rows(True, 1).routes(range(n), trees, max(1, _VALUES_PER_STEP // own.change.size)):
-        add_mortality(forest.trees, routes, totals)
-        disturb(forest.trees, training.by_levels, training.codes, training.position, routes, own)
-        yield
-    changed, per_step = np.flatnonzero(own.changed), max(1, _VALUES_PER_STEP // n)
-    for start in range(0, len(changed) + 1, per_step):
-        turns = changed[start : start + per_step]
-        sums = np.vstack([totals[MORTALITY], totals[MORTALITY] + own.change[turns]])
-        errors = scoring.errors(sums / or_nan(totals[N_TREES]))
-        if start == 0:
-            rise[:] = errors[0] * 0
-        rise[turns] = errors[1:] - errors[0]
-        own.change[turns], own.changed[turns] = 0, False
-        yield
+    def _disturb(self, trees: range, own: Disturbance, undisturbed: Floats, start: Floats) -> Iterator[None]:
+        """Fill in the rows' totals. `own.change` is counted from `start`."""
+        forest, training, rows = self.forest, self.forest.training, range(len(self.scoring.place))
+        ensemble = forest.on_training_rows(True, 1)
+        for routes in ensemble.routes(rows, trees, max(1, _VALUES_PER_STEP // own.change.size)):
+            add_mortality(forest.trees, routes, undisturbed)
+            if not forest.imputed:
+                disturb(forest.trees, training.by_levels, training.codes, training.position, routes, own)
+            yield
+        if forest.imputed:
+            # R now gives a missing value its leaf's summary, which may lead to another leaf even if undisturbed.
+            for tree, codes in forest.imputer.codes_by_tree(trees):
+                (routes,) = replace(ensemble, codes=codes, imputed=None).routes(rows, range(tree, tree + 1))
+                add_mortality(forest.trees, routes, start)
+                disturb(forest.trees, training.by_levels, codes, training.position, routes, own)
+                yield
+        else:
+            start[:] = undisturbed
+        for tree in trees if self.r_defects else ():
+            # R's undisturbed error takes all the rows of a tree that has left none out.
+            if np.bitwise_count(forest.trees.in_bag[tree]).sum() == len(rows):
+                (routes,) = replace(ensemble, out_of_bag=False).routes(rows, range(tree, tree + 1))
+                add_mortality(forest.trees, routes, undisturbed)
+
+    def _score(self, own: Disturbance, undisturbed: Floats, start: Floats, rise: Floats) -> Iterator[None]:
+        before = self.scoring.errors(mean_mortality(undisturbed)[np.newaxis])
+        is_same = np.array_equal(start, undisturbed)
+        rise[:] = (before if is_same else self.scoring.errors(mean_mortality(start)[np.newaxis])) - before
+        changed, per_step = np.flatnonzero(own.changed), max(1, _VALUES_PER_STEP // start.shape[1])
+        for first in range(0, len(changed), per_step):
+            turns = changed[first : first + per_step]
+            rise[turns] = self.scoring.errors((start[MORTALITY] + own.change[turns]) / or_nan(start[N_TREES])) - before
+            own.change[turns], own.changed[turns] = 0, False
+            yield

@@ -11,26 +11,31 @@ from pyimpl.arrays import Bools, Floats, Ints
 from pyimpl.checks import DataWarning, warn_of_dropped_rows
 from pyimpl.coding import Coding
 from pyimpl.forest.ensemble import Ensemble
-from pyimpl.forest.layout import LEAF, Limits, Training, Trees
-from pyimpl.forest.planting import Sampling, plant
-from pyimpl.forest.preparing import check_factors, lay_out, time_grid
+from pyimpl.forest.gaps import Missing
+from pyimpl.forest.imputing import Imputer
+from pyimpl.forest.layout import LEAF, Training, Trees
+from pyimpl.forest.planting import Plan, is_usual, plant
+from pyimpl.forest.preparing import check_factors, lay_out, time_grid, without_shortcuts
+from pyimpl.forest.route import Imputed
 from pyimpl.forest.sums import fill_leaf_curves
+from pyimpl.forest.variants import RANDOM
 from pyimpl.jit.lanes import padded
 from pyimpl.outcome import Outcome, read_outcome, require_rows, usable_rows
 from pyimpl.predictors import Predictors
 
 
 class Cohort(NamedTuple):
-    """A training set less what R leaves out: columns with no value, and then incomplete rows."""
+    """A training set less what R leaves out: columns with no value, and then incomplete rows unless it imputes."""
 
     predictors: Predictors
     kept_columns: Bools
     kept_rows: Bools
     values: Floats
     outcome: Outcome
+    has_gaps: bool
 
     @classmethod
-    def read(cls, X: Any, y: Any, owner: str) -> "Cohort":
+    def read(cls, X: Any, y: Any, owner: str, impute: bool) -> "Cohort":
         predictors, outcome = Predictors.of(X, owner), read_outcome(y)
         values = predictors.read(X)
         require_rows("X", values.shape[1], outcome)
@@ -42,13 +47,18 @@ class Cohort(NamedTuple):
             empty = [name for name, kept in zip(predictors.names, kept_columns, strict=True) if not kept]
             warnings.warn(f"Dropped the columns that have no values, as R does: {empty}.", DataWarning, stacklevel=3)
             values, missing = values[kept_columns], missing[kept_columns]
-        kept_rows = usable_rows(outcome, ~missing.any(axis=0))
+        if impute and not outcome.known.all():
+            raise ValueError(
+                f"The time or event at position {outcome.known.argmin()} is missing. R would impute it, which is not "
+                "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
+            )
+        kept_rows = usable_rows(outcome, impute or ~missing.any(axis=0))
         if not kept_rows.all():
             warn_of_dropped_rows(kept_rows)
             values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
         if not outcome.event.any():
             raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
-        return cls(predictors, kept_columns, kept_rows, values, outcome)
+        return cls(predictors, kept_columns, kept_rows, values, outcome, impute and missing.any())
 
 
 @dataclass(frozen=True)
@@ -63,15 +73,20 @@ class Forest:
     training: Training
     trees: Trees
     oob_mortality: Floats  # in the order of `outcome`
+    imputed: Imputed | None
+    imputer: Imputer
 
     @classmethod
-    def grow(cls, cohort: Cohort, limits: Limits, sampling: Sampling, ntime: Any, seed: int, n_threads: int) -> Self:
+    def grow(cls, cohort: Cohort, plan: Plan, ntime: Any, seed: int, n_threads: int) -> Self:
         used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
         coding = Coding.learn(used, cohort.values)
         check_factors(coding)
         grid = time_grid(cohort.outcome, ntime)
         training, order = lay_out(coding, cohort.values, cohort.outcome, grid)
-        trees, oob_mortality = plant(training, limits, sampling, seed, n_threads)
+        missing = Missing.of(np.isnan(cohort.values), training.position) if cohort.has_gaps else Missing.none()
+        if not is_usual(plan, missing):
+            training = without_shortcuts(training, coding, plan.rule == RANDOM)
+        trees, oob_mortality, imputed, last_stream = plant(training, coding, missing, plan, seed, n_threads)
         return cls(
             predictors=cohort.predictors,
             kept_columns=cohort.kept_columns,
@@ -83,18 +98,26 @@ class Forest:
             training=training,
             trees=trees,
             oob_mortality=oob_mortality[training.position],
+            imputed=imputed,
+            imputer=Imputer(training, coding, trees, missing, plan.sampling, seed, last_stream),
         )
 
     def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:
-        codes = self.training.codes
-        return Ensemble(self.training, self.trees, codes, self.input_row, self.n_input_rows, out_of_bag, n_threads)
+        rows = self.training.codes, self.input_row, self.n_input_rows
+        return Ensemble(self.training, self.trees, *rows, out_of_bag, n_threads, self.imputed)
 
-    def on_new_rows(self, X: Any, n_threads: int) -> Ensemble:
+    def read(self, X: Any) -> Floats:
         values = self.predictors.read(X)
-        if not self.kept_columns.all():
-            values = values[self.kept_columns]
+        return values if self.kept_columns.all() else values[self.kept_columns]
+
+    def on_new_rows(self, X: Any, imputing_seed: int | None, n_threads: int) -> Ensemble:
+        values = self.read(X)
         n_rows = values.shape[1]
         complete = np.flatnonzero(~np.isnan(values).any(axis=0))
+        if len(complete) < n_rows and imputing_seed is not None:
+            codes = self.coding.encode(values)
+            imputed = self.imputer.leaves(np.isnan(values), codes, imputing_seed, n_threads)
+            return Ensemble(self.training, self.trees, codes, np.arange(n_rows), n_rows, False, n_threads, imputed)
         if len(complete) < n_rows:
             message = f"{n_rows - len(complete)} of {n_rows} rows have missing values, and so no prediction."
             warnings.warn(message, DataWarning, stacklevel=4)
@@ -114,6 +137,16 @@ class Forest:
         if (unknown := [name for name in wanted if name not in known]) or not wanted:
             raise ValueError(f"xvar_names must name predictors of the forest, not {unknown}.")
         return np.array([known[name] for name in dict.fromkeys(wanted)])
+
+    def as_frame(self, values: Floats) -> pd.DataFrame:
+        """Predictors x rows, with factors as labels again. A label that training lacked is missing."""
+        columns: dict[Any, Any] = {}
+        for each, own in zip(self.coding.predictors, values, strict=True):
+            columns[each.name] = own
+            if each.levels is not None:
+                codes = np.where(own < len(each.levels), own, -1).astype(np.int64)
+                columns[each.name] = pd.Categorical.from_codes(codes, each.levels, each.ordered)
+        return pd.DataFrame(columns)
 
     def in_bag_counts(self) -> Ints:
         counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]

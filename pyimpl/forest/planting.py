@@ -3,57 +3,74 @@
 import math
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.coding import Coding
+from pyimpl.forest.gaps import Donors, Gaps, Missing
 from pyimpl.forest.grow import Nursery, grow_trees
 from pyimpl.forest.layout import LEAF, NODE, Limits, Training, Trees
 from pyimpl.forest.leaves import LEAVES_AT_ONCE
 from pyimpl.forest.logrank import NodeTerms
-from pyimpl.forest.route import Routes, route, routing_scratch
+from pyimpl.forest.route import Imputed, Routes, route, routing_scratch
 from pyimpl.forest.rules import LEVELS_PER_WORD
-from pyimpl.forest.sampling import draw_samples
+from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.search import Search
 from pyimpl.forest.stream import tree_seeds
 from pyimpl.forest.sums import CURVES, add_mortality, mean_mortality
+from pyimpl.forest.urn import Weights
+from pyimpl.forest.variants import LOGRANK, Variant, grow_variants
 from pyimpl.jit.lanes import padded
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BATCH = 2**17
+_CELLS_PER_ROW = 8  # imputing this many values takes about as long as growing on one row
 _SMALLEST_SHARE = 8
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """`size` rows for each of `ntree` trees: drawn, or as `given` in counts of trees x input rows."""
-
-    ntree: int
-    size: int
-    replace: bool = False
-    given: Array | None = None
-
-    @classmethod
-    def everyone(cls, ntree: int, n: int) -> "Sampling":
-        return cls(ntree, n, given=np.broadcast_to(1, (ntree, n)))
+class Plan(NamedTuple):
+    limits: Limits
+    sampling: Sampling
+    rule: int = LOGRANK
+    variable_weights: Weights = Weights()
 
 
-def plant(training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> tuple[Trees, Floats]:
-    """The trees, and the out-of-bag mortality of each row of `training`."""
-    planting = _Planting(training, limits, sampling, seed, n_threads)
-    run_tasks([planting.grow_batches() for _ in range(min(n_threads, sampling.ntree))], n_threads)
-    return planting.joined(), mean_mortality(planting.out_of_bag_totals)
+class Planted(NamedTuple):
+    trees: Trees
+    oob_mortality: Floats  # of each row of `training`
+    imputed: Imputed | None
+    last_stream: Ints  # the last tree's stream of splits
+
+
+def plant(training: Training, coding: Coding, missing: Missing, plan: Plan, seed: int, n_threads: int) -> Planted:
+    planting = _Planting(training, coding, missing, plan, seed, n_threads)
+    run_tasks([planting.grow_batches() for _ in range(min(n_threads, plan.sampling.ntree))], n_threads)
+    return Planted(
+        planting.joined(), mean_mortality(planting.out_of_bag_totals), planting.imputed, planting.last_stream
+    )
+
+
+def is_usual(plan: Plan, missing: Missing) -> bool:
+    """Whether the tuned kernel can grow this forest."""
+    return plan.rule == LOGRANK and not len(plan.variable_weights.items) and not len(missing.rows)
 
 
 class _Planting:
     """Batches are handed out from the last tree down, the order in which their mortality is added."""
 
-    def __init__(self, training: Training, limits: Limits, sampling: Sampling, seed: int, n_threads: int) -> None:
+    def __init__(
+        self, training: Training, coding: Coding, missing: Missing, plan: Plan, seed: int, n_threads: int
+    ) -> None:
+        limits, sampling = plan.limits, plan.sampling
+        self.coding, self.missing, self.plan = coding, missing, plan
         n, ntree = len(training.time), sampling.ntree
         self.training, self.limits, self.sampling, self.n_threads = training, limits, sampling, n_threads
         self.sample_seeds, self.split_seeds, _ = tree_seeds(seed, ntree)
-        self.largest_batch = min(ntree, max(1, _ROWS_PER_BATCH // max(n, sampling.size)))
+        work = max(n, sampling.size, sampling.weights.n_copies, missing.cell.size // _CELLS_PER_ROW)
+        self.largest_batch = min(ntree, max(1, _ROWS_PER_BATCH // work))
+        self.imputed = Imputed.allocate(missing.rows, ntree, sampling.size) if len(missing.rows) else None
         self.members = np.empty((ntree, sampling.size), np.uint32)
         self.in_bag = np.empty((ntree, math.ceil(n / 8)), np.uint8)
         self.out_of_bag_totals = np.zeros((CURVES, n))
@@ -73,10 +90,13 @@ class _Planting:
             curves=np.zeros((LEAVES_AT_ONCE, padded(training.n_times))),
         )
         scratch = routing_scratch(len(training.time))
+        extra = None if is_usual(self.plan, self.missing) else self._scratch_for_variants()
         while (batch := self._claim()).stop:
-            trees = self._grow(batch, nursery, terms, search)
+            trees = self._grow(batch, (nursery, terms, search), extra)
             routes = Routes(len(trees.members) - 1, 0, np.empty((len(trees.members), len(training.time)), np.int32))
             route(trees, training.by_levels, training.codes, True, scratch, routes)
+            if self.imputed:
+                self.imputed.overrule(routes, batch.stop - 1)
             self._add_in_turn(batch, trees, routes)
             yield
 
@@ -88,22 +108,44 @@ class _Planting:
             self.n_unclaimed = max(0, end - min(self.largest_batch, fair_share))
             return slice(self.n_unclaimed, end)
 
-    def _grow(self, batch: slice, nursery: Nursery, terms: NodeTerms, search: Search) -> Trees:
-        drawn, seeds, members = self._draw(batch, search.stream), self.split_seeds[batch], self.members[batch]
-        counts, roots = np.zeros((len(drawn), len(self.training.time)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
-        n_words = grow_trees(self.training, self.limits, seeds, drawn, counts, members, roots, nursery, terms, search)
+    def _grow(
+        self, batch: slice, scratch: tuple[Nursery, NodeTerms, Search], extra: tuple[Variant, Donors, Gaps] | None
+    ) -> Trees:
+        training, limits, (nursery, _, search) = self.training, self.limits, scratch
+        drawn, streams = self.sampling.draw(batch, self.sample_seeds, training.position)
+        seeds, members = self.split_seeds[batch], self.members[batch]
+        counts, roots = np.zeros((len(drawn), len(training.time)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
+        if extra is None:
+            n_words = grow_trees(training, limits, seeds, drawn, counts, members, roots, *scratch)
+        else:
+            gaps, members[:] = extra[2], np.sort(drawn)
+            gaps.streams[: len(drawn)] = streams
+            self._require_donors(drawn)
+            np.put_along_axis(counts, members, 1, axis=1)
+            n_words = grow_variants(training, limits, seeds, drawn, members, roots, *scratch, *extra)
+            if self.imputed:
+                self.imputed.leaves[batch] = gaps.reached[: len(drawn), self.imputed.rows]
+        if batch.stop == self.sampling.ntree:
+            self.last_stream = search.stream.copy()
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
         nodes = _bytes(nursery.nodes[: roots[-1]]).copy().view(NODE)
         return Trees(nodes, roots, nursery.level_sets[:n_words].copy(), members, self.in_bag[batch])
 
-    def _draw(self, batch: slice, stream: Ints) -> Indices:
-        position, sampling = self.training.position, self.sampling
-        drawn = np.empty_like(self.members[batch])
-        if sampling.given is None:
-            draw_samples(self.sample_seeds[batch], sampling.replace, position, stream, np.empty_like(position), drawn)
-        else:
-            drawn[:] = [np.repeat(position, counts) for counts in sampling.given[batch]]
-        return drawn
+    def _require_donors(self, drawn: Indices) -> None:
+        columns = self.missing.columns
+        for rows in drawn if len(columns) else ():
+            if all(self.missing.cell[column, rows].all() for column in columns):
+                names = [self.coding.predictors[column].name for column in columns]
+                raise ValueError(
+                    f"A tree's sample has no value at all of {names}. R would discard the tree, which is not "
+                    "supported. Drop these nearly empty columns, or raise sampsize."
+                )
+
+    def _scratch_for_variants(self) -> tuple[Variant, Donors, Gaps]:
+        size, n = self.sampling.size, len(self.training.time)
+        donors = Donors.allocate(self.training, self.coding, size, n)
+        gaps = Gaps.allocate(self.missing, donors.codes, size, self.largest_batch)
+        return Variant.allocate(self.plan.rule, self.plan.variable_weights, size, n), donors, gaps
 
     def _add_in_turn(self, batch: slice, trees: Trees, routes: Routes) -> None:
         with self.lock:

@@ -52,6 +52,14 @@ def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     return np.unique(event_times[kept])
 
 
+def without_shortcuts(training: Training, coding: Coding, random_splits: bool) -> Training:
+    """A packed bit has no room for a missing value, and a random split may send either of two levels left."""
+    by_levels = training.by_levels | [random_splits and each.n_unordered_levels == 2 for each in coding.predictors]
+    return training._replace(
+        by_levels=by_levels, packed=training.packed[:0], packed_bit=np.zeros_like(training.packed_bit)
+    )
+
+
 def lay_out(coding: Coding, columns: Floats, outcome: Outcome, grid: Floats) -> tuple[Training, Ints]:
     """The kernels' view of the training set, and the order that it puts the rows in."""
     table = risk_table(outcome)

@@ -21,6 +21,23 @@ class Routes(NamedTuple):
     reached: Array
 
 
+class Imputed(NamedTuple):
+    """Where incomplete rows end, which depends on draws and so cannot be found row by row."""
+
+    rows: Indices  # ascending
+    leaves: Array  # trees x rows
+
+    @classmethod
+    def allocate(cls, rows: Indices, ntree: int, sample_size: int) -> "Imputed":
+        return cls(np.sort(rows), np.empty((ntree, len(rows)), np.min_scalar_type(-2 * sample_size)))
+
+    def overrule(self, routes: Routes, last_tree: int) -> None:
+        n_trees, n_rows = routes.reached.shape
+        own = slice(*np.searchsorted(self.rows, [routes.first_row, routes.first_row + n_rows]))
+        rows, leaves = self.rows[own] - routes.first_row, self.leaves[last_tree::-1, own][:n_trees]
+        routes.reached[:, rows] = np.where(routes.reached[:, rows] == SKIPPED, SKIPPED, leaves)
+
+
 def routing_scratch(n_rows: int) -> Indices:
     return np.empty((4, n_rows), np.uint32)
 

@@ -1,19 +1,55 @@
 """Each tree's in-bag sample."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from pyimpl.arrays import Array, Indices, Ints
-from pyimpl.forest.stream import pick, restart, take
+from pyimpl.forest.stream import STREAM_SIZE, pick, restart, take
+from pyimpl.forest.urn import Urn, Weights, draw_weighted
 from pyimpl.jit import kernel, step
 
 
+@dataclass(frozen=True)
+class Sampling:
+    """`size` rows for each of `ntree` trees: drawn, or as `given` in counts of trees x input rows."""
+
+    ntree: int
+    size: int
+    replace: bool = False
+    given: Array | None = None
+    weights: Weights = field(default_factory=Weights)
+    is_everyone: bool = False
+
+    @classmethod
+    def everyone(cls, ntree: int, n: int) -> "Sampling":
+        return cls(ntree, n, given=np.broadcast_to(np.uint8(1), (ntree, n)), is_everyone=True)
+
+    def draw(self, batch: slice, all_seeds: Ints, position: Indices) -> tuple[Indices, Ints]:
+        """For each tree, its sorted rows in the order of the draws, and its stream after them."""
+        seeds = all_seeds[batch]
+        if self.given is not None:
+            return np.array([np.repeat(position, counts) for counts in self.given[batch]]), started_streams(seeds)
+        drawn, streams = np.empty((len(seeds), self.size), np.uint32), np.empty((len(seeds), STREAM_SIZE), np.int64)
+        if len(self.weights.items):
+            urn, zeros = Urn.allocate(self.weights), np.zeros(len(position), np.int64)
+            draw_weighted(seeds, self.replace, urn, zeros, streams, drawn)
+            return position[drawn], streams
+        draw_samples(seeds, self.replace, position, streams, np.empty_like(position), drawn)
+        return drawn, streams
+
+
+def started_streams(seeds: Ints) -> Ints:
+    no_rows = np.empty(0, np.uint32)
+    return Sampling(len(seeds), 0).draw(slice(None), seeds, no_rows)[1]
+
+
 @kernel
-def draw_samples(seeds: Ints, replace: bool, position: Indices, stream: Ints, pool: Indices, drawn: Indices) -> None:
-    """Fill `drawn` (trees x sample size) with sorted rows, in the order of the draws."""
+def draw_samples(seeds: Ints, replace: bool, position: Indices, streams: Ints, pool: Indices, drawn: Indices) -> None:
     n = len(position)
     for tree in range(len(seeds)):
+        sample, stream = drawn[tree], streams[tree]
         restart(stream, seeds[tree])
-        sample = drawn[tree]
         if replace:
             for i in range(len(sample)):
                 sample[i] = position[pick(stream, n)]

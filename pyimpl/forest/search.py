@@ -10,7 +10,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.layout import EPSILON, Limits, Training
+from pyimpl.forest.layout import EPSILON, ZERO, Limits, Training
 from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
 from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
 from pyimpl.forest.stream import STREAM_SIZE, take
@@ -80,19 +80,26 @@ def find_split(
 ) -> int:
     """The winning candidate, or NO_SPLIT."""
     count = _draw_candidates(training, limits, members, depth, terms, search)
-    for first in range(0, count, LANES):
-        used = min(LANES, count - first)
+    score_candidates(training, limits, members, ZERO, count, terms, search)
+    return winning_candidate(search.score, search.turn, count)
+
+
+@step
+def score_candidates(
+    training: Training, limits: Limits, members: Indices, start: int, end: int, terms: NodeTerms, search: Search
+) -> None:
+    for first in range(start, end, LANES):
+        used = min(LANES, end - first)
         _mark_sides(training, len(members), first, used, search)
         sum_lanes(search.sides, len(members), terms, search.u, search.v)
         for lane in range(used):
             search.score[first + lane] = statistic(search.u[lane], search.v[lane])
             if limits.min_events and _fewer_events(training, members, search.sides, lane) < limits.min_events:
                 search.score[first + lane] = _INADMISSIBLE
-    return _winner(search.score, search.turn, count)
 
 
 @step
-def _list_eligible(depth: int, search: Search) -> int:
+def list_eligible(depth: int, search: Search) -> int:
     count = 0
     for variable in range(len(search.eligible)):
         free = search.constant_from[variable] >= depth  # a finding at this depth or below was a cousin's
@@ -106,7 +113,7 @@ def _list_eligible(depth: int, search: Search) -> int:
 def _draw_candidates(
     training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms, search: Search
 ) -> int:
-    n_eligible = _list_eligible(depth, search)
+    n_eligible = list_eligible(depth, search)
     turn = count = words_used = 0
     ready_to_sweep = False
     varying = gather_packed(training.packed, members, search.packed) if len(training.packed) else np.uint32(0)
@@ -186,7 +193,7 @@ def _fewer_events(training: Training, members: Indices, sides: Array, lane: int)
 
 
 @step
-def _winner(score: Floats, turn: Indices, count: int) -> int:
+def winning_candidate(score: Floats, turn: Indices, count: int) -> int:
     """A later candidate must lead by more than EPSILON: first within its predictor, then across them."""
     winner, best = NO_SPLIT, _INADMISSIBLE
     leader = 0

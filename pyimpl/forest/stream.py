@@ -70,6 +70,19 @@ def pick(stream: Ints, size: int) -> np.uint32:
     return np.uint32(np.int64(np.ceil(uniform(stream) * size)) - 1)
 
 
+def pick_each(stream: Ints, sizes: Ints) -> Ints:
+    """A position below each of `sizes`, from a copy of `stream`."""
+    picks = sizes.copy()
+    _pick_in_place(stream.copy(), picks)
+    return picks
+
+
+@kernel
+def _pick_in_place(stream: Ints, sizes: Ints) -> None:
+    for i in range(len(sizes)):
+        sizes[i] = pick(stream, sizes[i])
+
+
 @step
 def take(stream: Ints, pool: Indices, size: int) -> np.uint32:
     """Draw one of the first `size` items of `pool`. The last of them fills the gap."""

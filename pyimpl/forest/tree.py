@@ -4,9 +4,9 @@ from typing import Any
 
 from pyimpl.arrays import Ints
 from pyimpl.forest.base import SurvivalEstimator
-from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Sampling
+from pyimpl.forest.planting import Plan
+from pyimpl.forest.sampling import Sampling
 from pyimpl.random import RRandom
 from pyimpl.rules import Node, as_rules, level_set, number
 
@@ -36,13 +36,13 @@ class SurvivalTree(SurvivalEstimator):
         self.seed = seed
         self.random_state = random_state
 
-    def _plan(self, cohort: Cohort) -> tuple[Limits, Sampling]:
+    def _plan(self, cohort: Cohort) -> Plan:
         p, n = cohort.values.shape
-        return self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n)
+        return Plan(self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n))
 
     def apply(self, X: Any) -> Ints:
         """The `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""
-        return self._leaves(X)[:, 0]
+        return self._leaves(self._ensemble(X))[:, 0]
 
     @property
     def n_leaves_(self) -> int:

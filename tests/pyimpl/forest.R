@@ -18,3 +18,12 @@ script <- function(data) {
   first <- rfsrc(Surv(time, event) ~ ., data[rows, ], ntree = 5)
   list(predict(first, data[-rows, ])$predicted, rfsrc(Surv(time, event) ~ ., data, ntree = 5)$predicted.oob, runif(1))
 }
+
+chosen_importance <- function(data, names) {
+  library(randomForestSRC)
+  set.seed(3)
+  fit <- rfsrc(Surv(time, event) ~ ., data, ntree = 12, use.uno = FALSE)
+  unname(vimp(fit, unlist(names), importance = "permute", block.size = 4)$importance)
+}
+
+rfsrc_arguments <- function() setdiff(names(formals(randomForestSRC::rfsrc)), "...")
