@@ -21,7 +21,6 @@ from parity.fixture import Answer
 from parity.judge import judge_pyimpl
 from parity.options.compare import PROCEDURES
 from parity.options.margins import MOST_SEEDS, checked_margins
-from parity.pair_rounding import allow_for_pec
 from parity.user_cases import arguments_for, make_case, shown_rows
 from parity.verdict import Divergence, Status, Verdict
 from rbridge import RSession
@@ -86,7 +85,7 @@ class Comparison:
         except NoAnswerError as error:
             return Verdict(self.case.name, Status.NOT_RUN, candidate.name if candidate else "pyimpl", reason=str(error))
         verdict = judge_candidate(self.case, answer, candidate) if candidate else judge_pyimpl(self.case, answer)
-        verdict = self._with_users_rows(allow_for_pec(self.case, answer, verdict))
+        verdict = self._with_users_rows(verdict)
         if candidate and self.case.procedure in MODELS and verdict.sides and not (verdict.status.agrees or self._exact):
             if reason := why_exact(self.case, candidate, verdict.sides):
                 verdict = _held_to_exactness(verdict, reason)

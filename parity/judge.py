@@ -14,6 +14,7 @@ from parity.errors import NoAnswerError
 from parity.files import ANSWERS_FOLDER
 from parity.fixture import Answer
 from parity.near_ties import allow_for_platform
+from parity.pair_rounding import allow_for_pec
 from parity.verdict import Sides, Status, Verdict
 
 FIXTURE = "fixture"
@@ -29,7 +30,7 @@ def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) ->
     verdict = Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason, sides=sides)
     if status.differs and procedure.diagnose:
         verdict = replace(verdict, notes=procedure.diagnose(case, answer.outputs, outputs))
-    return allow_for_platform(verdict, answer.outputs)
+    return allow_for_platform(allow_for_pec(case, answer, verdict), answer.outputs)
 
 
 def judge_pyimpl(case: Case, answer: Answer) -> Verdict:

@@ -14,7 +14,7 @@ _UNIT_ROUNDING = 2.0**-53
 
 def allow_for_pec(case: Case, answer: Answer, verdict: Verdict) -> Verdict:
     """Each addition can be off by one rounding. That much is allowed, but only where R is itself seen to be off."""
-    if not (case.procedure == "concordance" and case.arguments["convention"] == "pec" and verdict.divergence):
+    if not (case.procedure == "concordance" and case.arguments.get("convention") == "pec" and verdict.divergence):
         return verdict
     r, other, scored = float(answer.outputs["c_index"]), verdict.divergence.other, case.data["scored"]
     accurate = concordance(outcome_of(scored), scored["risk"], **case.arguments)

@@ -17,6 +17,7 @@ from parity.saved_cases import read_cases
 from parity.verdict import Verdict
 from parity.views import drift, terminal
 from parity.views.publish import publish
+from parity.warming import compiling_ahead
 from rbridge import OwnEnvironment, RSession
 
 
@@ -37,7 +38,7 @@ def run(options: Namespace) -> int:
     if is_other_r:
         judge = partial(judge_with_drift, judge=judge, fixtures=RecordedR(folder))
     verdicts: list[Verdict] = []
-    with RSession(environment) as session:
+    with RSession(environment) as session, compiling_ahead(cases):
         for verdict in check(cases, folder, LiveR(session) if options.live or is_other_r else None, judge):
             verdict = replace(verdict, rerun=_rerun(verdict.case, options))
             repeats = verdict.reason and verdicts and verdict.reason == verdicts[-1].reason

@@ -42,6 +42,9 @@ def routine(function: _Function) -> _Function:
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
+on_first_compilation: list[Callable[[], None]] = []
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
@@ -51,6 +54,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
             logging.getLogger("pyimpl").warning(
                 "Compiling kernels for this machine, which takes some seconds. Later runs load them from disk."
             )
+            for callback in on_first_compilation:
+                callback()
 
     def on_end(self, compilation: Any) -> None:
         pass

@@ -27,9 +27,12 @@ def test_live_r_has_this_machines_arithmetic(live_r):
     assert live_r.answer(CASE).outputs[ARITHMETIC].tolist() == own_arithmetic()
 
 
-def test_a_split_decided_by_another_exp_is_a_near_tie_with_its_margin(answer_from_elsewhere):
-    verdict = judge_pyimpl(CASE, answer_from_elsewhere)
-    assert (verdict.status, verdict.divergence.output) == (Status.INCONCLUSIVE, "nodes")
+@pytest.mark.parametrize(("left_out", "first"), [((), "splits"), (("splits", "split_improve"), "nodes")])
+def test_a_split_decided_by_another_exp_is_a_near_tie_with_its_margin(answer_from_elsewhere, left_out, first):
+    """Competitors swap places some trees before a split does."""
+    outputs = {name: values for name, values in answer_from_elsewhere.outputs.items() if name not in left_out}
+    verdict = judge_pyimpl(CASE, replace(answer_from_elsewhere, outputs=outputs))
+    assert (verdict.status, verdict.divergence.output) == (Status.INCONCLUSIVE, first)
     assert verdict.divergence.margin < 1e-12
     assert "near-tie (margin" in verdict.reason
 
