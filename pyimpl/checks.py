@@ -9,6 +9,8 @@ import numpy as np
 
 from pyimpl.arrays import Bools
 
+MOST_VALUES = 10**9  # in one result: 8 GB
+
 
 class DataWarning(UserWarning):
     """Something that R does silently, such as setting rows aside."""
@@ -17,6 +19,14 @@ class DataWarning(UserWarning):
 def warn_of_dropped_rows(kept: Bools) -> None:
     message = f"Dropped {(~kept).sum()} of {len(kept)} rows for missing values, as R does."
     warnings.warn(message, DataWarning, stacklevel=4)
+
+
+def require_room(n_rows: int, n_columns: int, way_out: str) -> None:
+    if n_rows * n_columns > MOST_VALUES:
+        raise ValueError(
+            f"The result would hold {n_rows:,} x {n_columns:,} values, or {8e-9 * n_rows * n_columns:,.0f} GB. "
+            f"The limit is {8e-9 * MOST_VALUES:.0f} GB. {way_out}"
+        )
 
 
 def real_number(name: str, value: Any, least: float = -np.inf, most: float = np.inf) -> float:

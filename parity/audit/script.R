@@ -30,7 +30,9 @@ step_fit <- function(state, model, settings) {
     return(NULL)
   }
   train <- with_plain_names(train)
-  state$fit <- eval(forest_call(if (model == "forest") settings else saturated_tree(train, settings)))
+  call <- forest_call(if (model == "forest") settings else saturated_tree(train, settings))
+  state$fit <- eval(call)
+  state$na_action <- c(call$na.action, "na.omit")[1]
   list(leaves = mean(state$fit$leaf.count))
 }
 
@@ -65,7 +67,7 @@ step_predict <- function(state, on, curves) {
     return(list(rows = rows, class = as.character(predict(state$fit, plain_predictors(new), type = "class"))))
   }
   if (state$model == "adaboost") return(list(rows = rows, class = ada_classes(state$fit, new)))
-  predicted <- if (on == "oob") state$fit else predict(state$fit, with_plain_names(new))
+  predicted <- if (on == "oob") state$fit else predict(state$fit, with_plain_names(new), na.action = state$na_action)
   part <- function(name) predicted[[paste0(name, if (on == "oob") ".oob")]]
   known <- !is.na(part("predicted"))
   # R leaves incomplete rows out, unless it imputes them.

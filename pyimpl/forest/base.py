@@ -18,6 +18,7 @@ from pyimpl.forest.planting import Plan
 from pyimpl.forest.route import SKIPPED
 from pyimpl.forest.unsupported import refuse_unsupported
 from pyimpl.metrics import concordance
+from pyimpl.outcome import as_numbers
 from pyimpl.random import RRandom, as_stream
 from pyimpl.steps import StepFunction
 
@@ -114,20 +115,24 @@ class SurvivalEstimator(Estimator, ABC):
 
         `times` asks for the array at those times instead.
         """
-        return self._as_asked(self._ensemble(X, seed).curves(survival=True), 1.0, return_array, times)
+        return self._as_asked(self._ensemble(X, seed), True, return_array, times)
 
     def predict_cumulative_hazard_function(
         self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
     ) -> Array:
         """As `predict_survival_function`, for the cumulative hazard."""
-        return self._as_asked(self._ensemble(X, seed).curves(survival=False), 0.0, return_array, times)
+        return self._as_asked(self._ensemble(X, seed), False, return_array, times)
 
-    def _as_asked(self, curves: Floats, start: float, return_array: bool, times: ArrayLike | None) -> Array:
+    def _as_asked(self, ensemble: Ensemble, survival: bool, return_array: bool, times: ArrayLike | None) -> Array:
+        start, grid = float(survival), self.unique_times_
         if times is not None:
-            return np.asarray(StepFunction(self.unique_times_, curves, start)(times))
+            # Only the points that those times fall on are kept, so a few times take little memory.
+            points = np.unique(np.append(np.searchsorted(grid, as_numbers(times, "times"), "right") - 1, 0).clip(0))
+            return np.asarray(StepFunction(grid[points], ensemble.curves(survival, points), start)(times))
+        curves = ensemble.curves(survival)
         if return_array:
             return curves
-        return np.fromiter((StepFunction(self.unique_times_, curve, start) for curve in curves), object, len(curves))
+        return np.fromiter((StepFunction(grid, curve, start) for curve in curves), object, len(curves))
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C of the predicted mortality."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
+from pyimpl.checks import require_room
 from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.route import SKIPPED, Imputed, Routes, route, routing_scratch
 from pyimpl.forest.sums import (
@@ -28,6 +29,7 @@ _ROWS_PER_BLOCK = 2**15
 _TOTALS_PER_BLOCK = 2**23
 _ROUTES_PER_STEP = 2**18
 _VALUES_PER_STEP = 2**17
+_FEWER_CURVES = "Ask for a few times with times=, or for some rows at a time, or fit with a smaller ntime."
 
 
 class Prediction(NamedTuple):
@@ -67,8 +69,9 @@ class Ensemble:
         self._for_each_block(average, _ROWS_PER_BLOCK)
         return result
 
-    def curves(self, survival: bool) -> Floats:
-        curves: Floats = self._with_curves([survival], n_sets=1)[1][0, 0]
+    def curves(self, survival: bool, points: Ints | None = None) -> Floats:
+        """At these `points` of the grid, or at all."""
+        curves: Floats = self._with_curves([survival], n_sets=1, points=points)[1][0, 0]
         return curves
 
     def predictions(self, also_out_of_bag: bool = False) -> list[Prediction]:
@@ -78,6 +81,7 @@ class Ensemble:
     def leaves(self) -> Ints:
         """Rows x trees: the node that each row ends in, or SKIPPED."""
         roots = self.trees.roots
+        require_room(self.n_outputs, len(roots) - 1, "Ask for the leaves of some rows at a time.")
         result = np.full((self.n_outputs, len(roots) - 1), SKIPPED)
 
         def note(block: range) -> Iterator[None]:
@@ -89,13 +93,15 @@ class Ensemble:
         self._for_each_block(note, _ROWS_PER_BLOCK)
         return result
 
-    def _with_curves(self, is_survival: list[bool], n_sets: int) -> tuple[Floats, Floats]:
+    def _with_curves(self, is_survival: list[bool], n_sets: int, points: Ints | None = None) -> tuple[Floats, Floats]:
         """Mortality as sets x rows, and curves as sets x kinds x rows x times."""
         n_kinds, n_times = len(is_survival), self.training.n_times
         n_tiles = math.ceil((CURVES + n_kinds * n_times) / LANES)
         width = (n_tiles | 1) * LANES  # with an even number, a column's values would compete for the same cache lines
+        kept, n_kept = (slice(n_times), n_times) if points is None else (points, len(points))
+        require_room(n_sets * n_kinds * self.n_outputs, n_kept, _FEWER_CURVES)
         mortality = np.full((n_sets, self.n_outputs), np.nan)
-        curves = np.empty((n_sets, n_kinds, self.n_outputs, n_times))
+        curves = np.empty((n_sets, n_kinds, self.n_outputs, n_kept))
 
         def average(block: range) -> Iterator[None]:
             tiles = _aligned_zeros(n_tiles, len(block), n_sets * LANES)
@@ -109,7 +115,7 @@ class Ensemble:
                 totals = np.divide(own.transpose(1, 0, 2), n_trees, order="C").reshape(len(block), -1)
                 mortality[index, self._destination(block)] = totals[:, MORTALITY]
                 for kind in range(n_kinds):
-                    curves[index, kind][self._destination(block)] = totals[:, CURVES + kind * n_times :][:, :n_times]
+                    curves[index, kind][self._destination(block)] = totals[:, CURVES + kind * n_times :][:, kept]
 
         self._for_each_block(average, max(1, min(_ROWS_PER_BLOCK, _TOTALS_PER_BLOCK // width)))
         curves[:, :, np.isnan(mortality[0])] = np.nan

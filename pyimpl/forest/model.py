@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.checks import DataWarning, warn_of_dropped_rows
+from pyimpl.checks import DataWarning, require_room, warn_of_dropped_rows
 from pyimpl.coding import Coding
 from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.gaps import Missing
@@ -167,6 +167,7 @@ class Forest:
 
     def leaf_curves(self, survival: bool) -> Floats:
         leaves = np.flatnonzero(self.trees.nodes["variable"] == LEAF)
+        require_room(len(leaves), len(self.grid), "Fit fewer trees, or with a smaller ntime.")
         curves = np.empty((len(leaves), padded(len(self.grid))))
         deaths = np.empty(self.trees.members.shape[1], np.uint32)
         fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, deaths, curves)

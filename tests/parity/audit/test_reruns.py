@@ -147,6 +147,7 @@ def test_data_that_differs_comes_first_and_absent_data_is_named(audited):
             ["minimal_depth", "oob", "score", "brier", "test", "score"],
         ),
         ("pbc", {"model": "survival-tree", "settings": {"nodesize": 9}}, ["train", "score", "test", "brier"]),
+        ("pbc", {"model": "forest", "settings": {"ntree": 9, "na.action": "na.impute"}}, ["test", "score", "oob"]),
         ("biopsy", {"model": "adaboost", "settings": {"iter": 8}}, ["test", "score", "train", "score"]),
         ("iris", {"model": "tree"}, ["cross_validate", "prune", "test", "score"]),
     ],
