@@ -45,5 +45,6 @@ def whole_number(name: str, value: Any, least: int | None = None, most: int | No
 
 
 def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
-    if not any(np.ndim(value) == 0 and value == choice for choice in choices):
+    is_single = value is None or isinstance(value, str | int) or np.ndim(value) == 0
+    if not (is_single and any(value == choice for choice in choices)):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

@@ -1,13 +1,14 @@
 """Predictors as small whole numbers, which is how the kernels compare and count them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.predictors import Predictor
-from pyimpl.ranks import count_smaller
+from pyimpl.ranks import count_smaller, distinct_values
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,13 @@ class Coding:
 
     @classmethod
     def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
-        ascending = np.sort(columns, axis=1)
-        is_first = ~np.isnan(ascending)
-        is_first[:, 1:] &= ascending[:, 1:] != ascending[:, :-1]
         factors = [j for j, predictor in enumerate(predictors) if predictor.levels is not None]
-        return cls(predictors, factors, ascending[is_first], np.append(0, np.cumsum(is_first.sum(axis=1))))
+        return cls(predictors, factors, *distinct_values(columns))
 
     def values_of(self, predictor: int) -> Floats:
         return self.distinct[self.starts[predictor] : self.starts[predictor + 1]]
 
-    @property
+    @cached_property
     def n_codes(self) -> Ints:
         counts = np.diff(self.starts)
         counts[self.factors] = [len(each.levels) for each in self.predictors if each.levels is not None]
@@ -39,6 +37,8 @@ class Coding:
     def encode(self, columns: Floats) -> Indices:
         """A new value takes the code of the next training value up, so it meets every cut alike."""
         codes = count_smaller(self.distinct, self.starts, columns)
-        codes[self.factors] = np.nan_to_num(columns[self.factors])
-        np.copyto(codes, self.n_codes.astype(np.uint32)[:, np.newaxis], where=np.isnan(columns))
+        for j in self.factors:
+            codes[j] = np.fmax(columns[j], 0)
+        if (missing := np.isnan(columns)).any():
+            np.copyto(codes, self.n_codes.astype(np.uint32)[:, np.newaxis], where=missing)
         return codes

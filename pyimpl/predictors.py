@@ -31,7 +31,7 @@ class Predictor:
             if isinstance(column.dtype, pd.CategoricalDtype):
                 raise ValueError(f"Column {self.name!r} held numbers in training but is categorical here.")
             return as_numbers(column.to_numpy(), f"Column {self.name!r}")
-        labels = pd.Categorical(column)
+        labels = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
         positions = np.append(self._positions(labels.categories, self.levels), np.nan)
         values: Floats = positions[labels.codes]
         if (unseen := values == len(self.levels)).any():

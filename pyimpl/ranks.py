@@ -1,11 +1,52 @@
-"""`numpy.searchsorted` for many columns, and some ten times faster for values in no order."""
+"""`numpy.unique` and `numpy.searchsorted` for many columns, and several times faster."""
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Indices, Ints, read_only
+from pyimpl.arrays import Array, Floats, Indices, Ints, read_only
 from pyimpl.jit import kernel, step
 
 _AT_ONCE = 256
+_FEW = 256
+_SLOT_BITS = 12
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+
+
+def distinct_values(columns: Floats) -> tuple[Floats, Ints]:
+    """Each column's values in turn, ascending and without NaN, and where each column's start."""
+    values, counts = np.array(columns, order="C"), np.empty(len(columns), np.int64)
+    _thin_repeats(values.view(np.uint64), np.zeros(2**_SLOT_BITS, np.uint16), counts)
+    for column, count in zip(values, counts.tolist(), strict=True):
+        column[:count].sort()
+    starts = np.zeros(len(columns) + 1, np.int64)
+    _close_up(values.reshape(-1), counts, starts)
+    return values.reshape(-1)[: starts[-1]].copy(), starts
+
+
+@kernel
+def _thin_repeats(bits: Array, place_of: Array, counts: Ints) -> None:
+    """numpy is slow to sort a column of few values. Move one of each to its front, or nearly so, and count those."""
+    for j in range(len(bits)):
+        column, count, seen = bits[j], 0, 0
+        while seen < len(column) and count < _FEW + seen // 16:
+            value = column[np.uint64(seen)]
+            slot = value * _SCRAMBLE >> np.uint64(64 - _SLOT_BITS)
+            if not (place_of[slot] < count and column[place_of[slot]] == value):
+                column[count], place_of[slot] = value, count
+                count += 1
+            seen += 1
+        counts[j] = count if seen == len(column) else len(column)
+
+
+@kernel
+def _close_up(flat: Floats, counts: Ints, starts: Ints) -> None:
+    end = np.uint64(0)
+    for j in range(len(counts)):
+        column, last = flat[j * (len(flat) // len(counts)) :], np.nan
+        for i in range(counts[j]):
+            value = flat[end] = column[i]
+            end += np.uint64((value != last) & (value == value))
+            last = value
+        starts[j + 1] = end
 
 
 def count_smaller(ascending: Floats, starts: Ints, columns: Floats) -> Indices:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.forest.layout import LEAF, ZERO, Training, Trees
+from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
 from pyimpl.forest.stream import STREAM_SIZE, pick, restart, uniform
@@ -64,7 +64,7 @@ def disturb(
         for index in range(len(nodes)):
             if nodes[index]["variable"] != LEAF:
                 own.last_used_in[nodes[index]["variable"]] = tree
-        n_rows = ZERO
+        n_rows = 0
         for i in range(len(position)):  # R draws for the rows in their input order
             own.rows[np.uint64(n_rows)] = position[i]
             n_rows += leaf_of[position[i]] != SKIPPED

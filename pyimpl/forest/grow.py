@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
-from pyimpl.forest.layout import EPSILON, LEAF, ZERO, Limits, Training
+from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
 from pyimpl.forest.leaves import fill_mortality
 from pyimpl.forest.logrank import NodeTerms, prepare_terms
 from pyimpl.forest.rules import level_set_words, partition
@@ -38,7 +38,7 @@ def grow_trees(
     search: Search,
 ) -> int:
     """Grow a tree for each seed and row of `drawn`. Returns the number of level set words written."""
-    words_used = ZERO
+    words_used = 0
     for tree in range(len(seeds)):
         list_members(drawn[tree], counts[tree], members[tree])
         restart(search.stream, seeds[tree])
@@ -64,7 +64,7 @@ def _grow_tree(
     terms: NodeTerms,
     search: Search,
 ) -> tuple[int, int]:
-    count = n_waiting = start = depth = ZERO
+    count = n_waiting = start = depth = 0
     end = len(in_bag)
     while True:
         node, members = nodes[count], in_bag[start:end]

@@ -4,7 +4,7 @@ Training rows are sorted once, latest time first and censored before events, and
 stable. So within any node, the number at risk at a time is the position of its last row plus one.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 EPSILON = 1e-9  # randomForestSRC's one tolerance
 LEAF = -1
 
-# A plain 0 or False has a type of its own in numba, which then compiles every step that it reaches a second time.
-ZERO, NO = cast(int, np.int64(0)), cast(bool, np.False_)
 
 # Nodes are stored in preorder, so a left daughter is the next node.
 NODE = np.dtype(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.forest.layout import LEAF, NO, Training
+from pyimpl.forest.layout import LEAF, Training
 from pyimpl.forest.logrank import count_deaths
 from pyimpl.jit import step
 from pyimpl.jit.lanes import LANES, splat, store
@@ -47,7 +47,7 @@ def fill_mortality(training: Training, nodes: Array, in_bag: Indices, deaths: In
         if nodes[index]["variable"] != LEAF:
             continue
         members = in_bag[nodes[index]["start"] : nodes[index]["end"]]
-        fill_curve(training, members, NO, deaths, curves[waiting])
+        fill_curve(training, members, False, deaths, curves[waiting])
         waiting += 1
         if waiting == LEAVES_AT_ONCE or index == len(nodes) - 1:
             sums = _sum_rows(curves, training.n_times)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.layout import EPSILON, ZERO, Limits, Training
+from pyimpl.forest.layout import EPSILON, Limits, Training
 from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
 from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
 from pyimpl.forest.stream import STREAM_SIZE, take
@@ -80,7 +80,7 @@ def find_split(
 ) -> int:
     """The winning candidate, or NO_SPLIT."""
     count = _draw_candidates(training, limits, members, depth, terms, search)
-    score_candidates(training, limits, members, ZERO, count, terms, search)
+    score_candidates(training, limits, members, 0, count, terms, search)
     return winning_candidate(search.score, search.turn, count)
 
 

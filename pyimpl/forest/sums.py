@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.forest.layout import ZERO, Training, Trees
+from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.leaves import fill_curve
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.sampling import is_in_bag
@@ -54,7 +54,7 @@ def or_nan(n_trees: Floats) -> Floats:
 def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTable, totals: Floats) -> None:
     """`totals` is tiles x rows x (sets x LANES). A second set takes only the trees that left the row out."""
     n_trees, n_rows = routes.reached.shape
-    used = ZERO + 1
+    used = 1
     for k in range(len(table.starts) * GROUP):
         starts, left_out = table.starts[k // GROUP, :, k % GROUP], table.left_out[k // GROUP, :, k % GROUP]
         if k >= n_trees:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Indices, Ints
-from pyimpl.forest.layout import ZERO
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
 from pyimpl.forest.stream import pick, restart, uniform
 from pyimpl.jit import kernel, routine, step
@@ -74,7 +73,7 @@ def draw_weighted(seeds: Ints, replace: bool, urn: Urn, zeros: Ints, streams: In
     """As `draw_samples`, but of rows in their input order. `zeros` has one for each."""
     for tree in range(len(seeds)):
         restart(streams[tree], seeds[tree])
-        n_entries = fill(urn, zeros, ZERO)
+        n_entries = fill(urn, zeros, 0)
         for i in range(drawn.shape[1]):
             drawn[tree, i] = draw(urn, n_entries, streams[tree], replace)
 

@@ -11,7 +11,7 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
 from pyimpl.forest.gaps import Donors, Gaps, divide, enter, leave
 from pyimpl.forest.grow import Nursery, record_split, time_variance
-from pyimpl.forest.layout import EPSILON, LEAF, NO, ZERO, Limits, Training
+from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
 from pyimpl.forest.leaves import fill_mortality
 from pyimpl.forest.logrank import NodeTerms, prepare_terms
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
@@ -64,11 +64,11 @@ def grow_variants(
     gaps: Gaps,
 ) -> int:
     """As `grow_trees`, given each sample both as `drawn` and in ascending order."""
-    words_used, by_levels, level_sets = ZERO, training.by_levels, nursery.level_sets
+    words_used, by_levels, level_sets = 0, training.by_levels, nursery.level_sets
     for tree in range(len(seeds)):
         restart(search.stream, seeds[tree])
         nodes = nursery.nodes[roots[tree] :]
-        index = n_waiting = start = depth = ZERO
+        index = n_waiting = start = depth = 0
         end = in_bag.shape[1]
         while True:
             node, members, as_drawn = nodes[index], in_bag[tree][start:end], drawn[tree][start:end]
@@ -130,10 +130,10 @@ def _find_split(
     n_eligible, is_weighted = list_eligible(depth, search), len(variant.variables.item) > 0
     if is_weighted:
         n_eligible = fill(variant.variables, search.constant_from, depth)
-    turn = count = n_scored = words_used = ZERO
+    turn = count = n_scored = words_used = 0
     for drawn in range(min(limits.mtry, n_eligible)):
         if is_weighted:
-            variable = draw(variant.variables, n_eligible, search.stream, NO)
+            variable = draw(variant.variables, n_eligible, search.stream, False)
         else:
             variable = take(search.stream, search.eligible, n_eligible - drawn)
         column, n_codes = training.codes[variable], training.n_codes[variable]

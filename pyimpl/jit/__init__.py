@@ -21,7 +21,11 @@ def _source_digest(folder: Path) -> str:
 
 def _compile(function: _Function, **options: bool) -> _Function:
     # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
-    return cast(_Function, numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options))
+    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options)
+    # numba would compile a callee once for a counter that starts as a literal 0, and again for the same as an integer.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda types, keywords: resolve(tuple(map(numba.types.unliteral, types)), keywords)
+    return cast(_Function, compiled)
 
 
 def kernel(function: _Function) -> _Function:

@@ -1,6 +1,7 @@
 """R's default random number generator: `set.seed`, `runif` and `sample`."""
 
 import secrets
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,13 +31,20 @@ class RRandom:
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
         self.sample_kind = str(sample_kind).capitalize()
         one_of("sample_kind", self.sample_kind, _KIND_CODES)
-        self.generator = np.random.Generator(np.random.MT19937(0))
         self.set_seed(secrets.randbelow(_LARGEST_INTEGER) if seed is None else seed)
 
     def set_seed(self, seed: int) -> None:
         self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
-        state = {"key": np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS, "pos": _STATE_WORDS}
-        self.generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
+        self.__dict__.pop("generator", None)
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        """Made on first use, as it takes longer than growing a small tree."""
+        generator = np.random.Generator(np.random.MT19937(0))
+        key = np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS
+        state: Any = {"key": key.tolist(), "pos": _STATE_WORDS}
+        generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}
+        return generator
 
     @property
     def is_rounding(self) -> bool:
