@@ -7,6 +7,7 @@ from pyimpl.jit import kernel, step
 
 _AT_ONCE = 256
 _FEW = 256
+_WORTH_A_RADIX_SORT = 1000
 _SLOT_BITS = 12
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -16,10 +17,42 @@ def distinct_values(columns: Floats) -> tuple[Floats, Ints]:
     values, counts = np.array(columns, order="C"), np.empty(len(columns), np.int64)
     _thin_repeats(values.view(np.uint64), np.zeros(2**_SLOT_BITS, np.uint16), counts)
     for column, count in zip(values, counts.tolist(), strict=True):
-        column[:count].sort()
+        _sort(column[:count])
     starts = np.zeros(len(columns) + 1, np.int64)
     _close_up(values.reshape(-1), counts, starts)
     return values.reshape(-1)[: starts[-1]].copy(), starts
+
+
+def _sort(values: Floats) -> None:
+    """On some processors numpy's own sort takes five times as long as this."""
+    if len(values) < _WORTH_A_RADIX_SORT:
+        values.sort()
+        return
+    _sort_roughly(values, np.empty_like(values), np.zeros((4, 256), np.int64))
+    values.sort(kind="stable")  # which has little left to do
+
+
+@step
+def _rough_key(value: float) -> np.uint32:
+    """Rises with the value, to single precision."""
+    bits = np.float32(value).view(np.int32)
+    return np.uint32(bits ^ (bits >> 31 | -(2**31)))
+
+
+@kernel
+def _sort_roughly(values: Floats, spare: Floats, places: Ints) -> None:
+    for value in values:
+        for byte in range(4):
+            places[byte, np.uint8(_rough_key(value) >> 8 * byte)] += 1
+    for byte in range(4):
+        place, total = places[byte], 0
+        for digit in range(256):
+            place[digit], total = total, total + place[digit]
+        for i in range(len(values)):
+            own = np.uint8(_rough_key(values[i]) >> 8 * byte)
+            spare[np.uint64(place[own])] = values[i]
+            place[own] += 1
+        values, spare = spare, values
 
 
 @kernel

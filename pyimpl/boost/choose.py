@@ -47,7 +47,8 @@ def choose_split(
 ) -> None:
     """Give the node its split and competitors, if any predictor has a split worth making."""
     lead, top_gain = work.lead[0], work.screen.top_gain
-    to_gain, is_screened = node["risk"] if controls.is_regression else 2.0, lead["margin"] < np.inf
+    to_gain = node["risk"] if controls.is_regression else 2.0
+    is_screened = lead["margin"] < np.inf and lead["detail"] != EVERYTHING  # the screen finds no competitors
     if is_screened and node["risk"] == 0 and _rounding(node) < _NEGLIGIBLE * work.largest_improvement[0]:
         return  # a pure node can improve only by rounding
     lead["best"], lead["second"], lead["variable"] = 0.0, 0.0, -1
@@ -59,8 +60,8 @@ def choose_split(
         if data.n_levels[variable] > 2 or not is_screened:
             _score_exactly(data, controls, weights, bag, variable, start, node, work)
             note_gain(lead, top_gain, variable, work.trial[variable]["improve"] * to_gain)
-    needed = lead["best"] - lead["margin"] if lead["best"] > 10 * lead["margin"] else -np.inf
-    is_clear = controls.detail == DECISIONS and lead["second"] < needed and not data.n_levels[lead["variable"]]
+    needed = lead["best"] - lead["margin"] if is_screened and lead["best"] > 10 * lead["margin"] else -np.inf
+    is_clear = lead["detail"] == DECISIONS and lead["second"] < needed and not data.n_levels[lead["variable"]]
     for variable in range(len(top_gain)):
         is_clear &= top_gain[variable] < np.inf
     for variable in range(len(top_gain)):
@@ -76,7 +77,7 @@ def choose_split(
         if not trial["improve"] > _NEGLIGIBLE * work.largest_improvement[0]:
             trial["improve"] = 0.0
     first = work.used[0]
-    count = _keep_best(data, 1 + controls.maxcompete * (controls.detail == EVERYTHING), work, trees)
+    count = _keep_best(data, 1 + controls.maxcompete * (lead["detail"] == EVERYTHING), work, trees)
     if count:
         node["split"], node["n_competitors"] = first, count - 1
 

@@ -4,9 +4,21 @@ import math
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.arrays import Array, Bools, Floats, Indices
 from pyimpl.boost.choose import BY_BAG, BY_FIRST, BY_ROW, Work, choose_split, choose_surrogates
-from pyimpl.boost.layout import EVERYTHING, LEAF, LEFT, NOWHERE, RIGHT, Controls, Data, Entries, Trees, Weights
+from pyimpl.boost.layout import (
+    DECISIONS,
+    EVERYTHING,
+    LEAF,
+    LEFT,
+    NOWHERE,
+    RIGHT,
+    Controls,
+    Data,
+    Entries,
+    Trees,
+    Weights,
+)
 from pyimpl.boost.order import pack, row_of, sort_bag
 from pyimpl.boost.route import side_of, surrogate_side
 from pyimpl.boost.screen import fill_histogram
@@ -21,6 +33,7 @@ FRAME = np.dtype(
         ("right_start", np.int64),
         ("right_size", np.int64),
         ("ceiling", np.float64),
+        ("is_kept", np.int64),  # its split is known to outlast the pruning
         ("left_risk", np.float64),  # of the finished left subtree, as are its splits
         ("left_splits", np.int64),
     ]
@@ -59,8 +72,8 @@ def start_tree(data: Data, controls: Controls, weights: Weights, bag: Indices, t
             count += times
     for row in bag:
         drawn[row] = 0
-    # The screen finds no competitors, counts rows of no weight, and knows nothing of cuts with an empty side.
-    is_screened = controls.detail != EVERYTHING and lightest > 0 and (controls.minbucket or not controls.is_regression)
+    # The screen counts rows of no weight, and knows nothing of cuts with an empty side.
+    is_screened = lightest > 0 and (controls.minbucket or not controls.is_regression)
     work.lead[0]["margin"] = max(1e-10, 1e-15 * len(bag)) * total if is_screened else np.inf
     for i in range(0 if is_screened else len(work.items.value)):
         work.items.value[i] = np.nan
@@ -122,9 +135,21 @@ def _describe(of_row: Floats, controls: Controls, weights: Weights, members: Ent
 
 @routine
 def grow_tree(
-    data: Data, controls: Controls, weights: Weights, bag: Indices, work: Work, path: Array, trees: Trees, root: int
+    data: Data,
+    controls: Controls,
+    weights: Weights,
+    bag: Indices,
+    work: Work,
+    path: Array,
+    trees: Trees,
+    root: int,
+    kept: Bools,
 ) -> int:
-    """Returns the number of nodes, which are written from `root` on."""
+    """Returns the number of nodes, which are written from `root` on.
+
+    `kept` marks the nodes that are splits in the finished tree, where an earlier fit has shown that. Most splits are
+    pruned again, and only those that stay need any detail.
+    """
     nodes = trees.nodes[root:]
     index = depth = start = branch = 0
     size, ceiling, least = len(bag), np.inf, 0.0
@@ -138,6 +163,8 @@ def grow_tree(
             ceiling, least = node["risk"], controls.cp * node["risk"]
         node["depth"], node["complexity"] = depth, least
         frame["index"], frame["sides_used"], frame["ceiling"] = index, work.used[1], ceiling
+        frame["is_kept"] = (depth == 0 or path[depth - 1]["is_kept"] != 0) and index < len(kept) and kept[index]
+        work.lead[0]["detail"] = controls.detail if frame["is_kept"] else DECISIONS
         # Only splits that leave a child empty, as a cut that rounds onto a value can, could use up the room.
         has_room = depth < controls.maxdepth and index < 2 * (len(bag) + controls.maxdepth)
         if size >= controls.minsplit and has_room and min(node["risk"], ceiling) > least:
@@ -245,7 +272,7 @@ def _assign_sides(
         )
     for level in range(data.n_levels[split["variable"]]):
         may_strand |= trees.sides[split["levels"] + level] == NOWHERE
-    if not (controls.maxsurrogate and (may_strand or controls.detail == EVERYTHING)):
+    if not (controls.maxsurrogate and (may_strand or work.lead[0]["detail"] == EVERYTHING)):
         return
     heavier = choose_surrogates(data, controls, weights, bag, start, node, work, trees)
     for i in range(len(members) if controls.usesurrogate else 0):

@@ -62,11 +62,14 @@ class Ensemble:
         nodes, splits = np.empty(2 * most_splits + per_call, NODE), np.empty(stored, SPLIT)
         sides = np.empty(stored * int(data.n_levels.max()), np.int8)
         alpha, batches = np.empty(self.n_iter), []
+        kept = self.fit().trees.nodes["split"] != LEAF if self._fits else np.zeros(0, np.bool_)
         for first in range(0, self.n_iter, per_call):
             own = alpha[first : first + per_call]
             batch = Trees(nodes, np.zeros(len(own) + 1, np.int64), splits, sides)
             own_bags = bags if self.bags is None else bags[first:]
-            done = boost(data, controls, self.loss, own_bags, self.bags is not None, weights, work, state, batch, own)
+            is_bagged = self.bags is not None
+            done = boost(data, controls, self.loss, own_bags, is_bagged, weights, work, state, batch, kept, own)
+            kept = kept[batch.roots[-1] :]
             if done < len(own):
                 raise ValueError(
                     f"The case weights left the range of floating point at iteration {first + done + 1}, where ada "

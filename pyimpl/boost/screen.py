@@ -24,6 +24,7 @@ _STRIDE = 16  # sorted rows that are passed over together when no cut among them
 LEAD = np.dtype(
     [
         ("margin", np.float64),  # gains closer than this are a close call. Infinite when the screen is not used
+        ("detail", np.int64),  # how much of this node is worked out exactly
         ("best", np.float64),
         ("second", np.float64),
         ("variable", np.int64),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.arrays import Array, Bools, Floats, Indices
 from pyimpl.boost.choose import Work
 from pyimpl.boost.grow import grow_tree, guard, start_tree
 from pyimpl.boost.layout import Controls, Data, Trees, Weights
@@ -42,6 +42,7 @@ def boost(
     work: Work,
     state: State,
     trees: Trees,
+    kept: Bools,
     alpha: Floats,
 ) -> int:
     """Add a tree for each entry of `alpha`. Returns how many were added before the weights broke down, if they did."""
@@ -52,7 +53,9 @@ def boost(
             work.orders.is_sorted[variable] = False
         start_tree(data, controls, weights, bag, state.terms[0], work)
         root = trees.roots[tree]
-        trees.roots[tree + 1] = root + grow_tree(data, controls, weights, bag, work, state.path, trees, root)
+        trees.roots[tree + 1] = root + grow_tree(
+            data, controls, weights, bag, work, state.path, trees, root, kept[root:]
+        )
         descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.room)
         for row in range(len(data.y)):
             state.output[row] = trees.nodes[state.room[0, row]]["output"]

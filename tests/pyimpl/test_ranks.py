@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from pyimpl.ranks import distinct_values
+
+
+@pytest.mark.parametrize("n", [0, 1, 300, 70_000])
+def test_distinct_values_are_numpys(n):
+    rng = np.random.default_rng(n)
+    spread = rng.normal(size=n)
+    columns = np.array(
+        [
+            spread,
+            np.round(spread),
+            np.round(300 * spread),
+            1e9 + 1e-3 * spread,  # all one number in single precision
+            1e300 * spread,
+            np.sort(np.round(np.exp(3 * spread))),  # few values at first, and then many
+            rng.choice([np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 5e-324], n),
+            np.where(spread > 1, np.nan, spread),
+        ]
+    )
+    before = columns.copy()
+    values, starts = distinct_values(columns)
+    for column, found in zip(before, np.split(values, starts[1:-1]), strict=True):
+        np.testing.assert_array_equal(found, np.unique(column[~np.isnan(column)]))
+    np.testing.assert_array_equal(columns, before)
