@@ -24,7 +24,12 @@ time_feature <- function(model, action, data, new, settings, repeats) {
   work <- switch(
     action,
     fit = function() fit_in_r(model, data, as.list(settings)),
-    predict = function() if (model == "tree") predict(fit, new, type = "class") else predict(fit, new),
+    predict = function() switch(
+      model,
+      tree = predict(fit, new, type = "class"),
+      adaboost = predict(fit, new),
+      predict(fit, new, na.action = paste0("na.", c(settings$na_action, "omit")[1]))
+    ),
     varplot = function() varplot(fit_in_r(model, data, as.list(settings)), FALSE, "scores"),
     minimal_depth = function() max.subtree(fit),
     pec = function() pec(list(fit), Surv(time, event) ~ 1, data, splitMethod = "Boot632plus", B = 10, reference = FALSE, verbose = FALSE)

@@ -3,9 +3,9 @@
 `python benchmarks/features.py WORD ...` runs the rows whose label holds any of the words.
 """
 
-import functools
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,9 @@ def table(n, p, *, levels=0, gaps=0.0, times=1000, classes=0):
     return X.assign(time=np.ceil(times * time) if times else time, event=(death < censoring) * 1)
 
 
-two_classes = functools.partial(table, classes=2)
+two_classes, usual, wide = partial(table, classes=2), partial(table, 3000, 12), partial(table, 200, 5000)
+with_gaps = partial(usual, gaps=0.1)
+IMPUTING = {"ntree": 100, "na_action": "impute"}
 WEIGHTS = np.random.default_rng(1).uniform(0.5, 2, 3000)
 
 # Label, model, action, data, settings, and the number of rows predicted.
@@ -45,38 +47,22 @@ FEATURES = [
     ("forest, about ten distinct times", "forest", "fit", lambda: table(3000, 12, times=2), {"ntree": 200}),
     ("forest, factors of 60 levels", "forest", "fit", lambda: table(3000, 12, levels=60), {"ntree": 100}),
     ("forest, `nsplit=0`", "forest", "fit", lambda: table(1500, 12), {"ntree": 20, "nsplit": 0}),
-    ("forest, 200 x 5,000", "forest", "fit", lambda: table(200, 5000), {}),
-    (
-        "forest, 10% missing, imputed",
-        "forest",
-        "fit",
-        lambda: table(3000, 12, gaps=0.1),
-        {"ntree": 100, "na_action": "impute"},
-    ),
-    ("forest, case weights", "forest", "fit", lambda: table(3000, 12), {"ntree": 100, "case_wt": WEIGHTS}),
-    ("forest, variable weights", "forest", "fit", lambda: table(3000, 12), {"ntree": 100, "xvar_wt": WEIGHTS[:12]}),
+    ("forest, 200 x 5,000", "forest", "fit", wide, {}),
+    ("forest, 10% missing, imputed", "forest", "fit", with_gaps, IMPUTING),
+    ("forest, case weights", "forest", "fit", usual, {"ntree": 100, "case_wt": WEIGHTS}),
+    ("forest, variable weights", "forest", "fit", usual, {"ntree": 100, "xvar_wt": WEIGHTS[:12]}),
     ("forest, `logrankscore`", "forest", "fit", lambda: table(1500, 12), {"ntree": 50, "splitrule": "logrankscore"}),
-    ("forest, random splits", "forest", "fit", lambda: table(3000, 12), {"ntree": 200, "splitrule": "random"}),
-    (
-        "forest, permutation importance",
-        "forest",
-        "fit",
-        lambda: table(3000, 12),
-        {"ntree": 100, "importance": "permute"},
-    ),
-    ("forest, anti importance", "forest", "fit", lambda: table(3000, 12), {"ntree": 100, "importance": "anti"}),
-    (
-        "forest, importance, 200 x 5,000",
-        "forest",
-        "fit",
-        lambda: table(200, 5000),
-        {"ntree": 100, "importance": "permute"},
-    ),
+    ("forest, random splits", "forest", "fit", usual, {"ntree": 200, "splitrule": "random"}),
+    ("forest, permutation importance", "forest", "fit", usual, {"ntree": 100, "importance": "permute"}),
+    ("forest, anti importance", "forest", "fit", usual, {"ntree": 100, "importance": "anti"}),
+    ("forest, importance, 200 x 5,000", "forest", "fit", wide, {"ntree": 100, "importance": "permute"}),
     ("forest, minimal depth", "forest", "minimal_depth", lambda: table(1500, 12), {"ntree": 100}),
     ("forest, .632+ with 10 samples", "forest", "pec", lambda: table(600, 12), {"ntree": 100}),
     ("forest, predict one row", "forest", "predict", lambda: table(1500, 12), {"ntree": 200}, 1),
     ("forest, predict a million", "forest", "predict", lambda: table(1500, 12), {"ntree": 20, "ntime": 50}, 10**6),
-    ("survival tree, 3,000 x 12", "survival-tree", "fit", lambda: table(3000, 12), {}),
+    ("forest, predict 20,000, imputed", "forest", "predict", lambda: table(1500, 12, gaps=0.1), IMPUTING, 20_000),
+    ("forest, importance, imputed", "forest", "fit", with_gaps, IMPUTING | {"importance": "permute"}),
+    ("survival tree, 3,000 x 12", "survival-tree", "fit", usual, {}),
     ("AdaBoost, 100 x 6", "adaboost", "fit", lambda: two_classes(100, 6), {}),
     ("AdaBoost, 5,000 x 12", "adaboost", "fit", lambda: two_classes(5000, 12), {}),
     ("AdaBoost, real", "adaboost", "fit", lambda: two_classes(5000, 12), {"type": "real"}),

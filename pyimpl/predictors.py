@@ -65,7 +65,8 @@ class Predictors:
         if not isinstance(X, pd.DataFrame):
             return cls(tuple(Predictor(f"x{j}") for j in range(_as_matrix(X, least_rows=1).shape[1])), False, owner)
         _refuse_duplicate_names(X)
-        return cls(tuple(_describe(name, dtype, X) for name, dtype in X.dtypes.items()), True, owner)
+        columns = zip(X.columns.tolist(), X.dtypes.tolist(), strict=True)
+        return cls(tuple(_describe(name, dtype, X) for name, dtype in columns), True, owner)
 
     @property
     def names(self) -> list[Any]:
@@ -85,9 +86,12 @@ class Predictors:
                 X = X[self.names]
         values = np.empty(self._check_width(X).shape[::-1])
         # pandas takes 10 microseconds to hand over a column, so plain numbers are read together.
-        dtypes = zip(self.columns, X.dtypes.to_numpy(), strict=True)
+        dtypes = zip(self.columns, X.dtypes.tolist(), strict=True)
         plain = np.array([column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_)
-        values[plain] = (X if plain.all() else X.loc[:, plain]).to_numpy(np.float64).T
+        if plain.all():
+            values[:] = X.to_numpy(np.float64).T
+            return values
+        values[plain] = X.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64).T
         for j in np.flatnonzero(~plain).tolist():
             values[j] = self.columns[j].read(X.iloc[:, j])
         return values

@@ -7,7 +7,10 @@ forest <- function(data, arguments) {
   train <- with_plain_names(data$train)
   samp <- data$samp
   call <- forest_call(arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed")])
-  if (!is.null(samp)) call$samp <- quote(samp)
+  if (!is.null(samp)) {
+    forget_case_weights()
+    call$samp <- quote(samp)
+  }
   # R wants weights only for the rows and columns that it keeps.
   imputes <- identical(call$na.action, "na.impute")
   has_values <- colSums(!is.na(train)) > 0
@@ -44,6 +47,9 @@ forest <- function(data, arguments) {
   assign(".Random.seed", after_fit, globalenv()) # each later call is as if it came straight after the fit
   c(outputs, on_variables(fit, predictor_names(train), arguments))
 }
+
+# Given samples after an earlier fit with case weights, rfsrc frees those weights again and may crash. A plain fit resets them.
+forget_case_weights <- function() rfsrc(Surv(time, event) ~ ., data.frame(time = 1:4, event = 1, x = 1:4), ntree = 1, seed = -1)
 
 on_variables <- function(fit, predictors, arguments) {
   in_place <- function(values) as.double(values)[match(predictors, fit$xvar.names)]

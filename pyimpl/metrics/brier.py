@@ -105,6 +105,16 @@ def integrated_brier_score(
     grid, values = _ascending(curve)
     if rules.from_zero and not (len(grid) and grid[0] == 0):
         grid, values = np.append(0.0, grid), np.append(scoring.at_time_zero(), values)
+    knots, areas = integrate(grid, values, start, end, rules.rule, r_defects)
+    area, start, end = float(areas.sum()), float(knots[0]), float(knots[-1])
+    divisor = end - start if rules.divisor == "range" else end
+    return IntegratedBrierScore(area / divisor, area, start, end, curve, knots, areas)
+
+
+def integrate(
+    grid: Floats, values: Floats, start: float | None, end: float | None, rule: str, r_defects: bool
+) -> tuple[Floats, Floats]:
+    """The knots from `start` to `end`, kept within the ascending `grid`, and the area between each and the next."""
     first, last = (grid[0], grid[-1]) if len(grid) else (0, 0)
     start = float(first if start is None else max(start, first))
     end = float(last if end is None else min(end, last))
@@ -114,17 +124,14 @@ def integrated_brier_score(
             "Give two or more distinct times within the follow-up, and a start before the end."
         )
     knots = np.concatenate([[start], grid[(start < grid) & (grid < end)], [end]])
-    if rules.rule == "trapezoids":
+    if rule == "trapezoids":
         at_knots = np.interp(knots, grid, values)
         heights = (at_knots[:-1] + at_knots[1:]) / 2
     else:
         heights = StepFunction(grid, values, 0.0)(knots[:-1])
         if r_defects and start not in grid:  # pec leaves this stretch out of the area but not the divisor
             heights[0] = 0
-    areas = heights * np.diff(knots)
-    area = float(areas.sum())
-    divisor = end - start if rules.divisor == "range" else end
-    return IntegratedBrierScore(area / divisor, area, start, end, curve, knots, areas)
+    return knots, heights * np.diff(knots)
 
 
 def pec_grid(y: Any, exact: bool = True) -> Floats:

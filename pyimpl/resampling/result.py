@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyimpl.arrays import Floats
-from pyimpl.steps import StepFunction
+from pyimpl.metrics.brier import integrate
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +30,8 @@ class PredictionError:
 
     def integrated(self, start: float | None = None, end: float | None = None) -> float:
         """The average of `estimate` from `start` to `end`, as `pec::crps` takes it."""
-        first, last = self.times[0], self.times[-1]
-        start, end = first if start is None else max(start, first), last if end is None else min(end, last)
-        if not start < end:
-            raise ValueError(
-                f"There is nothing to integrate from {start:g} to {end:g}. "
-                f"The curve runs from {first:g} to {last:g}: give a start before the end, within that range."
-            )
-        knots = np.concatenate([[start], self.times[(start < self.times) & (self.times < end)], [end]])
-        heights = StepFunction(self.times, self.estimate, 0.0)(knots[:-1])
-        if self.r_defects and start not in self.times:  # pec leaves this stretch out of the area but not the divisor
-            heights[0] = 0
-        return float(heights @ np.diff(knots) / (end - start))
+        knots, areas = integrate(self.times, self.estimate, start, end, "steps", self.r_defects)
+        return float(areas.sum() / (knots[-1] - knots[0]))
 
     def __float__(self) -> float:
         return self.integrated()

@@ -257,3 +257,14 @@ def test_bad_new_data_is_named(veteran):
         forest.predict(np.ones((3, 2)))
     with pytest.raises(ValueError, match="'trt' held numbers"):
         forest.predict(X.astype({"trt": "category"}))
+
+
+def test_curves_that_cannot_fit_are_refused_and_the_way_out_works(monkeypatch):
+    data = datasets.load("veteran")
+    X, y = data.drop(columns=["time", "event"]), survival_outcome(data["time"], data["event"])
+    forest, times = RandomSurvivalForest(20, random_state=1).fit(X, y), [400, 0.5, 30, 5000]
+    expected = [curve(times) for curve in forest.predict_survival_function(X)]
+    monkeypatch.setattr("pyimpl.checks.MOST_VALUES", 1000)
+    with pytest.raises(ValueError, match=r"137 x 97 values.*times="):
+        forest.predict_survival_function(X)
+    np.testing.assert_array_equal(forest.predict_survival_function(X, times=times), expected)
