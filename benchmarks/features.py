@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from timing import in_r, print_header, print_row, warm_seconds
+from timing import in_r, print_header, print_row, seconds, warm_seconds
 
 from parity.candidates.building import MODELS
 from parity.procedures.base import outcome_of
@@ -104,8 +104,8 @@ def in_python(model, action, data, settings, n_new=0):
     }[action], new
 
 
-def shown(seconds):
-    return f"{1000 * seconds:.3g} ms" if seconds < 1 else f"{seconds:.1f} s"
+def shown(taken):
+    return f"{1000 * taken:.3g} ms" if taken < 1 else f"{taken:.1f} s"
 
 
 def main(words):
@@ -116,9 +116,12 @@ def main(words):
             continue
         data = make()
         work, new = in_python(model, action, data, settings, *n_new)
-        ours = warm_seconds(work, repeats=3)
+        is_quick = seconds(work) < 0.05
+        ours = warm_seconds(work, repeats=21 if is_quick else 3)
         request = {"model": model, "action": action, "data": data, "new": new, "settings": settings}
-        (theirs,) = in_r("time_feature", **request, repeats=5 if ours < 0.004 else 1)
+        (theirs,) = in_r(
+            "time_feature", **request, repeats=21 if ours < 0.002 else 3 if model == "tree" and action == "fit" else 1
+        )
         print_row(label, shown(ours), shown(theirs), f"{theirs / ours:.{1 if theirs < 10 * ours else 0}f}x")
 
 

@@ -84,13 +84,13 @@ class Predictors:
                 if absent := [name for name in self.names if name not in X.columns]:
                     raise ValueError(f"X lacks these columns of the training data: {absent}.")
                 X = X[self.names]
-        values = np.empty(self._check_width(X).shape[::-1])
+        self._check_width(X)
         # pandas takes 10 microseconds to hand over a column, so plain numbers are read together.
         dtypes = zip(self.columns, X.dtypes.tolist(), strict=True)
         plain = np.array([column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_)
         if plain.all():
-            values[:] = X.to_numpy(np.float64).T
-            return values
+            return np.ascontiguousarray(X.to_numpy(np.float64, copy=True).T)
+        values = np.empty(X.shape[::-1])
         values[plain] = X.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64).T
         for j in np.flatnonzero(~plain).tolist():
             values[j] = self.columns[j].read(X.iloc[:, j])

@@ -158,7 +158,7 @@ def _try_predictor(
             deviance, n_left = best_prefix(counts, codes, n, False, lost)
             left, right = np.int64(codes[max(n_left - 1, 0)]), np.int64(codes[n_left])  # type: ignore[assignment]
         stuck = 0.0
-        for i in range(len(rows) if n < len(rows) else 0):
+        for i in range(len(rows) if n < len(rows) and deviance < target else 0):
             if column[rows[i]] == missing:
                 stuck -= 2 * scratch.log_share[training.y[rows[i]]]
         if deviance + stuck < target:

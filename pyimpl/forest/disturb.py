@@ -17,6 +17,7 @@ from pyimpl.jit import kernel, step
 KINDS = ("anti", "permute", "random")
 _ANTI, _PERMUTE, _RANDOM = range(3)
 _UNMET = -1
+_BLOCK = 128
 
 
 class Disturbance(NamedTuple):
@@ -31,6 +32,7 @@ class Disturbance(NamedTuple):
     rows: Indices
     meeting: Indices
     donor: Indices
+    waiting: Indices
     vacant: Indices
 
     @classmethod
@@ -50,6 +52,7 @@ class Disturbance(NamedTuple):
             meeting=meeting,
             donor=donor,
             vacant=vacant,
+            waiting=np.zeros(len(rows) + _BLOCK, np.uint32),
         )
 
 
@@ -90,12 +93,17 @@ def disturb(
 
 @step
 def _permute(n_rows: int, own: Disturbance) -> None:
-    """The last row first gives its value to one of those still without. A Fenwick tree counts these."""
-    vacant, size = own.vacant, 1
-    while size < n_rows:
+    """The last row first gives its value to one of those still without.
+
+    These wait in order, in blocks, and a Fenwick tree counts what each block has left.
+    """
+    vacant, waiting, size = own.vacant, own.waiting, 1
+    while size * _BLOCK < n_rows:
         size *= 2
     for node in range(size):
-        vacant[node] = node & -node
+        vacant[node] = (node & -node) * _BLOCK
+    for i in range(n_rows):
+        waiting[i] = i
     for remaining in range(n_rows, 0, -1):
         rank, found, stride = np.int64(pick(own.stream, remaining)), np.int64(0), size >> 1
         while stride:
@@ -106,7 +114,10 @@ def _permute(n_rows: int, own: Disturbance) -> None:
             rank -= before & passed
             found += stride & passed
             stride >>= 1
-        own.donor[np.uint64(found)] = own.rows[np.uint64(remaining - 1)]
+        rest = waiting[found * _BLOCK + rank : (found + 1) * _BLOCK]
+        own.donor[rest[0]] = own.rows[np.uint64(remaining - 1)]
+        for i in range(len(rest) - 1):
+            rest[i] = rest[i + 1]
 
 
 @step

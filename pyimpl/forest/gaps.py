@@ -11,9 +11,11 @@ import numpy as np
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import LEAF, Training, Trees
-from pyimpl.forest.rules import partition
+from pyimpl.forest.rules import LEVELS_PER_WORD, holds, partition
 from pyimpl.forest.stream import STREAM_SIZE, pick
 from pyimpl.jit import kernel, routine, step
+from pyimpl.jit.distinct import append_bits, gather_packed
+from pyimpl.jit.lanes import FLAGS_PER_WORD, padded, take_flags
 
 _START, _END = range(2)
 
@@ -31,6 +33,8 @@ class Donors(NamedTuple):
     pool: Indices
     tally: Indices
     spare: Indices
+    gathered: Indices
+    flags: Array
 
     @classmethod
     def allocate(cls, training: Training, coding: Coding, size: int, n_rows: int) -> Self:
@@ -45,7 +49,9 @@ class Donors(NamedTuple):
             in_tree=np.ones_like(is_factor),
             pool=np.empty(size, np.uint32),
             tally=np.zeros(training.n_codes[is_factor].max(initial=0), np.uint32),
-            spare=np.empty(max(size, n_rows), np.uint32),
+            spare=np.empty(padded(max(size, n_rows)), np.uint32),
+            gathered=np.empty(max(size, n_rows), np.uint32),
+            flags=np.zeros(padded(max(size, n_rows)), np.uint8),
         )
 
 
@@ -53,6 +59,7 @@ class Missing(NamedTuple):
     """Where a set of rows lacks values."""
 
     cell: Indices  # predictors x rows: 0, or the number from 1 of a missing value, counted row by row
+    bits: Indices  # words x rows: a bit for each predictor that the row lacks
     columns: Ints
     rows: Indices  # the incomplete ones, in input order
 
@@ -62,11 +69,14 @@ class Missing(NamedTuple):
         row, column = np.nonzero(is_missing.T)
         cell = np.zeros(is_missing.shape, np.uint32)
         cell[column, position[row]] = np.arange(len(row)) + 1
-        return cls(cell, np.unique(column), position[np.unique(row)])
+        bits = np.zeros((len(cell) // LEVELS_PER_WORD + 1, len(position)), np.uint32)
+        word, bit = np.divmod(column, LEVELS_PER_WORD)
+        np.add.at(bits, (word, position[row]), (1 << bit).astype(np.uint32))
+        return cls(cell, bits, np.unique(column), position[np.unique(row)])
 
     @classmethod
     def none(cls) -> Self:
-        return cls(np.empty((0, 0), np.uint32), np.empty(0, np.int64), np.empty(0, np.uint32))
+        return cls.of(np.empty((0, 0), np.bool_), np.empty(0, np.uint32))
 
 
 class Gaps(NamedTuple):
@@ -130,16 +140,30 @@ def enter(gaps: Gaps, tree: int, nodes: Array, index: int, members: Indices, don
     elif nodes[index - 1]["variable"] == LEAF:
         gaps.span[_START], gaps.span[_END] = gaps.span[_END], gaps.right_end[nodes[index]["depth"]]
     rows, stream = gaps.rows[gaps.span[_START] : gaps.span[_END]], gaps.streams[tree]
+    word = -1
     for column in gaps.missing.columns:
-        cell, codes, n_lacking = gaps.missing.cell[column], gaps.codes[column], 0
-        for i in range(len(rows)):
-            donors.spare[np.uint64(n_lacking)] = rows[i]
-            n_lacking += cell[rows[i]] != 0
+        if len(rows) and word != column // LEVELS_PER_WORD:
+            word = column // LEVELS_PER_WORD
+            gather_packed(gaps.missing.bits[word], rows, donors.gathered)
+        codes, n_lacking = gaps.codes[column], _list_lacking(column, rows, donors)
         n_donors = _fill_pool(donors, donors.observed, column, members) if n_lacking else 0
         if index == 0:
             donors.in_tree[column] = n_donors > 0
         for i in range(n_lacking if n_donors else 0):
             codes[donors.spare[i]] = donors.pool[pick(stream, n_donors)]
+
+
+@step
+def _list_lacking(column: int, rows: Indices, donors: Donors) -> int:
+    """Write to `donors.spare` the rows that lack this column's value, by their bits in `donors.gathered`."""
+    for i in range(len(rows)):
+        donors.flags[i] = holds(donors.gathered[i], np.uint32(column))
+    count = 0
+    for first in range(0, len(rows), FLAGS_PER_WORD):
+        count = append_bits(take_flags(donors.flags, first), first, donors.spare, count)
+    for i in range(count):
+        donors.spare[i] = rows[donors.spare[i]]
+    return count
 
 
 @routine

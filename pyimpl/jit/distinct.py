@@ -26,7 +26,7 @@ def gather_few(column: Indices, members: Indices, gathered: Indices, distinct: I
     for i in range(len(members)):
         code = gathered[i] = column[members[i]]
         present |= _ONE << np.uint64(code)
-    return _append_bits(present, 0, distinct, 0)
+    return append_bits(present, 0, distinct, 0)
 
 
 @step
@@ -46,13 +46,13 @@ def gather_many(
         blocks = take_flags(seen_blocks, first_block)
         while blocks:
             first_code = (first_block + lowest_bit(blocks)) * FLAGS_PER_WORD
-            count = _append_bits(take_flags(seen, first_code), first_code, distinct, count)
+            count = append_bits(take_flags(seen, first_code), first_code, distinct, count)
             blocks &= blocks - _ONE
     return count
 
 
 @step
-def _append_bits(word: np.uint64, first_code: int, distinct: Indices, count: int) -> int:
+def append_bits(word: np.uint64, first_code: int, distinct: Indices, count: int) -> int:
     end: int = count + count_bits(word)
     while word:
         for i in range(4):  # overshooting is cheaper than finding out when to stop

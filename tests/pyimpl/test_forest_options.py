@@ -10,7 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.utils import estimator_checks
 
+from parity.case import Case
 from parity.errors import InputError
+from parity.judge import judge_pyimpl
 from parity.options.settings import parse_settings
 from parity.user_cases import argument_names
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots, survival_outcome
@@ -173,3 +175,13 @@ def test_plots_draw_the_forests_figures(veteran):
     assert (list(trees), error[-1]) == ([2, 4, 6, 7], forest.oob_error_)
     with pytest.raises(ValueError, match="no importance"):
         plots.plot_importance(small_forest().fit(X, y))
+
+
+def test_imputing_and_permuting_past_one_word_of_columns_and_one_block_of_rows(live_r):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(900, 70))).add_prefix("x").mask(rng.random((900, 70)) < 0.05)
+    frame = frame.assign(time=rng.integers(1, 50, 900), event=rng.integers(0, 2, 900))
+    arguments = {"ntree": 3, "na_action": "impute", "importance": "permute"}
+    case = Case("wide", "forest", {"train": frame[:800], "test": frame[800:]}, arguments)
+    verdict = judge_pyimpl(case, live_r.answer(case))
+    assert verdict.status.agrees, verdict.divergence

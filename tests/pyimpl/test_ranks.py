@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from pyimpl.ranks import distinct_values
+from pyimpl.ranks import count_smaller, distinct_values
 
 
 @pytest.mark.parametrize("n", [0, 1, 300, 70_000])
-def test_distinct_values_are_numpys(n):
+def test_distinct_values_and_ranks_are_numpys(n):
     rng = np.random.default_rng(n)
     spread = rng.normal(size=n)
     columns = np.array(
@@ -14,6 +14,7 @@ def test_distinct_values_are_numpys(n):
             np.round(spread),
             np.round(300 * spread),
             1e9 + 1e-3 * spread,  # all one number in single precision
+            np.where(spread > 2, -0.0, np.where(spread < -2, 0.0, spread**15)),
             1e300 * spread,
             np.sort(np.round(np.exp(3 * spread))),  # few values at first, and then many
             rng.choice([np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0, 5e-324], n),
@@ -25,3 +26,7 @@ def test_distinct_values_are_numpys(n):
     for column, found in zip(before, np.split(values, starts[1:-1]), strict=True):
         np.testing.assert_array_equal(found, np.unique(column[~np.isnan(column)]))
     np.testing.assert_array_equal(columns, before)
+    sought = np.hstack([columns, -columns[::-1], np.nextafter(columns, np.inf)])
+    ranks = count_smaller(values, starts, sought)
+    for own, asked, found in zip(np.split(values, starts[1:-1]), sought, ranks, strict=True):
+        np.testing.assert_array_equal(found[~np.isnan(asked)], np.searchsorted(own, asked[~np.isnan(asked)]))
