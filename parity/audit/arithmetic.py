@@ -35,7 +35,10 @@ def _set_against(stated: Printed, formula: str, central: Number, span: Span) -> 
     line = f"{formula} = {show(stated, central)}"
     if span[0] != span[1]:
         line += f", or {show(stated, span[0])} to {show(stated, span[1])} allowing for rounding"
-    return Judgement.on_consistency(overlaps(stated, span), [f"{line}. Stated: {stated}."])
+    holds, working = overlaps(stated, span), [f"{line}. Stated: {stated}."]
+    if not holds and overlaps(stated, (-span[1], -span[0])):
+        working.append("It would fit with the opposite sign. If the paper means a fall, write it as negative.")
+    return Judgement.on_consistency(holds, working)
 
 
 def _by_formula(stated: Printed, formula: str, function: Callable[..., Number], *figures: Printed) -> Judgement:

@@ -11,7 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from parity.case import Outputs
-from parity.errors import InputError
+from parity.errors import InputError, NoAnswerError
 from parity.scoring import start_r
 from parity.study import workers
 from parity.study.agreement import judge_replicates
@@ -32,6 +32,7 @@ class Study:
     """`tables` are also attributes, as in `study.replicates`. There are `verdicts` only from both engines."""
 
     tables: dict[str, pd.DataFrame] = field(repr=False)
+    statement: tuple[str, ...]  # of the rows and columns used
     notes: tuple[str, ...]
     verdicts: tuple[Verdict, ...] = field(repr=False)
     n_failed: int
@@ -67,6 +68,8 @@ class Running:
             evidence = start_r(f"the {protocol.name} study", protocol.r_packages)
         names = (*report_type.table_names, "replicates", "replicates_r")
         folder = None if self.out is None else Folder(Path(self.out), protocol, self.engine, names)
+        if self.progress:
+            print(*statement, sep="\n", flush=True)
         results = [self._replicates(protocol, engine, folder) for engine in _ENGINES[self.engine]]
         reports = [report_type(protocol, _succeeded(replicates)) for replicates in results]
         tables = {name: getattr(reports[0], name) for name in report_type.table_names}
@@ -87,7 +90,7 @@ class Running:
             folder.write(
                 tables, render(report_type.title, sections, self.command, evidence.versions if evidence else {})
             )
-        return Study(tables, (*statement, *notes), tuple(verdicts), len(failures))
+        return Study(tables, statement, tuple(notes), tuple(verdicts), len(failures))
 
     def _replicates(self, protocol: Protocol, engine: str, folder: Folder | None) -> Replicates:
         done = folder.load(engine, protocol.n_replicates) if folder else {}
@@ -104,7 +107,9 @@ class Running:
             if 0 not in done:  # here, so that bad settings are refused at once and kernels are compiled only once
                 _, first = run_replicate(protocol, engine, 0)
                 if FAILURE in first:
-                    raise InputError(f"The first replicate failed. {first[FAILURE]}")
+                    raise (NoAnswerError if engine == "r" else InputError)(
+                        f"The first replicate failed. {first[FAILURE]}"
+                    )
                 keep(0, first)
             if waiting := [index for index in range(protocol.n_replicates) if index not in done]:
                 if self.scheduler:

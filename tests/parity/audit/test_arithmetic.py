@@ -64,3 +64,9 @@ def test_p_values_are_rs(audited, r_session, tmp_path, test, r_function, argumen
         keys = f'counts = [12, 25], totals = [40, 45], p_value = "{p_value:.8f}", test = "{named}"'
         (verdict,) = audited(f'claim = [{{ kind = "two_groups", {keys} }}]')
         assert verdict.status == (YES if named == test else NO)
+
+
+def test_a_fall_written_without_its_sign_is_pointed_out(audited):
+    (verdict,) = audited('claim = [{ kind = "change", before = 80, after = 60, value = "25%" }]')
+    assert verdict.status == NO
+    assert "opposite sign" in verdict.notes[-1]
