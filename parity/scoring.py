@@ -56,9 +56,10 @@ def start_r(call: str, packages: tuple[str, ...]) -> Evidence:
 
 
 def c_index(engine: Engine, rows: pd.DataFrame, risk: Floats, convention: str) -> float:
-    if not rows["event"].any():  # some of R's functions stop here, where others give NaN
+    time, event = rows["time"].to_numpy(), rows["event"].to_numpy()
+    if not event.any():  # some of R's functions stop here, where others give NaN
         return math.nan
-    scored = pd.DataFrame({"time": rows["time"].to_numpy(), "event": rows["event"].to_numpy(), "risk": risk})
+    scored = pd.DataFrame({"time": time, "event": event, "risk": risk}, copy=False)
     return float(engine(Case("C", "concordance", {"scored": scored}, {"convention": convention}))["c_index"])
 
 

@@ -15,6 +15,7 @@ def _case(model: str, name: str, **arguments: Any) -> Case:
 
 def cases() -> Iterator[Case]:
     yield _case("forest", "veteran", ntree=20, samptype="swr", nodesize=3, nsplit=0, ntime=12)
-    yield _case("survival-tree", "veteran", nodesize=10, ntime=12, wanted=["curves", "nodes"])
+    yield _case("survival-tree", "veteran", nodesize=10, ntime=12, wanted=["nodes"])
+    yield _case("node-size", "GBSG2", nodesizes=[1, 5, 30, 400], ntime=0)
     yield _case("adaboost", "TRACE", **M1, iter=20, maxdepth=2, maxcompete=0, maxsurrogate=0, wanted=["history"])
     yield _case("tree", "Pima", wanted=["nodes"])

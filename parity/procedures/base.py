@@ -55,7 +55,7 @@ TIME = labelled("time", "times")
 
 
 def outcome_of(frame: pd.DataFrame) -> Array:
-    return survival_outcome(frame["time"], frame["event"])
+    return survival_outcome(frame["time"].array, frame["event"].array)
 
 
 def predictors_of(frame: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,6 @@ forest_predictions <- function(data, arguments, suffix = ".oob") {
   fit <- eval(call)
   new <- predict(fit, with_plain_names(data$test)[predictor_names(train)])
   outputs <- list(call = call, new_risk = as.vector(new$predicted))
-  if (suffix == "" && !"curves" %in% arguments$wanted) return(outputs)
   if ("nodes" %in% arguments$wanted) {
     outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), fit$xvar.names))
     outputs$leaf_mortality <- leaf_estimates(fit, outputs$nodes, with_curves = FALSE)$leaf_mortality
@@ -20,6 +19,20 @@ forest_predictions <- function(data, arguments, suffix = ".oob") {
 }
 
 survival_tree_predictions <- function(data, arguments) forest_predictions(data, saturated_tree(data$train, arguments), "")
+
+node_size_predictions <- function(data, arguments) {
+  train <- with_plain_names(data$train)
+  test <- with_plain_names(data$test)[predictor_names(train)]
+  call <- forest_call(saturated_tree(train, arguments[names(arguments) != "nodesizes"]))
+  call$membership <- NULL
+  call$nodesize <- quote(size)
+  start <- .Random.seed
+  risks <- lapply(arguments$nodesizes, function(size) {
+    assign(".Random.seed", start, globalenv())
+    as.vector(predict(eval(call), test)$predicted)
+  })
+  list(call = call, risk_by_size = do.call(rbind, risks))
+}
 
 adaboost_predictions <- function(data, arguments) {
   x <- plain_predictors(data$train)

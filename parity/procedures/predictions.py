@@ -1,6 +1,6 @@
 """Models with only the outputs that the studies score, so that R is not made to work out the rest.
 
-Data: `train` and `test`, complete. Arguments: the estimator's, and `wanted`, a list of outputs to add.
+Data: `train` and `test`, complete. Arguments: the estimator's, and `wanted`, a list of outputs to add; or `nodesizes`.
 """
 
 from dataclasses import replace
@@ -40,14 +40,19 @@ def _survival_tree(case: Case, r_defects: bool) -> dict[str, Any]:
     case, wanted = _taken_apart(case)
     X, X_new = predictors_of(case.data["train"]), predictors_of(case.data["test"])
     model = SurvivalTree(**case.arguments, random_state=case.seed).fit(X, outcome_of(case.data["train"]))
-    if "curves" not in wanted:
-        return {"new_risk": model.predict(X_new)}
     own, new = model.predict_all(X), model.predict_all(X_new)
     outputs = {"times": model.unique_times_, "leaves": model.n_leaves_, "risk": own.mortality, "survival": own.survival}
     if "nodes" in wanted:
         nodes = model.nodes_
         outputs |= {"nodes": node_table(nodes), "leaf_mortality": nodes["mortality"][nodes["leaf"] > 0]}
     return outputs | {"new_risk": new.mortality, "new_survival": new.survival}
+
+
+def _node_sizes(case: Case, r_defects: bool) -> dict[str, Any]:
+    arguments, train = dict(case.arguments), case.data["train"]
+    sizes = arguments.pop("nodesizes")
+    model = SurvivalTree(max(sizes), **arguments, random_state=case.seed).fit(predictors_of(train), outcome_of(train))
+    return {"risk_by_size": model.predict_by_nodesize(predictors_of(case.data["test"]), sizes)}
 
 
 def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
@@ -82,6 +87,7 @@ _SURVIVAL = (
     Output("new_risk", ROUNDING, (_NEW_ROW,)),
     Output("new_survival", ROUNDING, (_NEW_ROW, TIME)),
 )
+_BY_SIZE = (Output("risk_by_size", ROUNDING, (counted("size"), _NEW_ROW)),)
 _CLASSES = (
     _NODES,
     _LEAVES,
@@ -105,6 +111,7 @@ PROCEDURES = tuple(
     for model, packages, python, outputs in (
         ("forest", ("randomForestSRC",), _forest, _SURVIVAL),
         ("survival-tree", ("randomForestSRC",), _survival_tree, _SURVIVAL),
+        ("node-size", ("randomForestSRC",), _node_sizes, _BY_SIZE),
         ("adaboost", ("ada", "rpart"), _adaboost, _CLASSES),
         ("tree", ("tree",), _pruned_tree, _CLASSES),
     )

@@ -96,8 +96,8 @@ class SurvivalProtocol(Protocol):
         errors = self._errors_by_node_size(data, seed, engine)
         nodesize = self._best_node_size(errors)
         shown = ["nodes", "leaf_mortality"] if index == 0 else []
-        saturated = engine(self._tree(data, seed, nodesize=1, wanted=["curves"]))
-        pruned = engine(self._tree(data, seed, nodesize=nodesize, wanted=["curves", *shown]))
+        saturated = engine(self._trees("survival-tree", data, seed, nodesize=1))
+        pruned = engine(self._trees("survival-tree", data, seed, nodesize=nodesize, wanted=shown))
         forest = engine(Case("forest", "forest-predictions", data, {**self.forest, **self._leaf_rule}, seed))
         scores = [
             [self._scores(data[part], model, prefix, engine) for part, prefix in (("train", ""), ("test", "new_"))]
@@ -111,16 +111,16 @@ class SurvivalProtocol(Protocol):
     def _leaf_rule(self) -> dict[str, int]:
         return {"min_events": 1} if self.death_in_every_leaf else {}
 
-    def _tree(self, data: Mapping[str, pd.DataFrame], seed: int, **arguments: Any) -> Case:
+    def _trees(self, model: str, data: Mapping[str, pd.DataFrame], seed: int, **arguments: Any) -> Case:
         arguments |= {"ntime": self.forest["ntime"], **self._leaf_rule}
-        return Case("tree", "survival-tree-predictions", data, arguments, seed)
+        return Case("tree", f"{model}-predictions", data, arguments, seed)
 
     def _errors_by_node_size(self, data: Mapping[str, pd.DataFrame], seed: int, engine: Engine) -> Floats:
         """1 - C, averaged over the splits that have a comparable pair."""
         errors = []
         for part in [data] if self.prune_on == "test" else _inner_splits(data["train"], seed):
             if part["train"]["event"].any():
-                risks = (engine(self._tree(part, seed, nodesize=size))["new_risk"] for size in self.node_sizes)
+                risks = engine(self._trees("node-size", part, seed, nodesizes=self.node_sizes))["risk_by_size"]
                 errors.append([1 - c_index(engine, part["test"], risk, self.concordance) for risk in risks])
         return np.asarray(pd.DataFrame(errors, columns=self.node_sizes, dtype=float).mean())
 

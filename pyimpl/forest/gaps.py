@@ -4,6 +4,7 @@ At every node each missing value is drawn afresh from the node's in-bag rows, an
 or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn.
 """
 
+import functools
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -75,6 +76,7 @@ class Missing(NamedTuple):
         return cls(cell, bits, np.unique(column), position[np.unique(row)])
 
     @classmethod
+    @functools.cache
     def none(cls) -> Self:
         return cls.of(np.empty((0, 0), np.bool_), np.empty(0, np.uint32))
 

@@ -1,11 +1,17 @@
 """The single survival tree."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from pyimpl.arrays import Ints
+import numpy as np
+
+from pyimpl.arrays import Floats, Ints
+from pyimpl.checks import whole_number
 from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.gaps import Missing
 from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Plan
+from pyimpl.forest.planting import Plan, plant
 from pyimpl.forest.sampling import Sampling
 from pyimpl.random import RRandom
 from pyimpl.rules import Node, as_rules, level_set, number
@@ -39,6 +45,19 @@ class SurvivalTree(SurvivalEstimator):
     def _plan(self, cohort: Cohort) -> Plan:
         p, n = cohort.values.shape
         return Plan(self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n))
+
+    def predict_by_nodesize(self, X: Any, nodesizes: Iterable[int]) -> Floats:
+        """Sizes x rows: the mortality that this tree would predict if grown from its seed with each node size."""
+        forest = self._forest
+        p, n = forest.training.codes.shape
+        ensemble, limits = forest.on_new_rows(X, None, 1), self._limits(mtry=p, nsplit=0)
+
+        def mortality(size: int) -> Floats:
+            plan = Plan(limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31)), Sampling.everyone(1, n))
+            trees = plant(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
+            return replace(ensemble, trees=trees).mortality()
+
+        return np.array([mortality(size) for size in nodesizes])
 
     def apply(self, X: Any) -> Ints:
         """The `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""

@@ -64,7 +64,7 @@ def test_only_the_papers_pruning_looks_at_the_test_fold(monkeypatch, prune_on, s
     monkeypatch.setitem(protocol.ENGINES, "python", watched)
     small.survival(folds=2, prune_on=prune_on)
     forest = next(index for index, case in enumerate(cases) if case.procedure == "forest-predictions")
-    trials = [case for case in cases[:forest] if "test" in case.data and "wanted" not in case.arguments]
+    trials = [case for case in cases[:forest] if case.procedure == "node-size-predictions"]
     seen = {row for case in trials for frame in case.data.values() for row in frame.index}
     assert seen >= set(cases[forest].data["train"].index)
     assert (not seen.isdisjoint(cases[forest].data["test"].index)) == sees_the_test_fold
