@@ -20,7 +20,7 @@ FIXED = (
     "parity check forest/GBSG2/default",
     "parity check --live",
     "parity --help",
-    "parity audit examples/audits/austin-lee-2011.toml",
+    "parity audit examples/audits/carseats-c.toml",
     "pytest examples/golden-tests",
     "pytest examples/golden-tests --parity-live",
 )

@@ -1,8 +1,9 @@
-"""Runs work on threads, in steps short enough for Ctrl-C to be felt."""
+"""Runs work on threads, so that Ctrl-C is felt at once."""
 
+import contextlib
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 from joblib import effective_n_jobs
 
@@ -16,22 +17,40 @@ def thread_count(n_jobs: int | None) -> int:
     return int(effective_n_jobs(n_jobs))
 
 
-def run_tasks(tasks: Iterable[Iterator[None]], n_threads: int) -> None:
-    """Each task is a generator that yields between its steps."""
-    abandoned = threading.Event()
+def run_tasks(tasks: Iterable[Iterator[None]], n_threads: int, has_long_steps: bool = False) -> None:
+    """Each task is a generator that yields between its steps.
 
-    def run(task: Iterator[None]) -> None:
-        for _ in task:
-            if abandoned.is_set():
-                return
+    Python cannot interrupt a kernel. So long steps are taken on another thread, which Ctrl-C leaves to end by itself.
+    """
+    waiting, abandoned = deque(tasks), threading.Event()
+    errors: list[Exception] = []
 
-    if n_threads == 1:
-        for task in tasks:
-            run(task)
-        return
-    pool = ThreadPoolExecutor(n_threads)
-    try:
-        list(pool.map(run, tasks))
-    finally:
-        abandoned.set()
-        pool.shutdown(cancel_futures=True)
+    def work() -> None:
+        try:
+            for task in _taken_in_turn(waiting):
+                for _ in task:
+                    if abandoned.is_set():
+                        return
+        except Exception as error:
+            errors.append(error)
+            abandoned.set()
+
+    if n_threads == 1 and not has_long_steps:
+        work()
+    else:
+        threads = [threading.Thread(target=work, daemon=True) for _ in range(min(n_threads, len(waiting)))]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        finally:
+            abandoned.set()
+    if errors:
+        raise errors[0]
+
+
+def _taken_in_turn(waiting: deque[Iterator[None]]) -> Iterator[Iterator[None]]:
+    with contextlib.suppress(IndexError):
+        while True:
+            yield waiting.popleft()

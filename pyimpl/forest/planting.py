@@ -28,6 +28,7 @@ from pyimpl.threads import run_tasks
 _ROWS_PER_BATCH = 2**17
 _CELLS_PER_ROW = 8  # imputing this many values takes about as long as growing on one row
 _SMALLEST_SHARE = 8
+_MANY_ROWS = 5000  # from which one tree can take a noticeable time
 
 
 class Plan(NamedTuple):
@@ -46,7 +47,8 @@ class Planted(NamedTuple):
 
 def plant(training: Training, coding: Coding, missing: Missing, plan: Plan, seed: int, n_threads: int) -> Planted:
     planting = _Planting(training, coding, missing, plan, seed, n_threads)
-    run_tasks([planting.grow_batches() for _ in range(min(n_threads, plan.sampling.ntree))], n_threads)
+    tasks = [planting.grow_batches() for _ in range(min(n_threads, plan.sampling.ntree))]
+    run_tasks(tasks, n_threads, has_long_steps=plan.sampling.size >= _MANY_ROWS)
     return Planted(
         planting.joined(), mean_mortality(planting.out_of_bag_totals), planting.imputed, planting.last_stream
     )
