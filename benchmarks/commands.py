@@ -39,7 +39,7 @@ SIZED = {
     "`parity study survival`, one repeat": ("607 rows", f"study survival {SURVIVAL} --repeats 1 --out {{folder}}/a"),
     "`parity study boosting`, 10 splits": (
         "6,300 rows",
-        "study boosting {folder}/y.csv --outcome y --repeats 10 --out {folder}/b",
+        "study boosting {folder}/y.csv --outcome y --event-value dead --repeats 10 --out {folder}/b",
     ),
     "`parity audit`, a forest over 20 seeds": ("607 rows", "audit {folder}/claims.toml"),
     "`parity fuzz forest`": ("20 cases", "fuzz forest --examples {examples} --out {folder}/found"),
