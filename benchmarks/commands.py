@@ -13,7 +13,7 @@ SURVIVAL = "{folder}/survival.csv --time time --event event"
 CLAIMS = """
 data = { file = "survival.csv", time = "time", event = "event" }
 claim = [{ kind = "result", leaves = "1e1" }]
-analysis = [{ name = "forest", seeds = 20, steps = [{ do = "fit", model = "forest", settings = { nodedepth = 4 } }] }]
+analysis = [{ name = "forest", seeds = 20, steps = [{ do = "fit", model = "forest", settings = { nodedepth = 3 } }] }]
 """
 FIXED = (
     "parity check",
