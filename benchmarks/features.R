@@ -31,6 +31,7 @@ time_feature <- function(model, action, data, new, settings, repeats) {
       predict(fit, new, na.action = paste0("na.", c(settings$na_action, "omit")[1]))
     ),
     varplot = function() varplot(fit_in_r(model, data, as.list(settings)), FALSE, "scores"),
+    vimp = function() vimp(fit, importance = "permute"),
     minimal_depth = function() max.subtree(fit),
     pec = function() pec(list(fit), Surv(time, event) ~ 1, data, splitMethod = "Boot632plus", B = 10, reference = FALSE, verbose = FALSE)
   )

@@ -62,6 +62,8 @@ FEATURES = [
     ("forest, predict a million", "forest", "predict", lambda: table(1500, 12), {"ntree": 20, "ntime": 50}, 10**6),
     ("forest, predict 20,000, imputed", "forest", "predict", lambda: table(1500, 12, gaps=0.1), IMPUTING, 20_000),
     ("forest, importance, imputed", "forest", "fit", with_gaps, IMPUTING | {"importance": "permute"}),
+    ("forest, `vimp` after the fit", "forest", "vimp", usual, {"ntree": 100}),
+    ("forest, `vimp` after the fit, imputed", "forest", "vimp", with_gaps, IMPUTING),
     ("survival tree, 3,000 x 12", "survival-tree", "fit", usual, {}),
     ("AdaBoost, 100 x 6", "adaboost", "fit", lambda: two_classes(100, 6), {}),
     ("AdaBoost, 5,000 x 12", "adaboost", "fit", lambda: two_classes(5000, 12), {}),
@@ -99,6 +101,7 @@ def in_python(model, action, data, settings, n_new=0):
         "fit": lambda: estimator.fit(X, y),
         "predict": lambda: estimator.predict(new),
         "varplot": lambda: estimator.fit(X, y).varplot_scores(),
+        "vimp": lambda: estimator.vimp(importance="permute"),
         "minimal_depth": lambda: estimator.minimal_depth(),
         "pec": lambda: prediction_error(estimator, X, y, "Boot632plus", B=10),
     }[action], new

@@ -18,3 +18,8 @@ def read_only(values: Floats) -> Floats:
     view = np.ascontiguousarray(values).view()
     view.flags.writeable = False
     return view
+
+
+def copy_records(*arrays: Array) -> Array:
+    """One after another. numpy copies records a field at a time, and bytes all at once."""
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)

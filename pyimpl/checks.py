@@ -36,7 +36,7 @@ def real_number(name: str, value: Any, least: float = -np.inf, most: float = np.
 
 
 def whole_number(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
-    is_whole = isinstance(value, Real) and not isinstance(value, bool | np.bool_) and value % 1 == 0
+    is_whole = type(value) is int or (isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0)
     if not is_whole or (least is not None and value < least) or (most is not None and value > most):
         lower = "" if least is None else f" from {least:,}"
         upper = ("" if least is None else " up") if most is None else f" to {most:,}"
@@ -46,5 +46,5 @@ def whole_number(name: str, value: Any, least: int | None = None, most: int | No
 
 def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
     is_single = value is None or isinstance(value, str | int) or np.ndim(value) == 0
-    if not (is_single and any(value == choice for choice in choices)):
+    if not (is_single and value in tuple(choices)):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

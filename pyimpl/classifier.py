@@ -1,7 +1,7 @@
 """What the classifiers share: labels as a factor, and a random stream that outlasts the fit."""
 
 import copy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ from pyimpl.random import RRandom
 def as_factor(y: Any) -> pd.Categorical:
     """A categorical keeps its order of levels. Other labels are sorted, as R's `factor` does in the C locale."""
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        return pd.Categorical(y)
+        labels: Any = y if isinstance(y, pd.Categorical) else y.array
+        return cast(pd.Categorical, labels.copy())
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     labels = y.to_numpy(object) if isinstance(y, pd.Series) and y.hasnans else column_or_1d(y, warn=True)
@@ -39,8 +40,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def read(cls, X: Any, y: Any, owner: str, needs_every_value: bool) -> "Sample":
-        predictors, labels = Predictors.of(X, owner), as_factor(y)
-        values = predictors.read(X)
+        (predictors, values), labels = Predictors.learn(X, owner), as_factor(y)
         if not len(values) or values.shape[1] != len(labels):
             raise ValueError(
                 f"X has shape {values.shape[::-1]}. It needs a predictor, and one row for each of {len(labels)} labels."
@@ -50,8 +50,8 @@ class Sample(NamedTuple):
         if not kept.all():
             warn_of_dropped_rows(kept)
             values, labels = values[:, kept], labels[kept]
-        if len(present := labels.unique()) < 2:
-            found = f"only one class, {present[0]!r}" if len(present) else "no row left"
+        if np.count_nonzero(np.bincount(labels.codes)) < 2:
+            found = f"only one class, {labels[0]!r}" if len(labels) else "no row left"
             raise ValueError(f"The outcome has {found}. A classifier needs rows of two classes or more.")
         return cls(predictors, kept, values, labels)
 

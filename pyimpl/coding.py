@@ -30,8 +30,10 @@ class Coding:
 
     @cached_property
     def n_codes(self) -> Ints:
-        counts = np.diff(self.starts)
-        counts[self.factors] = [len(each.levels) for each in self.predictors if each.levels is not None]
+        counts = self.starts[1:] - self.starts[:-1]
+        for j, predictor in enumerate(self.predictors):
+            if predictor.levels is not None:
+                counts[j] = len(predictor.levels)
         return counts
 
     def encode(self, columns: Floats) -> Indices:

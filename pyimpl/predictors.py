@@ -61,12 +61,16 @@ class Predictors:
     owner: str
 
     @classmethod
-    def of(cls, X: Any, owner: str) -> Self:
+    def learn(cls, X: Any, owner: str) -> tuple[Self, Floats]:
+        """The predictors, and their values as `read` gives them."""
         if not isinstance(X, pd.DataFrame):
-            return cls(tuple(Predictor(f"x{j}") for j in range(_as_matrix(X, least_rows=1).shape[1])), False, owner)
+            values = _as_matrix(X, least_rows=1).T
+            return cls(tuple(Predictor(f"x{j}") for j in range(len(values))), False, owner), values
         _refuse_duplicate_names(X)
-        columns = zip(X.columns.tolist(), X.dtypes.tolist(), strict=True)
-        return cls(tuple(_describe(name, dtype, X) for name, dtype in columns), True, owner)
+        dtypes = X.dtypes.tolist()  # only once, as pandas takes longer over this than a small tree does to grow
+        columns = zip(X.columns.tolist(), dtypes, strict=True)
+        predictors = cls(tuple(_describe(name, dtype, X) for name, dtype in columns), True, owner)
+        return predictors, predictors._read_columns(X, dtypes)
 
     @property
     def names(self) -> list[Any]:
@@ -84,12 +88,15 @@ class Predictors:
                 if absent := [name for name in self.names if name not in X.columns]:
                     raise ValueError(f"X lacks these columns of the training data: {absent}.")
                 X = X[self.names]
-        self._check_width(X)
-        # pandas takes 10 microseconds to hand over a column, so plain numbers are read together.
-        dtypes = zip(self.columns, X.dtypes.tolist(), strict=True)
-        plain = np.array([column.levels is None and _is_plain_number(dtype) for column, dtype in dtypes], np.bool_)
-        if plain.all():
+        return self._read_columns(self._check_width(X), X.dtypes.tolist())
+
+    def _read_columns(self, X: pd.DataFrame, dtypes: list[Any]) -> Floats:
+        """pandas takes 10 microseconds to hand over a column, so plain numbers are read together."""
+        pairs = zip(self.columns, dtypes, strict=True)
+        is_plain = [column.levels is None and _is_plain_number(dtype) for column, dtype in pairs]
+        if all(is_plain):
             return np.ascontiguousarray(X.to_numpy(np.float64, copy=True).T)
+        plain = np.array(is_plain)
         values = np.empty(X.shape[::-1])
         values[plain] = X.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64).T
         for j in np.flatnonzero(~plain).tolist():

@@ -24,6 +24,7 @@ from pyimpl.boost.route import side_of, surrogate_side
 from pyimpl.boost.screen import fill_histogram
 from pyimpl.jit import routine, step
 from pyimpl.jit.longsum import long_add, long_sum
+from pyimpl.jit.partition import partition
 
 # The state of each node on the path from the root.
 FRAME = np.dtype(
@@ -239,9 +240,10 @@ def _divide(
     for k in range(len(work.lists) if depth < controls.maxdepth else 1):
         if k != BY_BAG or work.trial_sides.size:  # only factors use it below the root
             entries = work.lists[k, start : start + size]
-            n_left = _partition(entries, work.side, LEFT, work.spare)
-            # Rows on neither side stay behind in the node.
-            n_right = _partition(entries[n_left:], work.side, RIGHT, work.spare) if has_gaps else size - n_left
+            if has_gaps:
+                n_left, n_right = partition(entries, work.spare, _sides_or_neither, work.side)
+            else:
+                n_left, n_right = partition(entries, work.spare, _sides, work.side)
     if depth < controls.maxdepth:
         left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
         smaller = int(n_right < n_left)
@@ -283,13 +285,11 @@ def _assign_sides(
 
 
 @step
-def _partition(entries: Entries, side: Array, wanted: int, spare: Entries) -> int:
-    """Move the rows on the `wanted` side to the front, keeping them and the rest in order. Returns their number."""
-    count = np.uint64(0)
-    for i in range(len(entries)):
-        entry = entries[count] = spare[np.uint64(i) - count] = entries[i]
-        count += np.uint64(side[row_of(entry)] == wanted)
-    rest = entries[np.int64(count) :]
-    for i in range(len(rest)):
-        rest[i] = spare[i]
-    return len(entries) - len(rest)
+def _sides(entry: np.uint64, side: Array) -> tuple[bool, bool]:
+    return side[row_of(entry)] == LEFT, side[row_of(entry)] != LEFT
+
+
+@step
+def _sides_or_neither(entry: np.uint64, side: Array) -> tuple[bool, bool]:
+    """Rows on neither side stay behind in the node."""
+    return side[row_of(entry)] == LEFT, side[row_of(entry)] == RIGHT

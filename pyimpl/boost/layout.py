@@ -52,8 +52,9 @@ class Data(NamedTuple):
     has_gaps: Bools  # some value is missing or infinite
     y: Floats  # -1 or 1
     binned: Ints  # the predictors that are screened by histogram
-    bins: Array  # rows x binned predictors: each value's place in the histogram
+    bins: Indices  # rows x groups of binned predictors: the place in the histogram of the row's values
     bin_starts: Ints  # each binned predictor's last bin is for gaps
+    parts: Indices  # for each joint bin, which follow the rest: the places of the bins that it adds to
     walked: Ints  # the predictors that are screened by walking their sorted rows
     sorted_rows: Entries  # all rows by number, and then by each walked predictor, gaps last
 

@@ -12,6 +12,7 @@ from pyimpl.boost.layout import ROW_BITS, Data, Entries
 from pyimpl.jit import routine, step
 
 _SHORT = 11
+_WORTH_LISTING = 24
 
 
 class Orders(NamedTuple):
@@ -24,6 +25,7 @@ class Orders(NamedTuple):
     picked: Entries
     rows: Indices  # the result of `list_node`
     stretches: Ints
+    misplaced: Indices  # two rows
 
     @classmethod
     def allocate(cls, p: int, n: int, size: int) -> "Orders":
@@ -37,6 +39,7 @@ class Orders(NamedTuple):
             picked,
             rows,
             np.empty((size + 1, 2), np.int64),
+            np.empty((2, size), np.uint32),
         )
 
 
@@ -63,7 +66,7 @@ def sort_bag(data: Data, variable: int, bag: Indices, orders: Orders) -> None:
     for i in range(len(bag)):
         entries[i] = pack(data.ranks[variable, bag[i]], bag[i])
     if not data.n_levels[variable]:  # an unordered factor keeps the bag's order
-        _quicksort(entries, orders.stretches)
+        _quicksort(entries, orders.stretches, orders.misplaced)
     for i in range(len(bag)):
         orders.place[variable, row_of(entries[i])] = i
     orders.is_sorted[variable] = True
@@ -76,7 +79,7 @@ def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders:
     if 32 * len(members) < len(bag):
         for i in range(len(members)):
             orders.picked[i] = pack(orders.place[variable, row_of(members[i])], row_of(members[i]))
-        _quicksort(orders.picked[: len(members)], orders.stretches)
+        _quicksort(orders.picked[: len(members)], orders.stretches, orders.misplaced)
         for i in range(len(members)):
             orders.rows[i] = row_of(orders.picked[i])
         return
@@ -91,13 +94,13 @@ def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders:
 
 
 @routine
-def _quicksort(entries: Entries, waiting: Ints) -> None:
+def _quicksort(entries: Entries, waiting: Ints, misplaced: Indices) -> None:
     waiting[0, 0], waiting[0, 1], n_waiting = 0, len(entries) - 1, 1
     while n_waiting:
         n_waiting -= 1
         first, last = waiting[n_waiting, 0], waiting[n_waiting, 1]
         while last - first >= _SHORT:
-            lower, upper = _divide(entries, first, last)
+            lower, upper = _divide(entries, first, last, misplaced)
             # The two stretches can overlap, so it matters that the shorter is sorted first.
             if lower - first < last - upper:
                 waiting[n_waiting, 0], waiting[n_waiting, 1], last = upper, last, lower
@@ -113,25 +116,50 @@ def _rank_at(entries: Entries, i: int) -> np.uint32:
 
 
 @step
-def _divide(entries: Entries, first: int, last: int) -> tuple[int, int]:
+def _divide(entries: Entries, first: int, last: int, misplaced: Indices) -> tuple[int, int]:
     a, b, c = _rank_at(entries, first), _rank_at(entries, (first + last) // 2), _rank_at(entries, last)
     pivot = max(min(a, b), min(max(a, b), c))
-    lower, upper = first, last
+    lower, upper = (
+        _swap_ahead(entries, first, last, pivot, misplaced) if last - first > _WORTH_LISTING else (first, last)
+    )
     while lower < upper:
         while _rank_at(entries, lower) < pivot:
             lower += 1
         while _rank_at(entries, upper) > pivot:
             upper -= 1
         if lower < upper:
-            low, high = entries[np.uint64(lower)], entries[np.uint64(upper)]
-            if rank_of(low) != rank_of(high):
-                entries[np.uint64(lower)], entries[np.uint64(upper)] = high, low
+            _swap_unequal(entries, np.uint64(lower), np.uint64(upper))
             lower, upper = lower + 1, upper - 1
     while lower > first and _rank_at(entries, lower) >= pivot:
         lower -= 1
     while upper < last and _rank_at(entries, upper) <= pivot:
         upper += 1
     return lower, upper
+
+
+@step
+def _swap_ahead(entries: Entries, first: int, last: int, pivot: np.uint32, misplaced: Indices) -> tuple[int, int]:
+    """The swaps that `_divide` would make, from lists of where its two scans stop. Returns where they then stand."""
+    not_below, not_above = misplaced[0], misplaced[1]
+    n_not_below = n_not_above = 0
+    for i in range(first, last + 1):
+        rank = _rank_at(entries, i)
+        not_below[np.uint64(n_not_below)] = not_above[np.uint64(n_not_above)] = i
+        n_not_below, n_not_above = n_not_below + int(rank >= pivot), n_not_above + int(rank <= pivot)
+    for k in range(min(n_not_below, n_not_above)):
+        lower, upper = int(np.int64(not_below[k])), int(np.int64(not_above[np.uint64(n_not_above - 1 - k)]))
+        if lower >= upper:
+            break
+        _swap_unequal(entries, np.uint64(lower), np.uint64(upper))
+        first, last = lower + 1, upper - 1
+    return first, last
+
+
+@step
+def _swap_unequal(entries: Entries, lower: np.uint64, upper: np.uint64) -> None:
+    low, high = entries[lower], entries[upper]
+    change = (low ^ high) * np.uint64(rank_of(low) != rank_of(high))
+    entries[lower], entries[upper] = low ^ change, high ^ change
 
 
 @step

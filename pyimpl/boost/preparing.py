@@ -3,12 +3,14 @@
 import numpy as np
 
 from pyimpl.arrays import Floats
+from pyimpl.boost.bins import place_in_bins
 from pyimpl.boost.choose import WALKED, Work
 from pyimpl.boost.exact import Items
 from pyimpl.boost.layout import ROW_BITS, SPLIT, Data
 from pyimpl.boost.order import Orders
 from pyimpl.boost.screen import BIN, LEAD, Screen
 from pyimpl.coding import Coding
+from pyimpl.jit.lanes import aligned_zeros
 from pyimpl.predictors import Predictor
 
 _MOST_BINS = 512
@@ -36,6 +38,7 @@ def lay_out(predictors: tuple[Predictor, ...], values: Floats, y: Floats) -> Dat
     binned, walked = np.flatnonzero(is_screened & has_few), np.flatnonzero(is_screened & ~has_few)
     gaps_last = np.where(is_gap, n_ranks.astype(np.uint32)[:, np.newaxis], ranks)
     bin_starts = np.append(0, np.cumsum(n_ranks[binned] + 1))
+    bins, parts = place_in_bins(gaps_last[binned], bin_starts)
     rows = np.arange(len(y), dtype=np.uint64)
     return Data(
         values=values,
@@ -47,8 +50,9 @@ def lay_out(predictors: tuple[Predictor, ...], values: Floats, y: Floats) -> Dat
         has_gaps=np.asarray(is_gap.any(axis=1)),
         y=y,
         binned=binned,
-        bins=np.ascontiguousarray(BIN * (gaps_last[binned].T + bin_starts[:-1].astype(np.uint32))),
+        bins=bins,
         bin_starts=bin_starts,
+        parts=parts,
         walked=walked,
         sorted_rows=np.vstack([rows, np.sort(gaps_last[walked].astype(np.uint64) << ROW_BITS | rows)]),
     )
@@ -57,14 +61,14 @@ def lay_out(predictors: tuple[Predictor, ...], values: Floats, y: Floats) -> Dat
 def make_room(data: Data, size: int, maxdepth: int) -> Work:
     """For bags of this `size`."""
     p, n = data.values.shape
-    n_levels = int(data.n_levels.max())
+    n_levels, n_bins = int(data.n_levels.max()), int(data.bin_starts[-1]) + 1 + len(data.parts)
     trial = np.zeros(p, SPLIT)
     trial["variable"] = np.arange(p)
     return Work(
         lists=np.empty((WALKED + len(data.walked), size + 3), np.uint64),
         spare=np.empty(size, np.uint64),
         side=np.empty(n, np.int8),
-        screen=Screen(np.empty(n), np.empty((maxdepth + 1, 2, BIN * data.bin_starts[-1])), np.empty(p)),
+        screen=Screen(np.empty(n), aligned_zeros((maxdepth + 1, 2, BIN * n_bins)), np.empty(p)),
         lead=np.zeros(1, LEAD),
         orders=Orders.allocate(p, n, size),
         items=Items.allocate(size, n_levels),

@@ -1,11 +1,14 @@
 """Sends rows down the trees."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.boost.layout import LEAF, NOWHERE, Trees
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.longsum import long_add
+from pyimpl.jit.partition import partition
 
 
 @step
@@ -30,9 +33,24 @@ def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, 
     return NOWHERE
 
 
+class _Place(NamedTuple):
+    """A split, and all that a row may need to get past it."""
+
+    trees: Trees
+    root: int
+    node: int
+    split: np.void
+    column: Floats
+    n_levels: Ints
+    usesurrogate: int
+    values: Floats
+    reached: Indices
+    was_stuck: Indices
+
+
 def routing_room(n_rows: int) -> Indices:
     """The nodes reached, and then scratch."""
-    return np.empty((6, n_rows), np.uint32)
+    return np.empty((7, n_rows), np.uint32)
 
 
 @routine
@@ -41,11 +59,11 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
 
     The rows go down together, which leaves no branch per row.
     """
-    reached, rows, spare, waiting = room[0], room[1], room[2], room[3:]
+    reached, rows, spare, was_stuck, waiting = room[0], room[1], room[2], room[3], room[4:]
     for row in range(len(rows)):
-        rows[row] = row
+        rows[row], was_stuck[0] = row, False
     root = index = trees.roots[tree]
-    start, end, n_waiting, was_stuck = 0, len(rows), 0, False
+    start, end, n_waiting = 0, len(rows), 0
     while True:
         node, here, n_left, n_right = trees.nodes[index], rows[start:end], 0, 0
         if node["split"] == LEAF:
@@ -53,18 +71,11 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
                 reached[here[i]] = index
         else:
             split = trees.splits[node["split"]]
-            column = values[split["variable"]]
-            for i in range(len(here)):
-                own = here[np.uint64(n_left)] = spare[np.uint64(n_right)] = here[i]
-                side = side_of(column[own], split, n_levels, trees.sides)
-                if side == NOWHERE:
-                    was_stuck, reached[own] = True, index
-                    side = _fall_back(trees, root, index, n_levels, usesurrogate, values, own)
-                n_left, n_right = n_left + (side < NOWHERE), n_right + (side > NOWHERE)
+            place = _Place(
+                trees, root, index, split, values[split["variable"]], n_levels, usesurrogate, values, reached, was_stuck
+            )
+            n_left, n_right = partition(here, spare, _sides, place)
         if n_right:
-            right = here[n_left:]
-            for i in range(n_right):
-                right[i] = spare[i]
             waiting[0, n_waiting], waiting[1, n_waiting] = root + node["right"], start + n_left
             waiting[2, n_waiting] = start + n_left + n_right
             n_waiting += 1
@@ -74,17 +85,26 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
             n_waiting -= 1
             index, start, end = waiting[0, n_waiting], waiting[1, n_waiting], waiting[2, n_waiting]
         else:
-            return was_stuck
+            return len(rows) > 0 and was_stuck[0] != 0
 
 
 @step
-def _fall_back(trees: Trees, root: int, index: int, n_levels: Ints, usesurrogate: int, values: Floats, row: int) -> int:
-    node = trees.nodes[index]
-    side = surrogate_side(trees, node, n_levels, values, row, False) if usesurrogate else NOWHERE
-    if side != NOWHERE or usesurrogate < 2:
+def _sides(row: np.uint32, at: _Place) -> tuple[bool, bool]:
+    side = side_of(at.column[row], at.split, at.n_levels, at.trees.sides)
+    if side == NOWHERE:
+        at.was_stuck[0], at.reached[row] = True, at.node
+        side = _fall_back(int(np.int64(row)), at)
+    return side < NOWHERE, side > NOWHERE
+
+
+@step
+def _fall_back(row: int, at: _Place) -> int:
+    nodes = at.trees.nodes
+    side = surrogate_side(at.trees, nodes[at.node], at.n_levels, at.values, row, False) if at.usesurrogate else NOWHERE
+    if side != NOWHERE or at.usesurrogate < 2:
         return side
     # In fitting the heavier side decides, but here the one with more rows.
-    return int(np.sign(trees.nodes[root + node["right"]]["size"] - trees.nodes[index + 1]["size"]))
+    return int(np.sign(nodes[at.root + nodes[at.node]["right"]]["size"] - nodes[at.node + 1]["size"]))
 
 
 @kernel

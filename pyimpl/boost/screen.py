@@ -51,6 +51,11 @@ def fill_histogram(data: Data, signed: Floats, members: Entries, histogram: Floa
         bins, amounts = data.bins[row], (abs(signed[row]), signed[row], 1.0, 0.0)
         for k in range(len(bins)):
             add_four(histogram, bins[k], amounts)
+    joint = histogram[BIN * (data.bin_starts[-1] + 1) :]
+    for at in range(len(data.parts)):
+        amounts = joint[BIN * at], joint[BIN * at + 1], joint[BIN * at + 2], 0.0
+        for k in range(data.parts.shape[1] if amounts[2] else 0):
+            add_four(histogram, data.parts[at, k], amounts)
 
 
 @step

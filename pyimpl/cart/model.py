@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints, read_only
 from pyimpl.cart.cuts import cut_between
-from pyimpl.cart.grow import LEAF, Controls, Grown, Training, fill_n_log_n, grow
+from pyimpl.cart.grow import LEAF, Controls, Grown, Training, fill_n_log_n, find_neighbours, grow
 from pyimpl.cart.pruning import Steps, collapse, losses, prune_steps
 from pyimpl.classifier import Sample
 from pyimpl.coding import Coding
@@ -40,8 +40,9 @@ class Tree:
     @classmethod
     def grow(cls, sample: Sample, controls: Controls, r_defects: bool) -> Self:
         predictors, labels = sample.predictors.columns, sample.labels
-        for predictor, column in zip(predictors, sample.values, strict=True):
-            if np.isinf(column).any():
+        infinite: Any = np.isinf(sample.values).any(axis=1)
+        for predictor, is_infinite in zip(predictors, infinite.tolist(), strict=True):
+            if is_infinite:
                 raise ValueError(f"Column {predictor.name!r} holds an infinite value. Replace it, or drop the row.")
             if predictor.levels is not None and len(predictor.levels) > MOST_LEVELS:
                 raise ValueError(
@@ -50,6 +51,8 @@ class Tree:
                 )
         coding, n_log_n = Coding.learn(predictors, sample.values), np.empty(len(labels) + 1)
         fill_n_log_n(n_log_n)
+        has_neighbours = np.empty(len(predictors), np.bool_)
+        find_neighbours(coding.distinct, coding.starts, has_neighbours)
         training = Training(
             codes=coding.encode(sample.values),
             n_codes=coding.n_codes,
@@ -58,6 +61,7 @@ class Tree:
             is_factor=np.array([predictor.levels is not None for predictor in predictors]),
             # R asks whether the column before is ordered, starting from the outcome.
             in_order=np.array([bool(labels.ordered), *(predictor.ordered for predictor in predictors[:-1])]),
+            has_neighbours=has_neighbours,
             y=labels.codes.astype(np.uint32),
             n_classes=len(labels.categories),
             n_log_n=n_log_n,

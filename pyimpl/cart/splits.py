@@ -35,7 +35,7 @@ def _deviance(counts: Counts, n_left: int, n: int) -> float:
 
 
 @step
-def _move_left(counts: Counts, code: np.uint32, sign: int) -> int:
+def move_left(counts: Counts, code: np.uint32, sign: int) -> int:
     moved = 0
     for k in range(counts.n_classes):
         counts.left[k] += sign * counts.table[cell(counts, code, k)]
@@ -52,6 +52,19 @@ def size_of(counts: Counts, code: np.uint32) -> int:
 
 
 @step
+def sum_classes(counts: Counts, codes: Indices) -> int:
+    """Start with all of these codes on the right, and return how many rows they have."""
+    n = 0
+    for k in range(counts.n_classes):
+        total = 0
+        for i in range(len(codes)):
+            total += counts.table[cell(counts, codes[i], k)]
+        counts.left[k], counts.total[k] = 0, total
+        n += total
+    return n
+
+
+@step
 def _share(counts: Counts, code: np.uint32) -> float:
     return float(counts.table[cell(counts, code, 1)] / size_of(counts, code))
 
@@ -64,9 +77,9 @@ def best_prefix(counts: Counts, codes: Indices, n: int, by_share: bool, lost: in
     """
     best, winner, n_left, n_lost = np.inf, 0, 0, 0
     for i in range(len(codes) - 1):
-        n_left += _move_left(counts, codes[i], 1)
+        n_left += move_left(counts, codes[i], 1)
         if i == lost:
-            n_lost = -_move_left(counts, codes[i], -1)
+            n_lost = -move_left(counts, codes[i], -1)
         if counts.mincut <= n_left <= n - counts.mincut:
             deviance = _deviance(counts, n_left - n_lost, n)
             if deviance < best and not (by_share and _share(counts, codes[i]) == _share(counts, codes[i + 1])):
@@ -125,7 +138,7 @@ def _two_levels(counts: Counts, levels: Indices) -> float:
 def _best_subset(counts: Counts, levels: Indices, n: int) -> tuple[float, int]:
     """With more than two classes R tries them all: the first level goes left, and the others count in binary."""
     best, winner = np.inf, 0
-    mask, n_left = 1 << levels[0], _move_left(counts, levels[0], 1)
+    mask, n_left = 1 << levels[0], move_left(counts, levels[0], 1)
     for _ in range((1 << (len(levels) - 1)) - 1):
         if counts.mincut <= n_left <= n - counts.mincut:
             deviance = _deviance(counts, n_left, n)
@@ -134,7 +147,7 @@ def _best_subset(counts: Counts, levels: Indices, n: int) -> tuple[float, int]:
         for level in levels[1:]:
             mask ^= 1 << level
             is_left = mask >> level & 1
-            n_left += _move_left(counts, level, 2 * is_left - 1)
+            n_left += move_left(counts, level, 2 * is_left - 1)
             if is_left:
                 break
     return best, winner

@@ -6,13 +6,14 @@ from pyimpl.arrays import Indices, Ints
 from pyimpl.forest.rules import bit_of, word_of
 from pyimpl.forest.stream import take, uniform
 from pyimpl.jit import step
+from pyimpl.jit.lanes import LANES, choose, load, splat, store
 
 _MOST_LEVELS_ENUMERATED = 32
 
 
 @step
 def propose_cuts(stream: Ints, values: Indices, nsplit: int, cuts: Indices, spare: Indices) -> int:
-    """Write ascending cuts taken from all but the largest of `values`, and return how many."""
+    """Write ascending cuts taken from all but the largest of `values`, which are spoilt, and return how many."""
     available = len(values) - 1
     if nsplit == 0 or available <= nsplit:
         for i in range(available):
@@ -20,11 +21,13 @@ def propose_cuts(stream: Ints, values: Indices, nsplit: int, cuts: Indices, spar
         return available
     for i in range(nsplit):
         spare[i] = take(stream, values, available - i)
-    for i in range(nsplit):
-        rank = np.uint32(0)
-        for j in range(nsplit):
-            rank += np.uint32(spare[j] < spare[i])
-        cuts[rank] = spare[i]
+    for first in range(0, nsplit, LANES):
+        own, rank = load(spare, first), splat(np.uint32(0))
+        for i in range(nsplit):
+            rank = choose(own > spare[i], rank + 1, rank)
+        store(values, 0, rank)
+        for i in range(min(LANES, nsplit - first)):
+            cuts[values[i]] = spare[np.uint64(first + i)]
     return nsplit
 
 

@@ -11,7 +11,7 @@ from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
-from pyimpl.forest.stream import STREAM_SIZE, pick, restart, uniform
+from pyimpl.forest.stream import STREAM_SIZE, pick, restart, skip, uniform
 from pyimpl.jit import kernel, step
 
 KINDS = ("anti", "permute", "random")
@@ -79,8 +79,7 @@ def disturb(
                 draws_owed += n_rows  # R permutes even a predictor that the tree does not use
                 continue
             if own.kind == _PERMUTE:
-                for _ in range(draws_owed):
-                    uniform(own.stream)
+                skip(own.stream, draws_owed)
                 draws_owed = 0
                 _permute(n_rows, own)
             own.changed[turn] = True

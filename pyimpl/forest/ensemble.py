@@ -10,6 +10,7 @@ import numpy as np
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.checks import require_room
 from pyimpl.forest.layout import Training, Trees
+from pyimpl.forest.logrank import EventTimes
 from pyimpl.forest.route import SKIPPED, Imputed, Routes, route, routing_scratch
 from pyimpl.forest.sums import (
     CURVES,
@@ -22,7 +23,7 @@ from pyimpl.forest.sums import (
     mean_mortality,
     or_nan,
 )
-from pyimpl.jit.lanes import LANES
+from pyimpl.jit.lanes import LANES, aligned_zeros
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BLOCK = 2**15
@@ -104,7 +105,7 @@ class Ensemble:
         curves = np.empty((n_sets, n_kinds, self.n_outputs, n_kept))
 
         def average(block: range) -> Iterator[None]:
-            tiles = _aligned_zeros(n_tiles, len(block), n_sets * LANES)
+            tiles = aligned_zeros((n_tiles, len(block), n_sets * LANES))
             table = self._table(is_survival, len(block), width)
             for routes in self.routes(block, per_step=len(table.starts) * GROUP):
                 add_curves(self.training, self.trees, routes, table, tiles)
@@ -152,16 +153,10 @@ class Ensemble:
         n_leaves = np.add.reduceat(reachable, np.arange(0, ntree, n_groups * GROUP)).max()
         return LeafTable(
             is_survival=np.array(is_survival),
-            values=_aligned_zeros(n_leaves + 1 + math.ceil(2 * LANES / width), width),
+            width=width,
+            values=aligned_zeros(((n_leaves + 1) * width + 2 * LANES,)),
             starts=np.empty((n_groups, n_rows, GROUP), np.uint32),
             left_out=np.zeros((n_groups, n_rows, GROUP)),
             start_of_node=np.empty(n_nodes.max() + 1, np.uint32),
-            deaths=np.empty(size, np.uint32),
+            times=EventTimes.allocate(size),
         )
-
-
-def _aligned_zeros(*shape: int) -> Floats:
-    """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = np.zeros(math.prod(shape) + 8)
-    skip = -values.ctypes.data % 64 // values.itemsize
-    return values[skip : skip + math.prod(shape)].reshape(shape)

@@ -1,7 +1,8 @@
 """Takes incomplete rows down a tree as R's `na.impute` does.
 
 At every node each missing value is drawn afresh from the node's in-bag rows, and in a leaf it becomes their mean
-or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn.
+or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn. Most
+of the draws are replaced at the next node without being looked at, and for those the stream is only moved on.
 """
 
 import functools
@@ -12,68 +13,34 @@ import numpy as np
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import LEAF, Training, Trees
-from pyimpl.forest.rules import LEVELS_PER_WORD, holds, partition
-from pyimpl.forest.stream import STREAM_SIZE, pick
+from pyimpl.forest.rules import goes_left, split_rows
+from pyimpl.forest.stream import STREAM_SIZE, pick, skip
 from pyimpl.jit import kernel, routine, step
-from pyimpl.jit.distinct import append_bits, gather_packed
-from pyimpl.jit.lanes import FLAGS_PER_WORD, padded, take_flags
+from pyimpl.jit.bits import count_bits, lowest_bit
 
 _START, _END = range(2)
-
-
-class Donors(NamedTuple):
-    """The training rows as a source of values."""
-
-    observed: Indices  # predictors x rows, with `n_codes` where a value is missing
-    n_codes: Ints
-    codes: Indices  # the same, as imputed at present
-    distinct: Floats
-    starts: Ints
-    is_factor: Bools
-    in_tree: Bools  # per predictor: whether any in-bag row has a value
-    pool: Indices
-    tally: Indices
-    spare: Indices
-    gathered: Indices
-    flags: Array
-
-    @classmethod
-    def allocate(cls, training: Training, coding: Coding, size: int, n_rows: int) -> Self:
-        is_factor = np.isin(np.arange(len(training.codes)), coding.factors)
-        return cls(
-            observed=training.codes,
-            n_codes=training.n_codes,
-            codes=training.codes.copy(),
-            distinct=coding.distinct,
-            starts=coding.starts,
-            is_factor=is_factor,
-            in_tree=np.ones_like(is_factor),
-            pool=np.empty(size, np.uint32),
-            tally=np.zeros(training.n_codes[is_factor].max(initial=0), np.uint32),
-            spare=np.empty(padded(max(size, n_rows)), np.uint32),
-            gathered=np.empty(max(size, n_rows), np.uint32),
-            flags=np.zeros(padded(max(size, n_rows)), np.uint8),
-        )
+_COLUMNS_PER_WORD = 64
+_NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 
 
 class Missing(NamedTuple):
     """Where a set of rows lacks values."""
 
-    cell: Indices  # predictors x rows: 0, or the number from 1 of a missing value, counted row by row
-    bits: Indices  # words x rows: a bit for each predictor that the row lacks
+    cell_row: Indices  # for each missing value, by row in input order and then by column
+    cell_column: Ints
+    bits: Array  # words x rows: a bit for each predictor that the row lacks. No words if none does
     columns: Ints
     rows: Indices  # the incomplete ones, in input order
 
     @classmethod
     def of(cls, is_missing: Bools, position: Indices) -> Self:
         """Row i of the input is at `position[i]`."""
-        row, column = np.nonzero(is_missing.T)
-        cell = np.zeros(is_missing.shape, np.uint32)
-        cell[column, position[row]] = np.arange(len(row)) + 1
-        bits = np.zeros((len(cell) // LEVELS_PER_WORD + 1, len(position)), np.uint32)
-        word, bit = np.divmod(column, LEVELS_PER_WORD)
-        np.add.at(bits, (word, position[row]), (1 << bit).astype(np.uint32))
-        return cls(cell, bits, np.unique(column), position[np.unique(row)])
+        row, column = np.divmod(np.flatnonzero(is_missing.T), max(len(is_missing), 1))
+        word, bit = np.divmod(column, _COLUMNS_PER_WORD)
+        bits = np.zeros((word.max(initial=-1) + 1, len(position)), np.uint64)
+        np.add.at(bits, (word, position[row]), _ONE << bit.astype(np.uint64))
+        columns, rows = np.flatnonzero(is_missing.any(axis=1)), position[is_missing.any(axis=0)]
+        return cls(position[row], column, bits, columns, rows)
 
     @classmethod
     @functools.cache
@@ -81,29 +48,73 @@ class Missing(NamedTuple):
         return cls.of(np.empty((0, 0), np.bool_), np.empty(0, np.uint32))
 
 
+class Donors(NamedTuple):
+    """The training rows as a source of values."""
+
+    observed: Indices  # predictors x rows, with `n_codes` where a value is missing
+    n_codes: Ints
+    codes: Indices  # the same, with those draws that matter
+    lacking: Array  # their `Missing.bits`
+    distinct: Floats
+    starts: Ints
+    is_factor: Bools
+    not_in_tree: Array  # a bit for each predictor of which no in-bag row has a value
+    not_in_node: Array  # the same, for the node's members
+    maybe_not_below: Array  # the same, for those that one of its daughters may be without
+    pool: Indices
+    tally: Indices
+    spare: Indices
+    gathered: Array
+
+    @classmethod
+    def allocate(cls, training: Training, coding: Coding, missing: Missing, size: int, n_rows: int) -> Self:
+        is_factor = np.isin(np.arange(len(training.codes)), coding.factors)
+        in_tree, in_node, below = np.zeros((3, len(is_factor) // _COLUMNS_PER_WORD + 1), np.uint64)
+        return cls(
+            observed=training.codes,
+            n_codes=training.n_codes,
+            codes=training.codes.copy(),
+            lacking=missing.bits,
+            distinct=coding.distinct,
+            starts=coding.starts,
+            is_factor=is_factor,
+            not_in_tree=in_tree,
+            not_in_node=in_node,
+            maybe_not_below=below,
+            pool=np.empty(size, np.uint32),
+            tally=np.zeros(training.n_codes[is_factor].max(initial=0), np.uint32),
+            spare=np.empty(max(size, n_rows), np.uint32),
+            gathered=np.empty(n_rows, np.uint64),
+        )
+
+
 class Gaps(NamedTuple):
     """Incomplete rows on their way down a batch of trees."""
 
     missing: Missing
-    codes: Indices  # predictors x rows, as imputed at present
+    codes: Indices  # predictors x rows, with those draws that matter
+    are_donors: bool
     rows: Indices
     span: Ints  # of the present node, within `rows`
     right_end: Ints  # per depth: where the waiting right daughter's span ends
     streams: Ints  # per tree, as are the rest
     reached: Array  # by row
-    filled: Floats  # by cell: the leaf's mean, or the code of its mode
+    summaries: Floats  # nodes x `missing.columns`: a leaf's mean, or the code of its mode. No nodes if not wanted
 
     @classmethod
-    def allocate(cls, missing: Missing, codes: Indices, size: int, n_trees: int) -> Self:
+    def allocate(
+        cls, missing: Missing, codes: Indices, are_donors: bool, size: int, n_trees: int, n_summarised: int = 0
+    ) -> Self:
         return cls(
             missing=missing,
             codes=codes,
+            are_donors=are_donors,
             rows=np.empty_like(missing.rows),
             span=np.zeros(2, np.int64),
             right_end=np.empty(size + 1, np.int64),
             streams=np.empty((n_trees, STREAM_SIZE), np.int64),
-            reached=np.empty((n_trees, missing.cell.shape[1]), np.int32),
-            filled=np.empty((n_trees, int(missing.cell.max(initial=0)) + 1)),
+            reached=np.empty((n_trees, missing.bits.shape[1]), np.int32),
+            summaries=np.zeros((n_trees, n_summarised, len(missing.columns))),
         )
 
 
@@ -114,14 +125,44 @@ def retrace(
     """Repeat the imputation of the training rows in grown trees, and take new rows along."""
     for k in range(len(drawn)):
         nodes = trees.nodes[trees.roots[first_tree + k] : trees.roots[first_tree + k + 1]]
+        find_lacked_by_all(donors.lacking, drawn[k], donors.not_in_tree)
         for index in range(len(nodes)):
             members = drawn[k][nodes[index]["start"] : nodes[index]["end"]]
+            survey(donors, nodes, index, members, by_levels, trees.level_sets)
             for gaps in both:
-                enter(gaps, k, nodes, index, members, donors)
-            for gaps in both:
-                leave(gaps, k, nodes, index, members, donors, by_levels, trees.level_sets)
+                pass_through(gaps, k, nodes, index, members, donors, by_levels, trees.level_sets)
             if nodes[index]["variable"] != LEAF:
                 divide(members, donors.codes, nodes, index, by_levels, trees.level_sets, donors.spare)
+
+
+@step
+def has_bit(words: Array, column: int) -> bool:
+    return bool(words[np.uint64(column >> 6)] >> np.uint64(column & 63) & _ONE)
+
+
+@routine
+def find_lacked_by_all(lacking: Array, members: Indices, found: Array) -> None:
+    for word in range(len(lacking)):
+        bits, i = _ALL, 0
+        while bits and i < len(members):
+            bits, i = bits & lacking[word][members[i]], i + 1
+        found[word] = bits
+
+
+@routine
+def survey(donors: Donors, nodes: Array, index: int, members: Indices, by_levels: Bools, level_sets: Indices) -> None:
+    """Note which predictors have no donor in the node, and which may have none in a daughter."""
+    find_lacked_by_all(donors.lacking, members, donors.not_in_node)
+    variable, rule = nodes[index]["variable"], nodes[index]["rule"]
+    for word in range(len(donors.lacking)):
+        left = right = _NONE if variable == LEAF else _ALL
+        i = 0
+        while left | right and i < len(members):
+            code, bits, i = donors.observed[variable, members[i]], donors.lacking[word][members[i]], i + 1
+            if code != donors.n_codes[variable]:
+                is_left = goes_left(code, by_levels[variable], rule, level_sets)
+                left, right = left & (bits if is_left else _ALL), right & (_ALL if is_left else bits)
+        donors.maybe_not_below[word] = left | right
 
 
 @routine
@@ -129,47 +170,11 @@ def divide(
     rows: Indices, codes: Indices, nodes: Array, index: int, by_levels: Bools, level_sets: Indices, spare: Indices
 ) -> int:
     variable = nodes[index]["variable"]
-    return partition(rows, codes[variable], by_levels[variable], nodes[index]["rule"], level_sets, spare)
+    return split_rows(rows, codes[variable], by_levels[variable], nodes[index]["rule"], level_sets, spare)
 
 
 @routine
-def enter(gaps: Gaps, tree: int, nodes: Array, index: int, members: Indices, donors: Donors) -> None:
-    """Nodes must come in preorder. Where no member has a value, the parent's draws stand."""
-    if index == 0:
-        for i in range(len(gaps.rows)):
-            gaps.rows[i] = gaps.missing.rows[i]
-        gaps.span[_START], gaps.span[_END] = 0, len(gaps.rows)
-    elif nodes[index - 1]["variable"] == LEAF:
-        gaps.span[_START], gaps.span[_END] = gaps.span[_END], gaps.right_end[nodes[index]["depth"]]
-    rows, stream = gaps.rows[gaps.span[_START] : gaps.span[_END]], gaps.streams[tree]
-    word = -1
-    for column in gaps.missing.columns:
-        if len(rows) and word != column // LEVELS_PER_WORD:
-            word = column // LEVELS_PER_WORD
-            gather_packed(gaps.missing.bits[word], rows, donors.gathered)
-        codes, n_lacking = gaps.codes[column], _list_lacking(column, rows, donors)
-        n_donors = _fill_pool(donors, donors.observed, column, members) if n_lacking else 0
-        if index == 0:
-            donors.in_tree[column] = n_donors > 0
-        for i in range(n_lacking if n_donors else 0):
-            codes[donors.spare[i]] = donors.pool[pick(stream, n_donors)]
-
-
-@step
-def _list_lacking(column: int, rows: Indices, donors: Donors) -> int:
-    """Write to `donors.spare` the rows that lack this column's value, by their bits in `donors.gathered`."""
-    for i in range(len(rows)):
-        donors.flags[i] = holds(donors.gathered[i], np.uint32(column))
-    count = 0
-    for first in range(0, len(rows), FLAGS_PER_WORD):
-        count = append_bits(take_flags(donors.flags, first), first, donors.spare, count)
-    for i in range(count):
-        donors.spare[i] = rows[donors.spare[i]]
-    return count
-
-
-@routine
-def leave(
+def pass_through(
     gaps: Gaps,
     tree: int,
     nodes: Array,
@@ -179,22 +184,68 @@ def leave(
     by_levels: Bools,
     level_sets: Indices,
 ) -> None:
-    rows = gaps.rows[gaps.span[_START] : gaps.span[_END]]
-    if nodes[index]["variable"] != LEAF:
-        gaps.right_end[nodes[index]["depth"] + 1] = gaps.span[_END]
-        gaps.span[_END] = gaps.span[_START] + divide(
-            rows, gaps.codes, nodes, index, by_levels, level_sets, donors.spare
-        )
+    """Nodes must come in preorder, each with its split and after its `survey`."""
+    if index == 0:
+        for i in range(len(gaps.rows)):
+            gaps.rows[i] = gaps.missing.rows[i]
+        gaps.span[_START], gaps.span[_END] = 0, len(gaps.rows)
+    elif nodes[index - 1]["variable"] == LEAF:
+        gaps.span[_START], gaps.span[_END] = gaps.span[_END], gaps.right_end[nodes[index]["depth"]]
+    start, end = gaps.span[_START], gaps.span[_END]
+    rows, variable = gaps.rows[start:end], nodes[index]["variable"]
+    for word in range(len(gaps.missing.bits) if len(rows) else 0):
+        _draw_values(gaps, word, variable, rows, members, donors, gaps.streams[tree])
+    if variable != LEAF:
+        gaps.right_end[nodes[index]["depth"] + 1] = end
+        gaps.span[_END] = start + divide(rows, gaps.codes, nodes, index, by_levels, level_sets, donors.spare)
         return
     for i in range(len(rows)):
         gaps.reached[tree, rows[i]] = index
-    for column in gaps.missing.columns:
-        summary = _summary(donors, column, members, gaps.streams[tree]) if donors.in_tree[column] else np.nan
+    _summarise(gaps, tree, index, members, donors)
+
+
+@step
+def _draw_values(
+    gaps: Gaps, word: int, variable: int, rows: Indices, members: Indices, donors: Donors, stream: Ints
+) -> None:
+    """For one word of predictors, in order. Where no member has a value, the parent's draws stand."""
+    lacking = donors.gathered[: len(rows)]
+    for i in range(len(rows)):
+        lacking[i] = gaps.missing.bits[word][rows[i]]
+    to_draw = ~donors.not_in_node[word]
+    that_matter = donors.maybe_not_below[word] if gaps.are_donors else _NONE
+    that_matter |= _ONE << np.uint64(variable & 63) if variable >> 6 == word else _NONE
+    while to_draw:
+        earlier, n_skipped = to_draw & ~that_matter & ((to_draw & that_matter) - _ONE), 0
         for i in range(len(rows)):
-            cell = gaps.missing.cell[column, rows[i]]
-            gaps.filled[tree, cell] = summary
-            if cell and donors.is_factor[column] and donors.in_tree[column]:
-                gaps.codes[column, rows[i]] = summary  # so that new rows meet no tie among these
+            n_skipped += count_bits(lacking[i] & earlier)
+        skip(stream, n_skipped)
+        to_draw ^= earlier
+        if to_draw:
+            bit, n_lacking = np.uint64(lowest_bit(to_draw)), np.uint64(0)
+            for i in range(len(rows)):
+                donors.spare[n_lacking] = rows[i]
+                n_lacking += lacking[i] >> bit & _ONE
+            column = word * _COLUMNS_PER_WORD + lowest_bit(to_draw)
+            n_donors = _fill_pool(donors, donors.observed, column, members) if n_lacking else 0
+            for i in range(n_lacking):
+                gaps.codes[column][donors.spare[i]] = donors.pool[pick(stream, n_donors)]
+            to_draw &= to_draw - _ONE
+
+
+@step
+def _summarise(gaps: Gaps, tree: int, leaf: int, members: Indices, donors: Donors) -> None:
+    is_wanted = gaps.summaries.shape[1] > 0
+    for slot in range(len(gaps.missing.columns)):
+        column, summary = gaps.missing.columns[slot], np.nan
+        if (is_wanted or donors.is_factor[column]) and not has_bit(donors.not_in_tree, column):
+            is_drawn = has_bit(donors.not_in_node, column)
+            count = _fill_pool(donors, donors.codes if is_drawn else donors.observed, column, members)
+            summary = _summary(donors, column, count, gaps.streams[tree])
+            for i in range(len(members) if is_drawn and gaps.are_donors and donors.is_factor[column] else 0):
+                donors.codes[column, members[i]] = summary  # so that new rows meet no tie among these
+        if is_wanted:
+            gaps.summaries[tree, leaf, slot] = summary
 
 
 @routine
@@ -207,14 +258,13 @@ def _fill_pool(donors: Donors, codes: Indices, column: int, members: Indices) ->
 
 
 @step
-def _summary(donors: Donors, column: int, members: Indices, stream: Ints) -> float:
-    """A tied mode costs a draw even where no row needs it."""
-    count = _fill_pool(donors, donors.observed, column, members) or _fill_pool(donors, donors.codes, column, members)
+def _summary(donors: Donors, column: int, count: int, stream: Ints) -> float:
+    """Of the pool. A tied mode costs a draw even where no row needs it."""
     pool, tally = donors.pool, donors.tally
     if not donors.is_factor[column]:
-        total = 0.0
+        total, values = 0.0, donors.distinct[donors.starts[column] :]
         for i in range(count):
-            total += donors.distinct[donors.starts[column] + pool[i]]
+            total += values[pool[i]]
         return total / count
     most = n_modes = 0
     for i in range(count):

@@ -8,7 +8,7 @@ from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
 from pyimpl.forest.leaves import fill_mortality
 from pyimpl.forest.logrank import NodeTerms, prepare_terms
-from pyimpl.forest.rules import level_set_words, partition
+from pyimpl.forest.rules import level_set_words, split_rows
 from pyimpl.forest.sampling import list_members
 from pyimpl.forest.search import NEVER, NO_SPLIT, Search, find_split
 from pyimpl.forest.stream import restart
@@ -21,7 +21,7 @@ class Nursery(NamedTuple):
     nodes: Array
     level_sets: Indices
     waiting: Indices  # split nodes whose right daughter is yet to grow
-    curves: Floats
+    steps: Floats
 
 
 @kernel
@@ -78,14 +78,14 @@ def _grow_tree(
         if winner != NO_SPLIT:
             words_used = record_split(training, search, winner, node, nursery.level_sets, words_used)
             column, by_levels = training.codes[node["variable"]], training.by_levels[node["variable"]]
-            end = start + partition(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
+            end = start + split_rows(members, column, by_levels, node["rule"], nursery.level_sets, search.spare)
             nursery.waiting[n_waiting] = count
             n_waiting += 1
             depth += 1
         else:
             node["variable"], node["rule"], node["right"] = LEAF, 0, 0
             if n_waiting == 0:
-                fill_mortality(training, nodes[: count + 1], in_bag, terms.deaths, nursery.curves)
+                fill_mortality(training, nodes[: count + 1], in_bag, terms.times, nursery.steps)
                 return count + 1, words_used
             n_waiting -= 1
             parent = nodes[nursery.waiting[n_waiting]]

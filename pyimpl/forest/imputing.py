@@ -34,16 +34,17 @@ class Imputer:
         return seeds
 
     def _retraced(
-        self, trees: range, new: Missing | None = None, codes: Indices | None = None, seed: int = 0
+        self, trees: range, summarised: bool, new: Missing | None = None, codes: Indices | None = None, seed: int = 0
     ) -> Iterator[tuple[range, Gaps]]:
         """Each batch of `trees`, and what became of the `new` rows, or else of the training rows."""
         training, size = self.training, self.sampling.size
         codes = training.codes[:, :0].copy() if codes is None else codes.copy()
         n_rows = max(size, len(training.time), codes.shape[1])
         per_batch = min(len(trees), max(1, _CELLS_PER_BATCH // (n_rows * len(codes))))
-        donors = Donors.allocate(training, self.coding, size, n_rows)
-        own = Gaps.allocate(self.missing, donors.codes, size, per_batch)
-        others = Gaps.allocate(new or Missing.none(), codes, size, per_batch)
+        n_nodes = summarised * int(np.diff(self.trees.roots[trees.start : trees.stop + 1]).max())
+        donors = Donors.allocate(training, self.coding, self.missing, size, n_rows)
+        own = Gaps.allocate(self.missing, donors.codes, True, size, per_batch, 0 if new else n_nodes)
+        others = Gaps.allocate(new or Missing.none(), codes, False, size, per_batch, n_nodes)
         new_seeds = tree_seeds(seed, self.sampling.ntree)[0] if new else self.sample_seeds
         for first in trees[::per_batch]:
             batch = slice(first, min(first + per_batch, trees.stop))
@@ -57,7 +58,7 @@ class Imputer:
         imputed = Imputed.allocate(new.rows, ntree, self.sampling.size)
 
         def note(trees: range) -> Iterator[None]:
-            for batch, gaps in self._retraced(trees, new, codes, seed):
+            for batch, gaps in self._retraced(trees, False, new, codes, seed):
                 imputed.leaves[batch.start : batch.stop] = gaps.reached[: len(batch), imputed.rows]
                 yield
 
@@ -67,13 +68,14 @@ class Imputer:
 
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
         """The training rows as each tree leaves them. One array serves for all."""
-        codes, (column, row) = self.training.codes.copy(), _cells(self.missing)
-        for batch, gaps in self._retraced(trees):
-            filled = np.nan_to_num(gaps.filled[: len(batch), 1:])
-            for j in np.setdiff1d(self.missing.columns, self.coding.factors):
-                filled[:, column == j] = np.searchsorted(self.coding.values_of(j), filled[:, column == j])
-            for tree, values in zip(batch, filled, strict=True):
-                codes[column, row] = values
+        codes, missing = self.training.codes.copy(), self.missing
+        for batch, gaps in self._retraced(trees, True):
+            summaries = np.nan_to_num(gaps.summaries[: len(batch)])
+            for slot in np.flatnonzero(~np.isin(missing.columns, self.coding.factors)):
+                own = summaries[..., slot]
+                own[:] = np.searchsorted(self.coding.values_of(missing.columns[slot]), own)
+            for tree, filled in zip(batch, _by_cell(missing, gaps.reached, summaries), strict=True):
+                codes[missing.cell_column, missing.cell_row] = filled
                 yield tree, codes
 
     def training_values(self) -> Floats:
@@ -96,14 +98,15 @@ class Imputer:
 
     def _fill(self, values: Floats, new: Missing | None, codes: Indices | None, seed: int) -> None:
         """The mean or mode of a value's leaves; for a training row, of those reached out of bag, if there are bags."""
-        column, row = _cells(new or self.missing)
+        missing = new or self.missing
+        column, row = missing.cell_column, missing.cell_row
         if not len(row):
             return
         is_factor = np.isin(column, self.coding.factors)
         first_vote = np.append(0, np.cumsum(self.training.n_codes[column] * is_factor))
         total, count, votes = np.zeros(len(row)), np.zeros(len(row)), np.zeros(first_vote[-1], np.int32)
-        for batch, gaps in self._retraced(range(self.sampling.ntree), new, codes, seed):
-            for tree, filled in zip(batch, gaps.filled[:, 1:], strict=False):
+        for batch, gaps in self._retraced(range(self.sampling.ntree), True, new, codes, seed):
+            for tree, filled in zip(batch, _by_cell(missing, gaps.reached, gaps.summaries), strict=False):
                 counts: Bools = ~np.isnan(filled)
                 if not (new or self.sampling.is_everyone):
                     counts &= np.unpackbits(self.trees.in_bag[tree], bitorder="little")[row] == 0
@@ -128,11 +131,10 @@ def _in_new_rows(is_missing: Bools) -> Missing:
     return Missing.of(is_missing, np.arange(is_missing.shape[1], dtype=np.uint32))
 
 
-def _cells(missing: Missing) -> tuple[Ints, Ints]:
-    """The column and row of each missing value, in the order of their numbers."""
-    column, row = np.nonzero(missing.cell)
-    order = np.argsort(missing.cell[column, row])
-    return column[order], row[order]
+def _by_cell(missing: Missing, reached: Array, summaries: Floats) -> Iterator[Floats]:
+    """For each tree, the summary that each missing value meets in its leaf."""
+    slot = np.searchsorted(missing.columns, missing.cell_column)
+    return (own[leaves[missing.cell_row], slot] for own, leaves in zip(summaries, reached, strict=False))
 
 
 def _modes(votes: Array) -> Array:

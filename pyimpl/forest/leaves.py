@@ -4,28 +4,28 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.forest.layout import LEAF, Training
-from pyimpl.forest.logrank import count_deaths
+from pyimpl.forest.logrank import EventTimes, deaths_at, list_event_times
 from pyimpl.jit import step
-from pyimpl.jit.lanes import LANES, splat, store
-
-LEAVES_AT_ONCE = 4
+from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, splat, store
 
 
 @step
-def fill_curve(training: Training, members: Indices, survival: bool, deaths: Indices, curve: Floats) -> None:
+def _jump(training: Training, members: Indices, times: EventTimes, k: int) -> tuple[np.uint32, float]:
+    """The grid point at which event time k takes effect, and its hazard."""
+    at_risk = times.at_risk[np.uint64(k)]
+    return training.grid_slot[members[np.uint32(at_risk - 1)]], deaths_at(times, k) / at_risk
+
+
+@step
+def fill_curve(
+    training: Training, members: Indices, times: EventTimes, n_times: int, survival: bool, curve: Floats
+) -> None:
     """Write the curve on the grid. Up to 2 * LANES items past its end are overwritten too."""
-    count_deaths(training.outcome, members, deaths)
-    value = 1.0 if survival else 0.0
-    filled = 0
-    for from_end in range(len(members)):
-        at_risk = len(members) - from_end
-        i = np.uint64(at_risk - 1)
-        if deaths[i]:
-            slot = training.grid_slot[members[i]]
-            _fill(curve, filled, slot, value)
-            filled = slot
-            hazard = deaths[i] / at_risk
-            value = value * (1 - hazard) if survival else value + hazard
+    value, filled = 1.0 if survival else 0.0, 0
+    for k in range(n_times - 1, -1, -1):
+        slot, hazard = _jump(training, members, times, k)
+        _fill(curve, filled, int(np.int64(slot)), value)
+        value, filled = value * (1 - hazard) if survival else value + hazard, int(np.int64(slot))
     _fill(curve, filled, training.n_times, value)
 
 
@@ -39,29 +39,42 @@ def _fill(curve: Floats, start: int, end: int, value: float) -> None:
             return
 
 
+def mortality_scratch(n_times: int) -> Floats:
+    return aligned_zeros(((n_times + 2) * LANES,))
+
+
 @step
-def fill_mortality(training: Training, nodes: Array, in_bag: Indices, deaths: Indices, curves: Floats) -> None:
-    """Each leaf's cumulative hazard, summed over the grid. `curves` has LEAVES_AT_ONCE padded rows."""
-    waiting = 0
+def fill_mortality(training: Training, nodes: Array, in_bag: Indices, times: EventTimes, steps: Floats) -> None:
+    """Each leaf's cumulative hazard, summed over the grid.
+
+    R's last bit needs each sum taken in order, so the leaves go side by side. `steps` is grid x LANES, and holds a
+    lane's new value wherever it rises.
+    """
+    lane, sums = 0, (training.n_times + 1) * LANES
     for index in range(len(nodes)):
         if nodes[index]["variable"] != LEAF:
             continue
-        members = in_bag[nodes[index]["start"] : nodes[index]["end"]]
-        fill_curve(training, members, False, deaths, curves[waiting])
-        waiting += 1
-        if waiting == LEAVES_AT_ONCE or index == len(nodes) - 1:
-            sums = _sum_rows(curves, training.n_times)
-            while waiting:
+        members, value = in_bag[nodes[index]["start"] : nodes[index]["end"]], 0.0
+        for k in range(list_event_times(training.outcome, members, times) - 1, -1, -1):
+            slot, hazard = _jump(training, members, times, k)
+            value += hazard
+            steps[np.uint64(slot * LANES + lane)] = value
+        lane += 1
+        if lane == LANES or index == len(nodes) - 1:
+            _add_up(steps, training.n_times, sums)
+            while lane:
                 if nodes[index]["variable"] == LEAF:
-                    waiting -= 1
-                    nodes[index]["mortality"] = sums[waiting]
+                    lane -= 1
+                    nodes[index]["mortality"] = steps[sums + lane]
                 index -= 1
 
 
 @step
-def _sum_rows(curves: Floats, n_times: int) -> tuple[float, float, float, float]:
-    """R's last bit needs each sum taken in order. Four of them side by side take no longer than one."""
-    a = b = c = d = 0.0
-    for slot in range(n_times):
-        a, b, c, d = a + curves[0, slot], b + curves[1, slot], c + curves[2, slot], d + curves[3, slot]
-    return a, b, c, d
+def _add_up(steps: Floats, n_times: int, sums: int) -> None:
+    value = total = splat(0.0)
+    for at in range(0, n_times * LANES, LANES):
+        new = load(steps, at)
+        store(steps, at, splat(0.0))
+        value = choose(new > value, new, value)
+        total = total + value
+    store(steps, sums, total)

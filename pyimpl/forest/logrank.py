@@ -1,78 +1,128 @@
 """The log-rank statistic of many splits of one node.
 
-U is the sum of the left members' residuals (event less the node's cumulative hazard), and V is the sum
-over event times of weight * left at risk * right at risk. Residuals and weights are worked out once
-per node, so a split costs no division. No term of V is negative, so V is exactly 0 when it should be.
+U is the left side's events less, at each event time, hazard * left at risk. V is the sum of weight * left at risk *
+right at risk. A split is a bit for each member, so those at risk on its left are a count of bits, and only event times
+cost anything. No term of V is negative, so V is exactly 0 when it should be.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.arrays import Floats, Indices
 from pyimpl.jit import step
-from pyimpl.jit.lanes import choose, splat, store
+from pyimpl.jit.lanes import (
+    LANES,
+    aligned_zeros,
+    as_floats,
+    bit_counts,
+    choose,
+    load,
+    padded,
+    splat,
+    square_roots,
+    store,
+)
+
+MEMBERS_PER_WORD = 32
+INADMISSIBLE = -1.0
+
+
+class EventTimes(NamedTuple):
+    """Those of one node, the latest first."""
+
+    at_risk: Indices
+    later_events: Indices  # with one entry more, for the total
+    outcome: Indices  # by member
+
+    @classmethod
+    def allocate(cls, size: int) -> Self:
+        return cls(*aligned_zeros((3, padded(size)), np.uint32))
 
 
 class NodeTerms(NamedTuple):
-    """Each by position in the node."""
-
-    at_risk: Floats  # 1, 2, 3, ...
-    hazard_unit: Floats
-    weight_unit: Floats
-    deaths: Indices  # the events at a time, on its last member; otherwise 0
-    residual: Floats
+    times: EventTimes
+    sizes: Indices  # the numbers of members and of event times
+    at_risk: Floats  # by event time, as are the next four
+    hazard: Floats
     weight: Floats
+    last_word: Indices  # where the last member at risk is, in `left` and `left_before`
+    last_bits: Indices  # the bits of that word that are at risk
+    events: Indices  # a bit for each member
+    left: Indices  # words x LANES, flat: a bit for each member that the lane's split sends left
+    left_before: Indices  # the same shape: how many the earlier words send left
 
     @classmethod
-    def allocate(cls, size: int) -> "NodeTerms":
-        at_risk = np.arange(1.0, size + 1)
-        weight_unit = 1 / (at_risk * at_risk * np.maximum(at_risk - 1, 1))
-        return cls(at_risk, 1 / at_risk, weight_unit, np.empty(size, np.uint32), np.empty(size), np.empty(size))
+    def allocate(cls, size: int) -> Self:
+        at_risk, hazard, weight = aligned_zeros((3, padded(size)))
+        last_word, last_bits, events, left, left_before = aligned_zeros((5, padded(size)), np.uint32)
+        times, sizes = EventTimes.allocate(size), np.zeros(2, np.uint32)
+        return cls(times, sizes, at_risk, hazard, weight, last_word, last_bits, events, left, left_before)
 
 
 @step
-def count_deaths(outcome: Indices, members: Indices, deaths: Indices) -> None:
-    run = np.uint32(0)
-    current = outcome[members[0]]
-    for i in range(len(members) - 1):
-        following = outcome[members[np.uint64(i + 1)]]
-        run += current & np.uint32(1)
-        deaths[i] = run * np.uint32(following != current)
-        run *= np.uint32(following == current)
-        current = following
-    deaths[len(members) - 1] = run + (current & 1)
+def list_event_times(outcome: Indices, members: Indices, times: EventTimes) -> int:
+    """Returns their number."""
+    count = n_events = last = np.uint64(0)
+    for i in range(len(members)):
+        own = times.outcome[i] = outcome[members[i]]
+        times.at_risk[count], times.later_events[count + np.uint64(1)] = i, n_events
+        count += last & np.uint64(own != last)
+        last = np.uint64(own)
+        n_events += last & np.uint64(1)
+    times.at_risk[count], times.later_events[count + np.uint64(1)] = len(members), n_events
+    return int(np.int64(count + (last & np.uint64(1))))
+
+
+@step
+def deaths_at(times: EventTimes, k: int) -> np.uint32:
+    return np.uint32(times.later_events[np.uint64(k + 1)] - times.later_events[np.uint64(k)])
+
+
+@step
+def count_words(n_members: int) -> int:
+    return (n_members + MEMBERS_PER_WORD - 1) // MEMBERS_PER_WORD
 
 
 @step
 def prepare_terms(outcome: Indices, members: Indices, terms: NodeTerms) -> int:
     """Fill `terms` for a node, and return its number of events."""
-    count_deaths(outcome, members, terms.deaths)
-    hazard, n_events = 0.0, 0
-    for from_end in range(len(members)):
-        i = np.uint64(len(members) - 1 - from_end)
-        deaths = np.float64(terms.deaths[i])
-        event = outcome[members[i]] & 1
-        n_events += event
-        hazard += deaths * terms.hazard_unit[i]
-        terms.residual[i] = event - hazard
-        terms.weight[i] = deaths * (terms.at_risk[i] - deaths) * terms.weight_unit[i]
-    return n_events
+    times = terms.times
+    n_times = list_event_times(outcome, members, times)
+    terms.sizes[0], terms.sizes[1] = len(members), n_times
+    for k in range(0, n_times, LANES):
+        n = load(times.at_risk, k)
+        deaths = load(times.later_events, k + 1) - load(times.later_events, k)
+        at_risk = as_floats(n)
+        hazard = as_floats(deaths) / at_risk
+        weight = hazard * as_floats(n - deaths) / (at_risk * (at_risk - 1))
+        store(terms.at_risk, k, at_risk)
+        store(terms.hazard, k, hazard)
+        store(terms.weight, k, choose(n > 1, weight, splat(0.0)))
+        store(terms.last_word, k, (n - 1 >> 5) * LANES)
+        store(terms.last_bits, k, (splat(np.uint32(2)) << (n - 1 & 31)) - 1)
+    for word in range(count_words(len(members))):
+        first = word * MEMBERS_PER_WORD
+        low, high = load(times.outcome, first) & 1 != 0, load(times.outcome, first + LANES) & 1 != 0
+        terms.events[word] = (low | high << LANES) & ((1 << min(len(members) - first, MEMBERS_PER_WORD)) - 1)
+    return int(np.int64(times.later_events[np.uint64(n_times)]))
 
 
 @step
-def sum_lanes(sides: Array, n_members: int, terms: NodeTerms, u_out: Floats, v_out: Floats) -> None:
-    """U and V of sixteen splits in one pass. Bit k of `sides[i]` says that split k sends member i left."""
-    one = splat(1.0)
-    left = u = v = splat(0.0)
-    for i in range(n_members):
-        left = choose(sides[i], left + one, left)
-        u = choose(sides[i], u + splat(terms.residual[i]), u)
-        v = v + splat(terms.weight[i]) * left * (splat(terms.at_risk[i]) - left)
-    store(u_out, 0, u)
-    store(v_out, 0, v)
-
-
-@step
-def statistic(u: float, v: float) -> float:
-    return abs(u) / np.sqrt(v) if v > 0 else 0.0
+def score_lanes(terms: NodeTerms, min_events: int, scores: Floats, first: int) -> None:
+    """Write the statistics of the sixteen splits in `terms.left`, from `scores[first]` on."""
+    n_left = left_events = splat(np.uint32(0))
+    for word in range(count_words(terms.sizes[0])):
+        bits = load(terms.left, word * LANES)
+        store(terms.left_before, word * LANES, n_left)
+        n_left, left_events = n_left + bit_counts(bits), left_events + bit_counts(bits & terms.events[word])
+    u, v = as_floats(left_events), splat(0.0)
+    for k in range(terms.sizes[1]):
+        at = terms.last_word[k]
+        left = as_floats(load(terms.left_before, at) + bit_counts(load(terms.left, at) & terms.last_bits[k]))
+        u = u - left * terms.hazard[k]
+        v = v + left * terms.weight[k] * (splat(terms.at_risk[k]) - left)
+    statistic = choose(v > 0, square_roots(u * u / v), splat(0.0))
+    right_events = splat(terms.times.later_events[terms.sizes[1]]) - left_events
+    is_admissible = (left_events >= min_events) & (right_events >= min_events)
+    store(scores, first, choose(is_admissible, statistic, splat(INADMISSIBLE)))

@@ -14,6 +14,7 @@ from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.gaps import Missing
 from pyimpl.forest.imputing import Imputer
 from pyimpl.forest.layout import LEAF, Training, Trees
+from pyimpl.forest.logrank import EventTimes
 from pyimpl.forest.planting import Plan, is_usual, plant
 from pyimpl.forest.preparing import check_factors, lay_out, time_grid, without_shortcuts
 from pyimpl.forest.route import Imputed
@@ -36,8 +37,7 @@ class Cohort(NamedTuple):
 
     @classmethod
     def read(cls, X: Any, y: Any, owner: str, impute: bool) -> "Cohort":
-        predictors, outcome = Predictors.of(X, owner), read_outcome(y)
-        values = predictors.read(X)
+        (predictors, values), outcome = Predictors.learn(X, owner), read_outcome(y)
         require_rows("X", values.shape[1], outcome)
         missing: Any = np.isnan(values)
         kept_columns = ~missing.all(axis=1)
@@ -169,8 +169,8 @@ class Forest:
         leaves = np.flatnonzero(self.trees.nodes["variable"] == LEAF)
         require_room(len(leaves), len(self.grid), "Fit fewer trees, or with a smaller ntime.")
         curves = np.empty((len(leaves), padded(len(self.grid))))
-        deaths = np.empty(self.trees.members.shape[1], np.uint32)
-        fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, deaths, curves)
+        times = EventTimes.allocate(self.trees.members.shape[1])
+        fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, times, curves)
         return curves[:, : len(self.grid)].copy()
 
     def node_table(self) -> pd.DataFrame:

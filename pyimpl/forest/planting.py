@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.arrays import Floats, Indices, Ints, copy_records
 from pyimpl.coding import Coding
 from pyimpl.forest.gaps import Donors, Gaps, Missing
 from pyimpl.forest.grow import Nursery, grow_trees
 from pyimpl.forest.layout import LEAF, NODE, Limits, Training, Trees
-from pyimpl.forest.leaves import LEAVES_AT_ONCE
+from pyimpl.forest.leaves import mortality_scratch
 from pyimpl.forest.logrank import NodeTerms
 from pyimpl.forest.route import Imputed, Routes, route, routing_scratch
 from pyimpl.forest.rules import LEVELS_PER_WORD
@@ -22,7 +22,6 @@ from pyimpl.forest.stream import tree_seeds
 from pyimpl.forest.sums import CURVES, add_mortality, mean_mortality
 from pyimpl.forest.urn import Weights
 from pyimpl.forest.variants import LOGRANK, Variant, grow_variants
-from pyimpl.jit.lanes import padded
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BATCH = 2**17
@@ -70,7 +69,7 @@ class _Planting:
         n, ntree = len(training.time), sampling.ntree
         self.training, self.limits, self.sampling, self.n_threads = training, limits, sampling, n_threads
         self.sample_seeds, self.split_seeds, _ = tree_seeds(seed, ntree)
-        work = max(n, sampling.size, sampling.weights.n_copies, missing.cell.size // _CELLS_PER_ROW)
+        work = max(n, sampling.size, sampling.weights.n_copies, n * len(missing.columns) // _CELLS_PER_ROW)
         self.largest_batch = min(ntree, max(1, _ROWS_PER_BATCH // work))
         self.imputed = Imputed.allocate(missing.rows, ntree, sampling.size) if len(missing.rows) else None
         self.members = np.empty((ntree, sampling.size), np.uint32)
@@ -89,7 +88,7 @@ class _Planting:
             nodes=np.empty(self.largest_batch * 2 * size, NODE),
             level_sets=np.empty(self.largest_batch * size * words, np.uint32),
             waiting=np.empty(size, np.uint32),
-            curves=np.zeros((LEAVES_AT_ONCE, padded(training.n_times))),
+            steps=mortality_scratch(training.n_times),
         )
         scratch = routing_scratch(len(training.time))
         extra = None if is_usual(self.plan, self.missing) else self._scratch_for_variants()
@@ -130,13 +129,13 @@ class _Planting:
         if batch.stop == self.sampling.ntree:
             self.last_stream = search.stream.copy()
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
-        nodes = _bytes(nursery.nodes[: roots[-1]]).copy().view(NODE)
+        nodes = copy_records(nursery.nodes[: roots[-1]])
         return Trees(nodes, roots, nursery.level_sets[:n_words].copy(), members, self.in_bag[batch])
 
     def _require_donors(self, drawn: Indices) -> None:
         columns = self.missing.columns
         for rows in drawn if len(columns) else ():
-            if all(self.missing.cell[column, rows].all() for column in columns):
+            if all(np.all(self.training.codes[column, rows] == self.training.n_codes[column]) for column in columns):
                 names = [self.coding.predictors[column].name for column in columns]
                 raise ValueError(
                     f"A tree's sample has no value at all of {names}. R would discard the tree, which is not "
@@ -145,8 +144,8 @@ class _Planting:
 
     def _scratch_for_variants(self) -> tuple[Variant, Donors, Gaps]:
         size, n = self.sampling.size, len(self.training.time)
-        donors = Donors.allocate(self.training, self.coding, size, n)
-        gaps = Gaps.allocate(self.missing, donors.codes, size, self.largest_batch)
+        donors = Donors.allocate(self.training, self.coding, self.missing, size, n)
+        gaps = Gaps.allocate(self.missing, donors.codes, True, size, self.largest_batch)
         return Variant.allocate(self.plan.rule, self.plan.variable_weights, size, n), donors, gaps
 
     def _add_in_turn(self, batch: slice, trees: Trees, routes: Routes) -> None:
@@ -165,14 +164,9 @@ class _Planting:
                 nodes["rule"][(nodes["variable"] != LEAF) & self.training.by_levels[nodes["variable"]]] += n_words
                 n_words += len(level_sets)
         return Trees(
-            nodes=np.concatenate([_bytes(batch.nodes) for batch in batches]).view(NODE),
+            nodes=copy_records(*(batch.nodes for batch in batches)),
             roots=np.cumsum(np.concatenate([[0], *(np.diff(batch.roots) for batch in batches)])),
             level_sets=np.concatenate([batch.level_sets for batch in batches]),
             members=self.members,
             in_bag=self.in_bag,
         )
-
-
-def _bytes(nodes: Array) -> Array:
-    """numpy copies records a field at a time, and bytes all at once."""
-    return nodes.view(np.uint8)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices
 from pyimpl.forest.layout import LEAF, Trees
-from pyimpl.forest.rules import partition
+from pyimpl.forest.rules import split_rows
 from pyimpl.forest.sampling import is_in_bag
 from pyimpl.jit import kernel, step
 
@@ -78,7 +78,7 @@ def _descend(
         if node["variable"] != LEAF:
             variable = np.uint32(node["variable"])
             column = codes[variable][first_row:]
-            middle = start + partition(here, column, by_levels[variable], node["rule"], level_sets, spare)
+            middle = start + split_rows(here, column, by_levels[variable], node["rule"], level_sets, spare)
             if middle == start:
                 index = node["right"]
                 continue

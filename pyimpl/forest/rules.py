@@ -1,9 +1,13 @@
 """What a split does to rows."""
 
+from typing import Any
+
 import numpy as np
 
 from pyimpl.arrays import Indices
 from pyimpl.jit import step
+from pyimpl.jit.lanes import splat
+from pyimpl.jit.partition import partition
 
 LEVELS_PER_WORD = 32
 
@@ -30,6 +34,14 @@ def holds(word: np.uint32, level: np.uint32) -> bool:
 
 
 @step
+def lanes_in_set(levels: Any, words: Indices) -> int:
+    found = 0
+    for word in range(len(words)):
+        found |= (levels >> 5 == word) & (splat(words[word]) >> (levels & 31) & 1 != 0)
+    return found
+
+
+@step
 def goes_left(code: np.uint32, by_levels: bool, rule: np.uint32, level_sets: Indices) -> bool:
     if by_levels:
         return holds(level_sets[np.uint32(rule + word_of(code))], code)
@@ -37,16 +49,15 @@ def goes_left(code: np.uint32, by_levels: bool, rule: np.uint32, level_sets: Ind
 
 
 @step
-def partition(
+def _sides(row: np.uint32, split: tuple[Indices, bool, np.uint32, Indices]) -> tuple[bool, bool]:
+    column, by_levels, rule, level_sets = split
+    left = goes_left(column[row], by_levels, rule, level_sets)
+    return left, not left
+
+
+@step
+def split_rows(
     rows: Indices, column: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
 ) -> int:
-    """Move the rows that go left to the front, keeping both sides in order. Returns their number."""
-    n_left = np.uint64(0)
-    for i in range(len(rows)):
-        # Writing to both sides costs less than a branch that cannot be predicted.
-        row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
-        n_left += np.uint64(goes_left(column[row], by_levels, rule, level_sets))
-    right = rows[np.int64(n_left) :]
-    for i in range(len(right)):
-        right[i] = spare[i]
-    return len(rows) - len(right)
+    """Move the rows that go left to the front, and return their number."""
+    return partition(rows, spare, _sides, (column, by_levels, rule, level_sets))[0]

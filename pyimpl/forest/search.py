@@ -4,24 +4,25 @@ No draw depends on a statistic, so all of a node's candidates are drawn first an
 sixteen at a time, whichever predictors they belong to.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
 from pyimpl.forest.layout import EPSILON, Limits, Training
-from pyimpl.forest.logrank import NodeTerms, statistic, sum_lanes
-from pyimpl.forest.rules import goes_left, holds, level_set_words, word_of
+from pyimpl.forest.logrank import INADMISSIBLE, MEMBERS_PER_WORD, NodeTerms, count_words, score_lanes
+from pyimpl.forest.rules import lanes_in_set, level_set_words
 from pyimpl.forest.stream import STREAM_SIZE, take
 from pyimpl.forest.sweep import FEWEST_CUTS, Sweep, prepare_sweep, shortlist_cuts
 from pyimpl.jit import step
+from pyimpl.jit.bits import count_bits, lowest_bit
 from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
-from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, padded
+from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, aligned_zeros, choose, first_lanes, largest, load, padded, splat
 
 NO_SPLIT = -1
 NEVER = 2**62
-_INADMISSIBLE = -1.0
 
 
 class Search(NamedTuple):
@@ -33,22 +34,19 @@ class Search(NamedTuple):
     flags: Array
     distinct: Indices
     spare: Indices
-    sides: Array
     packed: Indices  # the members' two-valued predictors
     variable: Indices  # per turn
     gathered: Indices  # per turn: the members' codes
     turn: Indices  # per candidate, as are the rest
     rule: Indices
     level_sets: Indices
-    u: Floats
-    v: Floats
     score: Floats
     sweep: Sweep
 
     @classmethod
     def allocate(cls, training: Training, limits: Limits, size: int, words: int) -> "Search":
         def indices(*shape: int) -> Indices:
-            return np.zeros(shape, np.uint32)
+            return aligned_zeros(shape, np.uint32)
 
         p, n_codes = len(training.codes), int(training.n_codes.max())
         per_turn = min(limits.nsplit or size, size)
@@ -57,19 +55,16 @@ class Search(NamedTuple):
             stream=np.empty(STREAM_SIZE, np.int64),
             constant_from=np.empty(p, np.int64),
             eligible=indices(p),
-            flags=np.zeros((2, padded(n_codes)), np.uint8),
+            flags=aligned_zeros((2, padded(n_codes)), np.uint8),
             distinct=indices(padded(size)),
-            spare=indices(size),
-            sides=np.zeros(padded(size), np.uint16),
+            spare=indices(padded(size)),
             packed=indices(padded(size)),
             variable=indices(limits.mtry),
             gathered=indices(limits.mtry, padded(size)),
             turn=indices(candidates),
             rule=indices(candidates),
             level_sets=indices(min(limits.mtry, int(training.by_levels.sum())) * per_turn * words),
-            u=np.empty(LANES),
-            v=np.empty(LANES),
-            score=np.empty(candidates),
+            score=aligned_zeros((candidates,)),
             sweep=Sweep.allocate(size, n_codes),
         )
 
@@ -80,22 +75,19 @@ def find_split(
 ) -> int:
     """The winning candidate, or NO_SPLIT."""
     count = _draw_candidates(training, limits, members, depth, terms, search)
-    score_candidates(training, limits, members, 0, count, terms, search)
+    score_candidates(training, limits, 0, count, terms, search)
     return winning_candidate(search.score, search.turn, count)
 
 
 @step
 def score_candidates(
-    training: Training, limits: Limits, members: Indices, start: int, end: int, terms: NodeTerms, search: Search
+    training: Training, limits: Limits, start: int, end: int, terms: NodeTerms, search: Search
 ) -> None:
+    """Up to LANES scores past the `end` are overwritten too."""
     for first in range(start, end, LANES):
-        used = min(LANES, end - first)
-        _mark_sides(training, len(members), first, used, search)
-        sum_lanes(search.sides, len(members), terms, search.u, search.v)
-        for lane in range(used):
-            search.score[first + lane] = statistic(search.u[lane], search.v[lane])
-            if limits.min_events and _fewer_events(training, members, search.sides, lane) < limits.min_events:
-                search.score[first + lane] = _INADMISSIBLE
+        for lane in range(min(LANES, end - first)):
+            _mark_left(training, np.uint64(first + lane), count_words(terms.sizes[0]), search, terms.left[lane:])
+        score_lanes(terms, limits.min_events, search.score, first)
 
 
 @step
@@ -119,29 +111,27 @@ def _draw_candidates(
     varying = gather_packed(training.packed, members, search.packed) if len(training.packed) else np.uint32(0)
     for drawn in range(min(limits.mtry, n_eligible)):
         variable = take(search.stream, search.eligible, n_eligible - drawn)
-        bit = training.packed_bit[variable]
-        n_values = 0 if bit else _gather(training, variable, members, search.gathered[turn], search)
-        values = search.distinct[:n_values]
+        bit, n_codes, gathered = training.packed_bit[variable], training.n_codes[variable], search.gathered[turn]
+        n_values = 0 if bit else _gather(training.codes[variable], n_codes, members, gathered, search)
+        values, rules = search.distinct[:n_values], search.rule[count:]
         if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
             continue
         if bit:
             search.rule[count], added = 0, 1
         elif training.by_levels[variable]:
-            words = level_set_words(training.n_codes[variable])
-            sets = search.level_sets[words_used:]
+            words, sets = level_set_words(n_codes), search.level_sets[words_used:]
             added = propose_level_sets(search.stream, values, len(members), limits.nsplit, words, sets, search.spare)
             for i in range(added):
                 search.rule[count + i] = words_used
                 words_used += words
         elif limits.nsplit == 0 and len(values) > FEWEST_CUTS:
             if not ready_to_sweep:
-                prepare_sweep(training.outcome, members, terms, search.sweep)
+                prepare_sweep(terms, search.sweep)
                 ready_to_sweep = True
-            codes = search.gathered[turn][: len(members)]
-            added = shortlist_cuts(values, codes, terms, limits.min_events, search.sweep, search.rule[count:])
+            added = shortlist_cuts(values, gathered[: len(members)], limits.min_events, search.sweep, rules)
         else:
-            added = propose_cuts(search.stream, values, limits.nsplit, search.rule[count:], search.spare)
+            added = propose_cuts(search.stream, values, limits.nsplit, rules, search.spare)
         for i in range(added):
             search.turn[np.uint64(count + i)] = turn
         search.variable[turn] = variable
@@ -151,53 +141,50 @@ def _draw_candidates(
 
 
 @step
-def _gather(training: Training, variable: np.uint32, members: Indices, gathered: Indices, search: Search) -> int:
-    column, n_codes = training.codes[variable], training.n_codes[variable]
+def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, search: Search) -> int:
     if n_codes <= FLAGS_PER_WORD:
         return gather_few(column, members, gathered, search.distinct)
     return gather_many(column, n_codes, members, gathered, search.distinct, search.flags)
 
 
 @step
-def _mark_sides(training: Training, n_members: int, first: int, used: int, search: Search) -> None:
-    sides = search.sides
-    whole_vectors = (n_members + 63) // 64 * 64  # spares the vectorised loops a slow remainder
-    for i in range(whole_vectors):
-        sides[i] = 0
-    for lane in range(used):
-        turn, rule, bit = search.turn[first + lane], search.rule[first + lane], np.uint16(1 << lane)
-        codes = search.gathered[turn]
-        packed_bit = training.packed_bit[search.variable[turn]]
-        if packed_bit:
-            for i in range(whole_vectors):
-                sides[i] |= bit * np.uint16(np.uint32(search.packed[i] & packed_bit) == 0)
-        elif training.by_levels[search.variable[turn]]:
-            for word in range(level_set_words(training.n_codes[search.variable[turn]])):
-                levels, own = search.level_sets[rule + word], np.uint32(word)
-                for i in range(whole_vectors):
-                    sides[i] |= bit * np.uint16((word_of(codes[i]) == own) & holds(levels, codes[i]))
-        else:
-            for i in range(whole_vectors):
-                sides[i] |= bit * np.uint16(goes_left(codes[i], False, rule, search.level_sets))
+def _mark_left(training: Training, candidate: np.uint64, n_words: int, search: Search, left: Indices) -> None:
+    """Write a bit for each member that goes left, in every sixteenth word of `left`. Bits past the last are junk."""
+    turn, rule = search.turn[candidate], search.rule[candidate]
+    variable = search.variable[turn]
+    codes, packed_bit = search.gathered[turn], training.packed_bit[variable]
+    if packed_bit:
+        _mark_words(search.packed, n_words, _lacking, packed_bit, left)
+    elif training.by_levels[variable]:
+        levels = search.level_sets[rule : rule + level_set_words(training.n_codes[variable])]
+        _mark_words(codes, n_words, lanes_in_set, levels, left)
+    else:
+        _mark_words(codes, n_words, _at_most, rule, left)
 
 
 @step
-def _fewer_events(training: Training, members: Indices, sides: Array, lane: int) -> int:
-    """The events in whichever daughter has fewer."""
-    total = left = 0
-    for i in range(len(members)):
-        event = training.outcome[members[i]] & 1
-        total += event
-        left += event & (sides[i] >> lane)
-    return min(left, total - left)
+def _lacking(packed: Any, bit: np.uint32) -> Any:
+    return packed & bit == 0
+
+
+@step
+def _at_most(codes: Any, cut: np.uint32) -> Any:
+    return codes <= cut
+
+
+@step
+def _mark_words(codes: Indices, n_words: int, go_left: Callable[[Any, Any], int], rule: Any, left: Indices) -> None:
+    for word in range(n_words):
+        low, high = load(codes, word * MEMBERS_PER_WORD), load(codes, word * MEMBERS_PER_WORD + LANES)
+        left[np.uint64(word * LANES)] = go_left(low, rule) | go_left(high, rule) << LANES
 
 
 @step
 def winning_candidate(score: Floats, turn: Indices, count: int) -> int:
     """A later candidate must lead by more than EPSILON: first within its predictor, then across them."""
-    winner, best = NO_SPLIT, _INADMISSIBLE
-    leader = 0
-    for candidate in range(count):
+    winner = _clear_winner(score, count)
+    best, leader = INADMISSIBLE, 0
+    for candidate in range(count if winner == NO_SPLIT else 0):
         if score[candidate] - score[leader] > EPSILON:
             leader = candidate
         if candidate + 1 == count or turn[candidate + 1] != turn[candidate]:
@@ -205,3 +192,16 @@ def winning_candidate(score: Floats, turn: Indices, count: int) -> int:
                 winner, best = leader, score[leader]
             leader = candidate + 1
     return winner
+
+
+@step
+def _clear_winner(score: Floats, count: int) -> int:
+    """The candidate that leads all others, if one does. Finding it takes no branch that could be mispredicted."""
+    top = splat(0.0)
+    for first in range(0, count, LANES):
+        top = choose((load(score, first) > top) & first_lanes(count - first), load(score, first), top)
+    needed, n_near, winner = largest(top) - 2 * EPSILON, 0, NO_SPLIT
+    for first in range(0, count, LANES):
+        near = (load(score, first) >= needed) & first_lanes(count - first)
+        n_near, winner = n_near + count_bits(near), first + lowest_bit(near) if near else winner
+    return winner if n_near == 1 else NO_SPLIT

@@ -3,10 +3,11 @@
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.jit import kernel, step
+from pyimpl.jit import kernel, routine, step
 
 _SEED_MODULUS = 714025
 _MODULUS = 2**31 - 1
+_MULTIPLIER = 16807
 _LARGEST_UNIFORM = np.float32(1 - 1.2e-7)
 
 # A stream is an int64 array: the shuffle table, then these two.
@@ -38,10 +39,14 @@ def _fill_seeds(seed: int, seeds: Ints) -> None:
 
 
 @step
+def _fold(number: int) -> int:
+    """A smaller number with the same remainder. Twice over gives the remainder itself."""
+    return (number & _MODULUS) + (number >> 31)
+
+
+@step
 def _advance(state: int) -> int:
-    product = 16807 * state
-    folded = (product & _MODULUS) + (product >> 31)
-    return (folded & _MODULUS) + (folded >> 31)
+    return _fold(_fold(_MULTIPLIER * state))
 
 
 @step
@@ -62,6 +67,16 @@ def uniform(stream: Ints) -> float:
     stream[slot] = stream[_STATE] = state
     stream[_OUTPUT] = output
     return np.float64(min(np.float32(output * (1.0 / _MODULUS)), _LARGEST_UNIFORM))  # R rounds to float32
+
+
+@routine
+def skip(stream: Ints, count: int) -> None:
+    """As `count` calls of `uniform`. Each state is folded only once before the next is worked out."""
+    state, output = stream[_STATE], stream[_OUTPUT]
+    for _ in range(count):
+        state, slot = _fold(_MULTIPLIER * state), np.uint32(output >> 26)
+        output, stream[slot] = stream[slot], _fold(state)
+    stream[_STATE], stream[_OUTPUT] = _fold(state), output
 
 
 @step

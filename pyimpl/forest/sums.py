@@ -7,6 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.leaves import fill_curve
+from pyimpl.forest.logrank import EventTimes, list_event_times
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.sampling import is_in_bag
 from pyimpl.jit import kernel, step
@@ -23,11 +24,12 @@ class LeafTable(NamedTuple):
     """What the leaves reached in some groups of trees add to the totals."""
 
     is_survival: Bools  # for each curve wanted
-    values: Floats  # leaves x columns. Row 0 is zeros, for a tree that adds nothing, and the end is spare
+    width: int
+    values: Floats  # leaves x width, flat. Row 0 is zeros, for a tree that adds nothing, and the end is spare
     starts: Indices  # groups x rows x GROUP: where in `values` each row's leaf starts
     left_out: Floats  # the same shape: 1 if the tree left the row out of its bag
     start_of_node: Indices
-    deaths: Indices
+    times: EventTimes
 
 
 @kernel
@@ -71,7 +73,7 @@ def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTabl
                 left_out[row] = not is_in_bag(in_bag, routes.first_row + row)
     for tile in range(len(totals)):
         for group in range((n_trees + GROUP - 1) // GROUP):
-            _add_group(table.values[0, tile * LANES :], table.starts[group], table.left_out[group], totals[tile])
+            _add_group(table.values[tile * LANES :], table.starts[group], table.left_out[group], totals[tile])
 
 
 @step
@@ -84,13 +86,14 @@ def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, t
     start_of[0] = 0
     for index in range(len(nodes)):
         if start_of[index + 1]:
-            leaf, values = nodes[index], table.values[used]
+            leaf, values = nodes[index], table.values[used * table.width :]
             values[N_TREES], values[MORTALITY] = 1.0, leaf["mortality"]
             members = trees.members[tree][leaf["start"] : leaf["end"]]
+            n_times = list_event_times(training.outcome, members, table.times)
             for curve in range(len(table.is_survival)):
                 start = CURVES + curve * training.n_times
-                fill_curve(training, members, table.is_survival[curve], table.deaths, values[start:])
-            start_of[index + 1] = used * len(values)
+                fill_curve(training, members, table.times, n_times, table.is_survival[curve], values[start:])
+            start_of[index + 1] = used * table.width
             used += 1
     return used
 
@@ -114,9 +117,10 @@ def _add_group(values: Floats, starts: Indices, left_out: Floats, totals: Floats
 
 @kernel
 def fill_leaf_curves(
-    training: Training, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, deaths: Indices, curves: Floats
+    training: Training, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, times: EventTimes, curves: Floats
 ) -> None:
     """One padded row of `curves` for each of the `leaves`."""
     for i in range(len(leaves)):
         leaf = trees.nodes[leaves[i]]
-        fill_curve(training, trees.members[tree_of[i]][leaf["start"] : leaf["end"]], survival, deaths, curves[i])
+        members = trees.members[tree_of[i]][leaf["start"] : leaf["end"]]
+        fill_curve(training, members, times, list_event_times(training.outcome, members, times), survival, curves[i])

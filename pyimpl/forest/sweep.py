@@ -21,6 +21,7 @@ _NONE = np.uint32(2**32 - 1)
 class Sweep(NamedTuple):
     event: Indices  # by position
     group: Indices  # by position: how many event times come later. Members of a group share their tail
+    residual: Floats  # by position: the event less the node's cumulative hazard, which sum to U
     tail: Floats  # by position: the sum of the weights from there on
     all_pairs: Floats  # by position: what the member's pairs with all others give
     first_with: Indices  # by code: the head of a list of positions
@@ -31,30 +32,26 @@ class Sweep(NamedTuple):
     @classmethod
     def allocate(cls, size: int, n_codes: int) -> "Sweep":
         event, group, next_with = np.empty((3, size), np.uint32)
-        tail, all_pairs, ceiling = np.empty((3, size))
+        residual, tail, all_pairs, ceiling = np.empty((4, size))
         first_with = np.empty(n_codes, np.uint32)
-        return cls(event, group, tail, all_pairs, first_with, next_with, np.empty(6 * size), ceiling)
+        return cls(event, group, residual, tail, all_pairs, first_with, next_with, np.empty(6 * size), ceiling)
 
 
 @step
-def prepare_sweep(outcome: Indices, members: Indices, terms: NodeTerms, sweep: Sweep) -> None:
-    n_members, group = len(members), 0
-    for i in range(n_members):
-        sweep.event[i] = outcome[members[i]] & 1
-        sweep.group[i] = group
-        group += terms.weight[i] > 0
-    tail = later_tails = 0.0
+def prepare_sweep(terms: NodeTerms, sweep: Sweep) -> None:
+    n_members, n_times = terms.sizes[0], np.int64(terms.sizes[1])
+    hazard = tail = later_tails = 0.0
     for i in range(n_members - 1, -1, -1):
-        tail += terms.weight[i]
-        sweep.tail[i] = tail
-        sweep.all_pairs[i] = i * tail + later_tails
+        if n_times and terms.times.at_risk[n_times - 1] > i:
+            n_times -= 1
+            hazard, tail = hazard + terms.hazard[n_times], tail + terms.weight[n_times]
+        sweep.event[i], sweep.group[i], sweep.tail[i] = terms.times.outcome[i] & 1, n_times, tail
+        sweep.residual[i], sweep.all_pairs[i] = sweep.event[i] - hazard, i * tail + later_tails
         later_tails += tail
 
 
 @step
-def shortlist_cuts(
-    values: Indices, codes: Indices, terms: NodeTerms, min_events: int, sweep: Sweep, cuts: Indices
-) -> int:
+def shortlist_cuts(values: Indices, codes: Indices, min_events: int, sweep: Sweep, cuts: Indices) -> int:
     """Write those of `values` that might be the best cut of the members' `codes`, and return how many."""
     n_members = len(codes)
     _link_by_code(values, codes, sweep)
@@ -72,7 +69,7 @@ def shortlist_cuts(
     for cut in range(len(values) - 1):
         i = sweep.first_with[values[cut]]
         while i != _NONE:
-            u += terms.residual[i]
+            u += sweep.residual[i]
             v += sweep.all_pairs[i] - 2 * _cross(sweep.crossed, n_leaves, sweep.group[i], sweep.tail[i])
             left_events += sweep.event[i]
             i = sweep.next_with[i]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.gaps import Donors, Gaps, divide, enter, leave
+from pyimpl.forest.gaps import Donors, Gaps, divide, find_lacked_by_all, has_bit, pass_through, survey
 from pyimpl.forest.grow import Nursery, record_split, time_variance
 from pyimpl.forest.layout import EPSILON, LEAF, Limits, Training
 from pyimpl.forest.leaves import fill_mortality
@@ -67,6 +67,9 @@ def grow_variants(
     words_used, by_levels, level_sets = 0, training.by_levels, nursery.level_sets
     for tree in range(len(seeds)):
         restart(search.stream, seeds[tree])
+        find_lacked_by_all(donors.lacking, drawn[tree], donors.not_in_tree)
+        for variable in range(len(search.constant_from)):
+            search.constant_from[variable] = -1 if has_bit(donors.not_in_tree, variable) else NEVER
         nodes = nursery.nodes[roots[tree] :]
         index = n_waiting = start = depth = 0
         end = in_bag.shape[1]
@@ -74,14 +77,12 @@ def grow_variants(
             node, members, as_drawn = nodes[index], in_bag[tree][start:end], drawn[tree][start:end]
             node["start"], node["end"], node["depth"] = start, end, depth
             node["variable"], node["rule"], node["right"] = LEAF, 0, 0
-            enter(gaps, tree, nodes, index, as_drawn, donors)
-            for variable in range(len(donors.in_tree) if index == 0 else 0):
-                search.constant_from[variable] = NEVER if donors.in_tree[variable] else -1
             if len(members) >= 2 * limits.nodesize and depth < limits.nodedepth and _can_split(training, as_drawn):
                 winner = _find_split(training, limits, members, as_drawn, depth, terms, search, variant)
                 if winner != NO_SPLIT:
                     words_used = record_split(training, search, winner, node, level_sets, words_used)
-            leave(gaps, tree, nodes, index, as_drawn, donors, by_levels, level_sets)
+            survey(donors, nodes, index, as_drawn, by_levels, level_sets)
+            pass_through(gaps, tree, nodes, index, as_drawn, donors, by_levels, level_sets)
             if node["variable"] != LEAF:
                 divide(as_drawn, donors.codes, nodes, index, by_levels, level_sets, donors.spare)
                 end = start + divide(members, donors.codes, nodes, index, by_levels, level_sets, donors.spare)
@@ -96,7 +97,7 @@ def grow_variants(
             else:
                 break
             index += 1
-        fill_mortality(training, nodes[: index + 1], in_bag[tree], terms.deaths, nursery.curves)
+        fill_mortality(training, nodes[: index + 1], in_bag[tree], terms.times, nursery.steps)
         roots[tree + 1] = roots[tree] + index + 1
     return words_used
 
@@ -199,7 +200,7 @@ def _score_by_logrank(
 ) -> None:
     if first < end:
         prepare_terms(training.outcome, members, terms)
-        score_candidates(training, limits, members, first, end, terms, search)
+        score_candidates(training, limits, first, end, terms, search)
 
 
 @step

@@ -4,9 +4,11 @@ import numpy as np
 
 from pyimpl.arrays import Array, Indices
 from pyimpl.jit import step
-from pyimpl.jit.lanes import FLAGS_PER_WORD, count_bits, lowest_bit, take_flags
+from pyimpl.jit.bits import count_bits, lowest_bit
+from pyimpl.jit.lanes import FLAGS_PER_WORD, take_flags
 
 _ONE = np.uint64(1)
+_CODES_PER_MEMBER = 32
 
 
 @step
@@ -26,7 +28,7 @@ def gather_few(column: Indices, members: Indices, gathered: Indices, distinct: I
     for i in range(len(members)):
         code = gathered[i] = column[members[i]]
         present |= _ONE << np.uint64(code)
-    return append_bits(present, 0, distinct, 0)
+    return _append_bits(present, 0, distinct, 0)
 
 
 @step
@@ -35,24 +37,28 @@ def gather_many(
 ) -> int:
     """Copy the members' codes to `gathered`, list each once in `distinct`, and return how many there are.
 
-    One row of `flags` marks codes and the other blocks of 64 codes, so a small node skips empty blocks.
+    One row of `flags` marks codes. In a small node the other marks blocks of 64 codes, so that empty ones are skipped.
     """
     seen, seen_blocks = flags[0], flags[1]
+    is_sparse, count = len(members) * _CODES_PER_MEMBER < n_codes, 0
     for i in range(len(members)):
         code = gathered[i] = column[members[i]]
-        seen[code] = seen_blocks[np.uint32(code >> 6)] = 1
-    count = 0
-    for first_block in range(0, n_codes // FLAGS_PER_WORD + 1, FLAGS_PER_WORD):
-        blocks = take_flags(seen_blocks, first_block)
+        seen[code] = 1
+        if is_sparse:
+            seen_blocks[np.uint32(code >> 6)] = 1
+    n_blocks = (n_codes + FLAGS_PER_WORD - 1) // FLAGS_PER_WORD
+    for first_block in range(0, n_blocks, FLAGS_PER_WORD):
+        every_block = ~np.uint64(0) >> np.uint64(max(first_block + FLAGS_PER_WORD - n_blocks, 0))
+        blocks = take_flags(seen_blocks, first_block) if is_sparse else every_block
         while blocks:
             first_code = (first_block + lowest_bit(blocks)) * FLAGS_PER_WORD
-            count = append_bits(take_flags(seen, first_code), first_code, distinct, count)
+            count = _append_bits(take_flags(seen, first_code), first_code, distinct, count)
             blocks &= blocks - _ONE
     return count
 
 
 @step
-def append_bits(word: np.uint64, first_code: int, distinct: Indices, count: int) -> int:
+def _append_bits(word: np.uint64, first_code: int, distinct: Indices, count: int) -> int:
     end: int = count + count_bits(word)
     while word:
         for i in range(4):  # overshooting is cheaper than finding out when to stop

@@ -1,23 +1,31 @@
-"""Sixteen float64 lanes as one numba value, and a few operations on bits.
+"""Sixteen numbers as one numba value.
 
-numba vectorises only simple loops by itself. LLVM maps these operations to whatever vector
-registers the processor has. Nothing here checks bounds: callers pad their arrays with `padded`.
+numba vectorises only simple loops by itself, and on short ones most of its time goes to the remainder. LLVM maps these
+operations to whatever vector registers the processor has. A set of lanes is an integer, with bit k for lane k: that is
+what a comparison gives. Loads and stores touch all the lanes, so callers pad their arrays with `padded`.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from pyimpl.arrays import Array
+from pyimpl.jit.bits import intrinsic
 
 LANES = 16
 FLAGS_PER_WORD = 64
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-
-intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+_CACHE_LINE = 64
+_INT = ir.IntType(32)
+_WORD = ir.IntType(64)
+_SET = ir.VectorType(ir.IntType(1), LANES)
 
 
 def padded(length: int) -> int:
@@ -25,23 +33,46 @@ def padded(length: int) -> int:
     return (length // FLAGS_PER_WORD + 2) * FLAGS_PER_WORD
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+    """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
+    values = np.zeros(math.prod(shape) + _CACHE_LINE, dtype)
+    skip = -values.ctypes.data % _CACHE_LINE // values.itemsize
+    return values[skip : skip + math.prod(shape)].reshape(shape)
 
 
-_lanes = _LanesType("Lanes")
+class _Lanes(types.Type):  # type: ignore[misc]
+    """Of float64 or of an unsigned integer."""
+
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(f"Lanes({dtype})")
+        self.dtype, self.is_float = dtype, dtype == types.float64
+        self.vector = ir.VectorType(ir.DoubleType() if self.is_float else ir.IntType(dtype.bitwidth), LANES)
+        self.suffix = f"v{LANES}{'f' if self.is_float else 'i'}{dtype.bitwidth}"
 
 
-@register_model(_LanesType)
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), arguments)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
     """The address of array[start], those being the first two arguments."""
+    assert signature.args[0].layout == "C"
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    for offset in (0, vector.count - 1) if context.enable_boundscheck else ():
+        cgutils.do_boundscheck(context, builder, builder.add(arguments[1], _WORD(offset)), array.nitems)
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
 
 
 @intrinsic
@@ -49,53 +80,117 @@ def splat(_: Any, number: Any) -> Any:
     """`number` in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _spread(builder, arguments[0])
 
-    return _lanes(types.float64), generate
+    return _Lanes(number)(number), generate
+
+
+@intrinsic
+def first_lanes(_: Any, count: Any) -> Any:
+    """The set of the first `count` lanes, or of all. `count` must not be negative."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = _call(builder, "umin.i64", _WORD, arguments[0], _WORD(LANES))
+        return builder.sub(builder.shl(_WORD(1), count), _WORD(1))
+
+    return types.int64(types.int64), generate
 
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, _VECTOR), align=8)
+    lanes = _Lanes(array.dtype)
 
-    return _lanes(array, types.intp), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, lanes.vector), align=1)
+
+    return lanes(array, types.intp), generate
 
 
 @intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, _VECTOR), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=1)
 
-    return types.none(array, types.intp, _lanes), generate
+    return types.none(array, types.intp, _Lanes(array.dtype)), generate
 
 
 @intrinsic
-def choose(_: Any, bits: Any, where_set: Any, elsewhere: Any) -> Any:
-    """Lane k comes from `where_set` if bit k of `bits` is set."""
+def choose(_: Any, chosen: Any, there: Any, elsewhere: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.bitcast(builder.trunc(arguments[0], ir.IntType(LANES)), _SET), *arguments[1:])
+
+    return there(types.int64, there, there), generate
+
+
+@intrinsic
+def as_floats(_: Any, lanes: Any) -> Any:
+    """Of integers below 2**31."""
+    floats = _Lanes(types.float64)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), LANES))
-        return builder.select(mask, arguments[1], arguments[2])
+        return builder.sitofp(arguments[0], floats.vector)
 
-    return _lanes(types.uint16, _lanes, _lanes), generate
+    return floats(_Lanes(types.uint32)), generate
 
 
-def _define_operator(function: Any, instruction: str) -> None:
+def _function_of_lanes(name: str, gives_one_number: bool = False) -> Callable[..., Any]:
+    def typed(_: Any, lanes: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            result = context.get_value_type(signature.return_type)
+            return _call(builder, f"{name}.{lanes.suffix}", result, arguments[0])
+
+        return (lanes.dtype if gives_one_number else lanes)(lanes), generate
+
+    return intrinsic(typed)
+
+
+bit_counts = _function_of_lanes("ctpop")
+square_roots = _function_of_lanes("sqrt")
+largest = _function_of_lanes("vector.reduce.fmax", gives_one_number=True)
+
+
+def _define_operator(function: Any, emit: Callable[..., Any], gives_set: bool = False) -> None:
+    """Between lanes, and either lanes of the same type or one number."""
+
     def result_type(left: Any, right: Any) -> Any:
-        return _lanes if left == right == _lanes else None
+        if isinstance(left, _Lanes) and (left == right or isinstance(right, types.Number)):
+            return types.int64 if gives_set else left
+        return None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments, flags=["contract"])  # a * b + c may be fused
+        (lanes, other), (left, right) = signature.args, arguments
+        if other != lanes:
+            right = _spread(builder, context.cast(builder, right, other, lanes.dtype))
+        return emit(builder, lanes.is_float, left, right)
 
     type_callable(function)(lambda context: result_type)
-    lower_builtin(function, _lanes, _lanes)(generate)
+    for other in (_Lanes, types.Number):
+        lower_builtin(function, _Lanes, other)(generate)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
+def _define_arithmetic(function: Any, instruction: str) -> None:
+    def emit(builder: Any, is_float: bool, *pair: Any) -> Any:
+        if is_float:
+            return getattr(builder, f"f{instruction}")(*pair, flags=["contract"])  # a * b + c may be fused
+        return getattr(builder, instruction)(*pair)
+
+    _define_operator(function, emit)
+
+
+def _define_comparison(function: Any, symbol: str) -> None:
+    def emit(builder: Any, is_float: bool, *pair: Any) -> Any:
+        holds = (builder.fcmp_ordered if is_float else builder.icmp_unsigned)(symbol, *pair)
+        return builder.zext(builder.bitcast(holds, ir.IntType(LANES)), _WORD)
+
+    _define_operator(function, emit, gives_set=True)
+
+
+for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
+    _define_arithmetic(getattr(operator, _name), _name)
+for _name, _instruction in {"truediv": "div", "lshift": "shl", "rshift": "lshr"}.items():
+    _define_arithmetic(getattr(operator, _name), _instruction)
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_comparison(getattr(operator, _name), _symbol)
 
 
 @intrinsic
@@ -113,32 +208,6 @@ def take_flags(_: Any, flags: Any, start: Any) -> Any:
 
 
 @intrinsic
-def count_bits(_: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
-
-
-@intrinsic
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The position of the lowest set bit, or 64."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), generate
-
-
-@intrinsic
-def bit_length(_: Any, number: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.sub(ir.IntType(64)(64), builder.ctlz(arguments[0], ir.IntType(1)(0)))
-
-    return types.int64(types.int64), generate
-
-
-@intrinsic
 def add_four(_: Any, array: Any, start: Any, numbers: Any) -> Any:
     """Add a tuple of four floats to `array[start : start + 4]` in one operation."""
 
@@ -146,7 +215,7 @@ def add_four(_: Any, array: Any, start: Any, numbers: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), 4)
         four = vector(None)
         for lane in range(4):
-            four = builder.insert_element(four, builder.extract_value(arguments[2], lane), ir.IntType(32)(lane))
+            four = builder.insert_element(four, builder.extract_value(arguments[2], lane), _INT(lane))
         address = _address(context, builder, signature, arguments, vector)
         builder.store(builder.fadd(builder.load(address, align=8), four), address, align=8)
 

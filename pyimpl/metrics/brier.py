@@ -183,8 +183,7 @@ class _Scoring:
             estimate = censoring_kaplan_meier if rules.censoring == "kaplan-meier" else censoring_nelson_aalen
             self.g = estimate(risk_table(fitted_on.rows(usable_rows(fitted_on))))
         else:
-            predictors = Predictors.of(covariates, "the Cox model")
-            values = predictors.read(covariates)
+            predictors, values = Predictors.learn(covariates, "the Cox model")
             require_rows("covariates", values.shape[1], outcome)
             self.used = usable_rows(outcome, complete & ~np.isnan(values).any(axis=0))
             self.cox = fit_censoring(outcome.rows(self.used), design_matrix(predictors, values[:, self.used]))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.jit import kernel, step
-from pyimpl.jit.lanes import count_bits
+from pyimpl.jit.bits import count_bits
 
 # Kinds of pair, by what became of the row that an event is compared with.
 LATER, TIED_CENSORING, TIED_EVENT = range(3)

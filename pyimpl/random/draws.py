@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from pyimpl.arrays import Ints
 from pyimpl.jit import kernel, step
-from pyimpl.jit.lanes import bit_length
+from pyimpl.jit.bits import bit_length
 
 UNIT = 2.0**-32
 SMALLEST_UNIFORM = 0.5 / (2**32 - 1)  # R's stand-in for 0
