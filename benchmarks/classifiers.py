@@ -12,25 +12,24 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
 
 from pyimpl import AdaBoost, ClassificationTree
+from pyimpl.boost.estimator import M1
 
 ITERATIONS = 100
 
-# ada's arguments and rpart's. For M1, R is spared the competitors and surrogates that it does not need.
-SETTINGS = {
-    "default": ({}, {}),
-    "bagged, cp = -1": ({}, {"cp": -1}),
-    "M1": ({"nu": 1, "bag_frac": 1}, {"cp": -1, "minsplit": 0, "xval": 0, "maxcompete": 0, "maxsurrogate": 0}),
-}
+# For M1, R is spared the competitors and surrogates that it does not need.
+SETTINGS = {"default": {}, "bagged, cp = -1": {"cp": -1}, "M1": M1 | {"maxcompete": 0, "maxsurrogate": 0}}
+ADAS_OWN = ("iter", "nu", "bag_frac")  # the rest are rpart's
 
 
 def boosting(data, depth):
     X, y = data.drop(columns="y"), data["y"]
     peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=depth), n_estimators=ITERATIONS, random_state=1)
     peer_seconds = seconds(lambda: peer.fit(X, y))
-    for name, (own, control) in SETTINGS.items():
+    for name, chosen in SETTINGS.items():
         if name == "bagged, cp = -1" and depth < 4:
             continue
-        own, control = own | {"iter": ITERATIONS}, control | {"maxdepth": depth}
+        control = chosen | {"iter": ITERATIONS, "maxdepth": depth}
+        own = {key: control.pop(key) for key in ADAS_OWN if key in control}
         model = AdaBoost(**own, **control, random_state=1)
         r = in_r("time_ada", data=data, boosting={key.replace("_", "."): own[key] for key in own}, control=control)
         taken = warm_seconds(lambda model=model: model.fit(X, y), repeats=3)

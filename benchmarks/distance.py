@@ -18,7 +18,7 @@ from parity.candidates.building import MODELS
 from parity.case import Case
 from parity.equivalence import judge_statistically
 from parity.equivalence.scoring import PREDICTIONS
-from parity.procedures.base import outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 from pyimpl.metrics import concordance, integrated_brier_score
 

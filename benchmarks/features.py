@@ -12,7 +12,7 @@ import pandas as pd
 from timing import in_r, print_header, print_row, seconds, warm_seconds
 
 from parity.candidates.building import MODELS
-from parity.procedures.base import outcome_of
+from parity.frames import outcome_of
 from pyimpl.resampling import prediction_error
 
 

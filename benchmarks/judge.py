@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from parity import datasets
 from parity.case import Case
 from parity.equivalence import judge_statistically
-from parity.procedures.base import outcome_of
+from parity.frames import outcome_of
 from parity.verdict import Status
 from pyimpl import AdaBoost, RandomSurvivalForest, survival_outcome
 

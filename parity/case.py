@@ -10,8 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.errors import InputError
+
 Array = NDArray[Any]  # not pyimpl's, whose import loads numba: golden tests do without it
 Outputs = dict[str, Array]
+
+LARGEST_SEED = 2**31 - 1
+
+
+def checked_seed(seed: Any) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or abs(int(seed)) > LARGEST_SEED:
+        raise InputError(f"The seed must be a whole number that R's set.seed takes, below 2^31 in size, not {seed!r}.")
+    return int(seed)
 
 
 @dataclass(frozen=True, eq=False)

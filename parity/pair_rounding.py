@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from parity.case import Case
 from parity.fixture import Answer
-from parity.procedures.base import outcome_of
+from parity.frames import outcome_of
 from parity.tolerances import COMPLEMENT
 from parity.verdict import Status, Verdict
 from pyimpl.metrics import concordance

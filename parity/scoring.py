@@ -12,7 +12,7 @@ import pandas as pd
 from parity.case import Case, Outputs
 from parity.engines import LiveR, run_pyimpl
 from parity.errors import NoAnswerError
-from parity.procedures.base import outcome_of
+from parity.frames import outcome_of
 from parity.verdict import Evidence
 from pyimpl.arrays import Array, Floats
 from pyimpl.metrics import pec_grid

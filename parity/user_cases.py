@@ -11,7 +11,7 @@ import pandas as pd
 from parity.candidates.building import MODELS, build
 from parity.candidates.calling import Notes
 from parity.candidates.models import SURVIVAL, split
-from parity.case import Case
+from parity.case import Case, checked_seed
 from parity.engines import run_pyimpl
 from parity.errors import InputError
 from parity.explain.inputs import matching_columns, times_in
@@ -87,8 +87,7 @@ def make_case(
     needed = (*roles, *PROCEDURES[procedure][2])
     if missing := [name for name in needed if columns.get(name) is None]:
         raise InputError(f"{procedure} needs {' and '.join(missing)}.")
-    if not (isinstance(seed, int | np.integer) and abs(seed) < 2**31):
-        raise InputError(f"The seed must be a whole number that R can hold, below 2^31 in size, not {seed!r}.")
+    seed = checked_seed(seed)
     if unknown := [name for name in columns if name not in (*needed, *CHOICES)]:
         raise InputError(f"{procedure} takes no {unknown[0]}. Arguments of R's call go in settings.")
     reader: Any = class_cohort if procedure in CLASSIFYING else survival_cohort

@@ -10,13 +10,14 @@ from pydantic import Field, model_validator
 
 from parity import datasets
 from parity.audit.claim import Entry
+from parity.candidates.models import SURVIVAL
+from parity.case import LARGEST_SEED
 from parity.errors import InputError
 from parity.reading import Cohort, class_cohort, find_column, read_table, survival_cohort
 from parity.user_cases import arguments_for
 from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.outcome import as_numbers
 
-SURVIVAL_MODELS = ("forest", "survival-tree")
 FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
 
 Setting = bool | int | float | str | list[int | float]
@@ -71,7 +72,7 @@ class _Step(Entry):
 
 class Seed(_Step):
     do: Literal["seed"]
-    seed: int = Field(gt=-(2**31), lt=2**31)
+    seed: int = Field(ge=-LARGEST_SEED, le=LARGEST_SEED)
 
 
 class Split(_Step):
@@ -209,7 +210,7 @@ def _unmet_need(step: Any, earlier: list[Any]) -> str:
         "minimal_depth": ("a forest fitted before it", model == "forest"),
         "predict": ("a model fitted before it, and after any split", model),
         "score": ("a predict step before it", last_of(earlier, "predict") > max(fit, split)),
-        "brier": ("a survival model's predict step", last_of(earlier, "predict") > fit and model in SURVIVAL_MODELS),
+        "brier": ("a survival model's predict step", last_of(earlier, "predict") > fit and model in SURVIVAL),
         "pec": ("to come first, or straight after a seed", not earlier or earlier[-1].do == "seed"),
     }
     need, is_met = needs.get(step.do, ("", True))

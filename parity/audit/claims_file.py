@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 from pydantic import Field, ValidationError
 
 from parity.audit import arithmetic
-from parity.audit.analysis import SURVIVAL_MODELS, Analysis, Data, Fit, Pec
+from parity.audit.analysis import Analysis, Data, Fit, Pec
 from parity.audit.claim import Claim, Entry, Incomplete
 from parity.audit.classification import ClassificationTable
 from parity.audit.groups import TwoGroups
 from parity.audit.results import CohortClaim, ResultClaim
+from parity.candidates.models import SURVIVAL
 from parity.errors import InputError
 
 FORMAT_VERSION = 1
@@ -147,7 +148,7 @@ class _Reader:
             self.mistakes.append("Two analyses have the same name. Rename one.")
         for analysis in analyses if data else ():
             for step in (step for step in analysis.steps if isinstance(step, Fit | Pec)):
-                if (step.do == "pec" or step.model in SURVIVAL_MODELS) != bool(data and data.time):
+                if (step.do == "pec" or step.model in SURVIVAL) != bool(data and data.time):
                     needed = "outcome" if data and data.time else "time and event"
                     self.mistakes.append(f"analysis {analysis.name!r}: {step.model} needs {needed} in [data].")
         return by_name

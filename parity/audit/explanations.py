@@ -13,7 +13,7 @@ from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner, c_figures
 from parity.case import Outputs
 from parity.explain import brier_variants, concordance_variants
-from parity.procedures.base import outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
 from pyimpl.boost.estimator import M1
 
 # randomForestSRC's earlier defaults, each with the last year in which it was one.

@@ -10,8 +10,8 @@ import pandas as pd
 from parity.candidates.building import MODELS
 from parity.case import Outputs
 from parity.errors import NoAnswerError
+from parity.frames import outcome_of, predictors_of
 from parity.procedures import BY_NAME
-from parity.procedures.base import outcome_of, predictors_of
 from parity.scoring import r_session
 from pyimpl import DataWarning, RRandom
 from rbridge import RBridgeError, RWarning

@@ -8,7 +8,7 @@ import numpy as np
 from parity.candidates.calling import Notes, accepted, is_required, parameters
 from parity.case import Case
 from parity.errors import InputError
-from parity.procedures.base import outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
 
 # What follows the outcome, which is y, or time and event.
 INPUTS = {

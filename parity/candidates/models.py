@@ -12,8 +12,8 @@ from parity.candidates.building import MODELS, as_numbers, build, keywords_for, 
 from parity.candidates.calling import Notes, accepted, is_required, parameters
 from parity.case import Case
 from parity.errors import InputError
+from parity.frames import outcome_of
 from parity.procedures import classifiers, forest
-from parity.procedures.base import outcome_of
 from parity.procedures.nodes import as_text
 from pyimpl.estimator import Estimator
 

@@ -10,7 +10,7 @@ from parity.candidates import CandidateError
 from parity.candidates.models import SURVIVAL
 from parity.case import Case, Outputs
 from parity.errors import NoAnswerError
-from parity.procedures.base import outcome_of
+from parity.frames import outcome_of
 from pyimpl.arrays import Array, Floats
 from pyimpl.metrics import concordance, integrated_brier_score
 from pyimpl.steps import StepFunction

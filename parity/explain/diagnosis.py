@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, get_args, get_type_hints
+from typing import get_args, get_type_hints
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from parity.explain import text
 from parity.explain.brier import BrierMetric
 from parity.explain.concordance import ConcordanceMetric
 from parity.explain.metric import N_NAMED, Metric, Recipe, changed
-from pyimpl import survival_outcome
+from parity.frames import outcome_of
 from pyimpl.metrics import BrierConvention, ConcordanceConvention
 
 _SAME = 1e-10  # relative: room for another order of sums, and too little for a coincidence
@@ -43,7 +43,7 @@ def _disputed(case: Case, r: Outputs, other: Outputs) -> tuple[float, float, flo
 
 def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
     scored, switches = case.data["scored"], dict(case.arguments)
-    y, train = _outcome(scored), _outcome(case.data["train"]) if "train" in case.data else None
+    y, train = outcome_of(scored), outcome_of(case.data["train"]) if "train" in case.data else None
     metric: Metric
     if case.procedure == "concordance":
         metric = ConcordanceMetric(y, scored["risk"], train, switches.pop("tau", None), case.data.get("row_numbers"))
@@ -54,10 +54,6 @@ def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
         metric = BrierMetric(y, case.data["survival"], case.data["times"], train, covariates, **span)
     named = metric.recipe(switches.pop("convention"))
     return metric, {**named, **switches, "train_weights": train is not None, "r_defects": True}
-
-
-def _outcome(frame: Any) -> Any:
-    return survival_outcome(frame["time"], frame["event"])
 
 
 def _diagnosis(metric: Metric, r_recipe: Recipe, r_value: float, value: float) -> list[str]:

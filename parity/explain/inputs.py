@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from parity.errors import InputError
+from parity.frames import outcome_of
 from parity.reading import Cohort, cohort_from, find_column
 from parity.reading.cells import Column
 from parity.reading.columns import as_numbers, refuse_rows
 from parity.reading.names import folded, listed, split_commas
 from parity.reading.sheet import Sheet
 from parity.reading.tables import load
-from pyimpl import survival_outcome
 from pyimpl.arrays import Array, Floats
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[+-]?\d+)?")
@@ -26,7 +26,7 @@ _ROUNDING_SLACK = 1e-9
 def read_risks(options: Namespace) -> tuple[dict[str, Any], list[str]]:
     """The arguments of `explain_concordance`, and an account of the rows."""
     sheet = load(options.data, options.table)
-    cohort = cohort_from(options, predictors=[])
+    cohort = cohort_from(options, data=sheet, predictors=[])
     risk = _numbers(sheet, find_column(sheet.frame.columns, options.risk)).loc[cohort.rows].to_numpy()
     outcomes, statement = _outcomes(options, cohort, np.isnan(risk))
     return {**outcomes, "risk": risk, "tau": options.horizon, "rows": cohort.rows}, statement
@@ -40,7 +40,7 @@ def read_curves(options: Namespace) -> tuple[dict[str, Any], list[str]]:
     # A row that lacks a covariate still counts for every convention but Cox's.
     has_covariates = bool(options.predictors or options.drop)
     chosen = {"drop": [*(options.drop or ()), *names]} if has_covariates else {"predictors": []}
-    cohort = cohort_from(options, **chosen, keep_incomplete=True)
+    cohort = cohort_from(options, data=sheet, **chosen, keep_incomplete=True)
     chances = np.column_stack([_probabilities(sheet, name).loc[cohort.rows] for name in names])
     survival = chances if options.survival else 1 - chances
     outcomes, statement = _outcomes(options, cohort, np.isnan(survival).any(axis=1))
@@ -58,7 +58,7 @@ def read_curves(options: Namespace) -> tuple[dict[str, Any], list[str]]:
 
 def _outcomes(options: Namespace, cohort: Cohort, unpredicted: Array) -> tuple[dict[str, Any], list[str]]:
     """Rows with no prediction stay in, since each package has its own moment for dropping them."""
-    outcomes, statement = {"y": _outcome(cohort)}, list(cohort.statement)
+    outcomes, statement = {"y": outcome_of(cohort.frame)}, list(cohort.statement)
     if unpredicted.all():
         raise InputError("No row has both an outcome and its predictions. Check the columns named.")
     if unpredicted.any():
@@ -68,13 +68,9 @@ def _outcomes(options: Namespace, cohort: Cohort, unpredicted: Array) -> tuple[d
         )
     if options.train:
         train = cohort_from(options, data=options.train, table=None, predictors=[], drop=None, factors=None)
-        outcomes["train"] = _outcome(train)
+        outcomes["train"] = outcome_of(train.frame)
         statement += [f"Training data. {line}" for line in train.statement]
     return outcomes, statement
-
-
-def _outcome(cohort: Cohort) -> Array:
-    return survival_outcome(cohort.frame["time"], cohort.frame["event"])
 
 
 def matching_columns(columns: list[str], typed: Sequence[str]) -> list[str]:

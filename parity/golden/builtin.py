@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from parity import candidates, procedures
-from parity.case import Case
+from parity.case import Case, checked_seed
 from parity.engines import LiveR
 from parity.errors import InputError
 from parity.fixture import Answer
-from parity.golden.code import checked_seed
 from parity.judge import FIXTURE, judge_outputs
 from parity.verdict import Verdict
 from rbridge import RSession

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import Case
+from parity.case import Case, checked_seed
 from parity.errors import InputError
 from parity.fixture import Answer
 from parity.golden.result import canonical, pack
@@ -38,12 +38,6 @@ class RCode:
         versions = session.versions(reply["packages"])
         platform = versions.pop("platform")
         return Answer(pack(reply["result"]), Evidence("live", self._code, versions, platform), self.case.input_hash())
-
-
-def checked_seed(seed: Any) -> int:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or abs(int(seed)) >= 2**31:
-        raise InputError(f"The seed must be a whole number that R's set.seed takes, not {seed!r}.")
-    return int(seed)
 
 
 def _with_vectors(value: Any) -> Any:

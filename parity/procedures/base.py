@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from parity.case import Case, Outputs
 from parity.output import Axis as Axis
 from parity.output import Output as Output
-from pyimpl import survival_outcome
-from pyimpl.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -52,11 +48,3 @@ def labelled(noun: str, output: str) -> Axis:
 
 ROW = counted("row")
 TIME = labelled("time", "times")
-
-
-def outcome_of(frame: pd.DataFrame) -> Array:
-    return survival_outcome(frame["time"].array, frame["event"].array)
-
-
-def predictors_of(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.drop(columns=["time", "event"])

@@ -8,7 +8,8 @@ from typing import Any
 
 from parity.case import Case
 from parity.explain.diagnosis import diagnose
-from parity.procedures.base import TIME, Output, Procedure, counted, outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
+from parity.procedures.base import TIME, Output, Procedure, counted
 from parity.tolerances import COX_FIT, EXACT, ROUNDING, Tolerance
 from pyimpl.metrics import integrated_brier_score
 

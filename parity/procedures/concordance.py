@@ -7,7 +7,8 @@ from typing import Any
 
 from parity.case import Case
 from parity.explain.diagnosis import diagnose
-from parity.procedures.base import ROW, Output, Procedure, named, outcome_of
+from parity.frames import outcome_of
+from parity.procedures.base import ROW, Output, Procedure, named
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.metrics import concordance
 

@@ -6,7 +6,8 @@ Data: `scored`, with columns time and event, and group for the test.
 from typing import Any
 
 from parity.case import Case
-from parity.procedures.base import TIME, Output, Procedure, counted, outcome_of
+from parity.frames import outcome_of
+from parity.procedures.base import TIME, Output, Procedure, counted
 from parity.tolerances import EXACT, ROUNDING
 from pyimpl.metrics import kaplan_meier, logrank, nelson_aalen
 

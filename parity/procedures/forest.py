@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from parity.case import Case, Outputs
-from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, named, outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
+from parity.procedures.base import ROW, TIME, Output, Procedure, counted, labelled, named
 from parity.procedures.nodes import as_text, locate_node, show_node
 from parity.tolerances import COMPLEMENT, DIFFERENCE, EXACT, ROUNDING
 from pyimpl import RandomSurvivalForest, SurvivalTree

@@ -8,7 +8,8 @@ weights; `start` and `end` of the integral; `sample_kind`. The seed is set befor
 from typing import Any
 
 from parity.case import Case
-from parity.procedures.base import TIME, Output, Procedure, counted, outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
+from parity.procedures.base import TIME, Output, Procedure, counted
 from parity.tolerances import COX_FIT, DOUBLE_SUM, EXACT, ROUNDING, Tolerance
 from pyimpl import RandomSurvivalForest, RRandom, SurvivalTree
 from pyimpl.checks import one_of

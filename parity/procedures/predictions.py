@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from parity.case import Case
-from parity.procedures.base import ROW, TIME, Output, Procedure, counted, outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
+from parity.procedures.base import ROW, TIME, Output, Procedure, counted
 from parity.procedures.classifiers import fitted, tree_nodes
 from parity.procedures.forest import node_table
 from parity.procedures.nodes import as_text, locate_node, show_node

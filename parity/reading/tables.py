@@ -12,7 +12,7 @@ from parity.reading.cells import trimmed, type_columns
 from parity.reading.delimited import read_delimited
 from parity.reading.sheet import ROW, Sheet, name_columns, numbered
 
-Data: TypeAlias = str | Path | pd.DataFrame
+Data: TypeAlias = str | Path | pd.DataFrame | Sheet
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _R_FILES = (".rds", ".rdata", ".rda")
@@ -36,6 +36,8 @@ def read_table(path: str | Path, table: str | None = None) -> pd.DataFrame:
 
 
 def load(data: Data, table: str | None) -> Sheet:
+    if isinstance(data, Sheet):
+        return data
     if isinstance(data, pd.DataFrame):
         return _tidied(Sheet(data if data.index.name == ROW and data.index.is_unique else numbered(data)))
     try:

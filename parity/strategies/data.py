@@ -8,7 +8,9 @@ import pandas as pd
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
-seeds = st.integers(-(2**31) + 1, 2**31 - 1)
+from parity.case import LARGEST_SEED
+
+seeds = st.integers(-LARGEST_SEED, LARGEST_SEED)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from parity.case import Case, Outputs
+from parity.case import LARGEST_SEED, Case, Outputs
 from parity.errors import InputError
 from parity.procedures.base import Output, counted, named
 from parity.procedures.classifiers import RATES
 from parity.procedures.nodes import locate_node, show_node
 from parity.scoring import Engine, classification
-from parity.study.protocol import LARGEST_SEED, Protocol
+from parity.study.protocol import Protocol
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.boost.estimator import M1
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from parity.case import Outputs
+from parity.case import LARGEST_SEED, Outputs, checked_seed
 from parity.engines import run_pyimpl
 from parity.errors import InputError, NoAnswerError
 from parity.procedures.base import Output
@@ -22,7 +22,6 @@ from rbridge import RError
 Replicates = Mapping[int, Outputs]
 
 FAILURE = "failure"  # the only output of a replicate whose models could not be fitted
-LARGEST_SEED = 2**31 - 1
 MOST_REPLICATES = 100_000
 
 
@@ -39,7 +38,7 @@ class Protocol(ABC):
 
     def __post_init__(self) -> None:
         whole_number("repeats", self.repeats, 1)
-        whole_number("seed", self.seed, -LARGEST_SEED, LARGEST_SEED)
+        checked_seed(self.seed)
         if self.frame.columns.difference(["time", "event", "y"]).empty:
             raise InputError("The cohort has no predictors. Give it at least one.")
 

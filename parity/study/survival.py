@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import Case, Outputs
+from parity.case import LARGEST_SEED, Case, Outputs
 from parity.errors import InputError
 from parity.procedures.base import Output, counted, named
 from parity.procedures.nodes import locate_node, show_node
 from parity.scoring import MOST_CELLS, Engine, brier, c_index
-from parity.study.protocol import LARGEST_SEED, Protocol
+from parity.study.protocol import Protocol
 from parity.tolerances import COMPLEMENT, COX_FIT, EXACT, ROUNDING
 from pyimpl import RRandom
 from pyimpl.arrays import Floats, Ints

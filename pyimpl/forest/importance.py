@@ -17,7 +17,7 @@ _VALUES_PER_STEP = 2**21
 
 def errors_by_trees(forest: Forest, scoring: Scoring, counts: Ints) -> Floats:
     """The out-of-bag error of the last `counts` trees, for ascending counts."""
-    ensemble, rows = forest.on_training_rows(True, 1), range(len(scoring.place))
+    ensemble, rows = forest.on_training_rows(True, 1), range(len(scoring.slot))
     totals, errors = np.zeros((CURVES, len(rows))), np.empty(len(counts))
     end = len(forest.trees.members)
     for k, start in enumerate((end - counts).tolist()):
@@ -41,7 +41,7 @@ class Importance:
         def measure(blocks: range) -> Iterator[None]:
             own = Disturbance.allocate(kind, seeds, variables, self.forest.training, self.forest.trees)
             for block in blocks:
-                undisturbed, start = np.zeros((2, CURVES, len(self.scoring.place)))
+                undisturbed, start = np.zeros((2, CURVES, len(self.scoring.slot)))
                 yield from self._disturb(range(ends[block] - block_size, ends[block]), own, undisturbed, start)
                 yield from self._score(own, undisturbed, start, rises[block])
 
@@ -52,7 +52,7 @@ class Importance:
 
     def _disturb(self, trees: range, own: Disturbance, undisturbed: Floats, start: Floats) -> Iterator[None]:
         """Fill in the rows' totals. `own.change` is counted from `start`."""
-        forest, training, rows = self.forest, self.forest.training, range(len(self.scoring.place))
+        forest, training, rows = self.forest, self.forest.training, range(len(self.scoring.slot))
         ensemble = forest.on_training_rows(True, 1)
         for routes in ensemble.routes(rows, trees, max(1, _VALUES_PER_STEP // own.change.size)):
             add_mortality(forest.trees, routes, undisturbed)

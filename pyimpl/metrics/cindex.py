@@ -9,7 +9,17 @@ from numpy.typing import ArrayLike
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.metrics.censoring import gated_weights, pair_weights
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS, ConcordanceConvention, resolve
-from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_EVENT, count_pairs, rank_risks, score_pairs
+from pyimpl.metrics.pairs import (
+    EQUAL,
+    HIGHER,
+    LOWER,
+    TIED_EVENT,
+    Ties,
+    count_pairs,
+    rank_risks,
+    score_each,
+    score_pairs,
+)
 from pyimpl.metrics.risk_sets import RiskTable, risk_table
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
 
@@ -112,10 +122,21 @@ def pair_table(
     if tau is not None:
         weights[used] *= ((table.times <= tau) if rules.tau_included else (table.times < tau))[table.slot]
 
-    large = len(scored.time) > _LARGE_ROWS or table.events.sum() > _LARGE_EVENTS
-    ranks = rank_risks(risks[used], float(rules.risk_tolerance), bool(rules.group_risks_when_large and large))
-    events, pairs = count_pairs(table.slot, scored.event, ranks, bool(rules.tied_events_in_row_order))
+    ties = _ties(rules, scored.event)
+    ranks = rank_risks(risks[used], ties)
+    events, pairs = count_pairs(table.slot, scored.event, ranks, ties)
     return PairTable(used, weights, table.slot, scored.event, ranks, events, pairs, *_scoring(rules))
+
+
+def many_concordances(slot: Ints, event: Bools, weight: Floats, risks: Floats, rules: ConcordanceConvention) -> Floats:
+    """The value for each row of `risks`, given the rows' weights and the ranks of their times."""
+    return score_each(slot, event, weight, risks, _ties(rules, event), *_scoring(rules))
+
+
+def _ties(rules: ConcordanceConvention, event: Bools) -> Ties:
+    is_large = len(event) > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS
+    is_grouped = bool(rules.group_risks_when_large and is_large)
+    return Ties(float(rules.risk_tolerance), is_grouped, bool(rules.tied_events_in_row_order))
 
 
 def _weights(

@@ -4,7 +4,7 @@ Rows are entered from the latest time back into a set of risk ranks, so that on 
 the set holds exactly the rows that outlived it.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,12 @@ HIGHER, EQUAL, LOWER = range(3)
 _RANK, _FIRST_TIED, _AFTER_TIED = range(3)
 
 
+class Ties(NamedTuple):
+    tolerance: float  # risks tie within this of each other
+    grouped: bool  # or rather, of the least in their group
+    in_row_order: bool  # two tied events are counted by the earlier row alone, not by both
+
+
 class _RankSet(NamedTuple):
     """A bit for each rank, and a Fenwick tree over the words of bits."""
 
@@ -28,33 +34,54 @@ class _RankSet(NamedTuple):
     tree: Ints
 
 
-def rank_risks(risk: Floats, tolerance: float, grouped: bool) -> Indices:
-    """For each row: its rank, the first rank tied with it, and the first beyond those.
-
-    Risks tie within `tolerance` of each other or, if `grouped`, of the least in their group.
-    """
+def rank_risks(risk: Floats, ties: Ties) -> Indices:
+    """For each row: its rank, the first rank tied with it, and the first beyond those."""
     ranks = np.empty((len(risk), 3), np.uint32)
     by_risk = np.argsort(risk)
-    _rank_risks(risk[by_risk], by_risk, tolerance, grouped, ranks)
+    _rank_risks(risk[by_risk], by_risk, ties.tolerance, ties.grouped, ranks)
     return ranks
 
 
-def count_pairs(slot: Ints, event: Bools, ranks: Indices, in_row_order: bool) -> tuple[Ints, Array]:
+class _Walk(NamedTuple):
+    """The rows from the latest time back, censored before events, and room to count their pairs."""
+
+    order: Ints
+    ends: Ints  # of each time's censored rows, and then of its events
+    event_rows: Ints
+    in_row_order: bool
+    entered: _RankSet
+    pairs: Array
+
+    @classmethod
+    def through(cls, slot: Ints, event: Bools, in_row_order: bool) -> Self:
+        n, key = len(slot), 2 * slot + ~event
+        ends, order = np.cumsum(np.bincount(key, minlength=2 * slot.max() + 2)[::-1]), np.empty(n, np.int64)
+        _order_by_key(key, ends[::-1].copy(), order)
+        event_rows = order[event[order]]
+        entered = _RankSet(np.zeros(n // 64 + 1, np.uint64), np.zeros(n // 64 + 2, np.int64))
+        return cls(order, ends, event_rows, in_row_order, entered, np.zeros((len(event_rows), 3, 3), np.int32))
+
+
+def count_pairs(slot: Ints, event: Bools, ranks: Indices, ties: Ties) -> tuple[Ints, Array]:
     """The rows with an event, and for each its pairs as a table of kinds x (HIGHER, EQUAL, LOWER).
 
-    `slot` ranks the times. Two tied events are counted by both rows or, if `in_row_order`, by the earlier row alone.
+    `slot` ranks the times.
     """
-    n = len(ranks)
-    key = 2 * slot + ~event
-    sizes = np.bincount(key, minlength=2 * slot.max() + 2)[::-1]  # latest first, censored before events
-    ends = np.cumsum(sizes)
-    order = np.empty(n, np.int64)
-    _order_by_key(key, ends[::-1].copy(), order)
-    event_rows = order[event[order]]
-    pairs = np.zeros((len(event_rows), 3, 3), np.int32)
-    entered = _RankSet(np.zeros(n // 64 + 1, np.uint64), np.zeros(n // 64 + 2, np.int64))
-    _count(np.take(ranks, order, axis=0), ends, in_row_order, entered, pairs)
-    return event_rows, pairs
+    walk = _Walk.through(slot, event, ties.in_row_order)
+    _count(np.take(ranks, walk.order, axis=0), walk)
+    return walk.event_rows, walk.pairs
+
+
+def score_each(
+    slot: Ints, event: Bools, weight: Floats, risks: Floats, ties: Ties, share: Floats, credit: Floats
+) -> Floats:
+    """The C-index of each row of `risks`, with the times put in order only once."""
+    walk = _Walk.through(slot, event, ties.in_row_order)
+    risks, values = risks.take(walk.order, axis=1), np.empty(len(risks))
+    scoring = walk.pairs.reshape(-1, 9), weight[walk.event_rows], share.ravel(), (share * credit).ravel()
+    room = np.empty(len(slot)), np.empty((len(slot), 3), np.uint32)
+    _score_each(risks, np.argsort(risks), ties, walk, *scoring, *room, values)
+    return values
 
 
 def score_pairs(pairs: Array, weight: Floats, share: Floats, credit: Floats) -> tuple[float, float, Floats]:
@@ -67,18 +94,54 @@ def score_pairs(pairs: Array, weight: Floats, share: Floats, credit: Floats) -> 
     return numerator, denominator, counts.reshape(3, 3) * share
 
 
+@step
+def _add_up(pairs: Array, worth: Floats) -> float:
+    total = 0.0
+    for cell in range(9):
+        total += pairs[cell] * worth[cell]
+    return total
+
+
 @kernel
 def _score(
     pairs: Array, which: Ints, has_weight: Bools, share: Floats, credit: Floats, by_weight: Floats, counts: Ints
 ) -> None:
     for event in range(len(pairs)):
-        earned = possible = 0.0
         for cell in range(9):
-            earned += pairs[event, cell] * credit[cell]
-            possible += pairs[event, cell] * share[cell]
             counts[cell] += pairs[event, cell] * has_weight[event]
-        by_weight[0, which[event]] += earned
-        by_weight[1, which[event]] += possible
+        by_weight[0, which[event]] += _add_up(pairs[event], credit)
+        by_weight[1, which[event]] += _add_up(pairs[event], share)
+
+
+@kernel
+def _score_each(
+    risks: Floats,
+    by_risk: Ints,
+    ties: Ties,
+    walk: _Walk,
+    pairs: Array,
+    weight: Floats,
+    share: Floats,
+    credit: Floats,
+    ascending: Floats,
+    ranks: Indices,
+    values: Floats,
+) -> None:
+    """`pairs` is a flat view of the walk's."""
+    for k in range(len(risks)):
+        for i in range(len(ascending)):
+            ascending[i] = risks[k, np.uint64(by_risk[k, i])]
+        _rank_risks(ascending, by_risk[k], ties.tolerance, ties.grouped, ranks)
+        _count(ranks, walk)
+        earned = possible = 0.0
+        for event in range(len(pairs)):
+            earned += weight[event] * _add_up(pairs[event], credit)
+            possible += weight[event] * _add_up(pairs[event], share)
+            for cell in range(9):
+                pairs[event, cell] = 0
+        for word in range(len(walk.entered.bits)):
+            walk.entered.bits[word] = walk.entered.tree[word + 1] = 0
+        values[k] = earned / possible
 
 
 @kernel
@@ -104,7 +167,8 @@ def _order_by_key(key: Ints, end_of_key: Ints, order: Ints) -> None:
 
 
 @kernel
-def _count(ranks: Indices, ends: Ints, in_row_order: bool, entered: _RankSet, pairs: Array) -> None:
+def _count(ranks: Indices, walk: _Walk) -> None:
+    _, ends, _, in_row_order, entered, pairs = walk
     start = n_events = 0
     for time in range(len(ends) // 2):
         middle, end = ends[2 * time], ends[2 * time + 1]

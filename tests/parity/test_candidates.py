@@ -15,8 +15,8 @@ from parity.candidates.calling import Notes
 from parity.engines import RecordedR
 from parity.errors import InputError
 from parity.files import ANSWERS_FOLDER
+from parity.frames import predictors_of
 from parity.options.settings import parse_settings
-from parity.procedures.base import predictors_of
 from parity.verdict import Status
 from pyimpl.metrics import concordance
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parity import strategies
-from parity.procedures.base import outcome_of, predictors_of
+from parity.frames import outcome_of, predictors_of
 from pyimpl import SurvivalTree, survival_outcome
 
 
