@@ -55,6 +55,7 @@ FEATURES = [
     ("forest, random splits", "forest", "fit", usual, {"ntree": 200, "splitrule": "random"}),
     ("forest, permutation importance", "forest", "fit", usual, {"ntree": 100, "importance": "permute"}),
     ("forest, anti importance", "forest", "fit", usual, {"ntree": 100, "importance": "anti"}),
+    ("forest, random importance", "forest", "fit", usual, {"ntree": 100, "importance": "random"}),
     ("forest, importance, 200 x 5,000", "forest", "fit", wide, {"ntree": 100, "importance": "permute"}),
     ("forest, minimal depth", "forest", "minimal_depth", lambda: table(1500, 12), {"ntree": 100}),
     ("forest, .632+ with 10 samples", "forest", "pec", lambda: table(600, 12), {"ntree": 100}),

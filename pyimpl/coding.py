@@ -16,14 +16,20 @@ class Coding:
     """A factor's code is its level, and a number's its rank among the training values. Missing comes last."""
 
     predictors: tuple[Predictor, ...]
-    factors: list[int]
     distinct: Floats  # each predictor's values in turn, ascending
     starts: Ints
 
     @classmethod
     def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
-        factors = [j for j, predictor in enumerate(predictors) if predictor.levels is not None]
-        return cls(predictors, factors, *distinct_values(columns))
+        return cls(predictors, *distinct_values(columns))
+
+    def of_only(self, chosen: Ints) -> "Coding":
+        predictors, values = tuple(self.predictors[j] for j in chosen), [self.values_of(j) for j in chosen]
+        return Coding(predictors, np.concatenate(values), np.cumsum([0, *map(len, values)]))
+
+    @cached_property
+    def factors(self) -> list[int]:
+        return [j for j, predictor in enumerate(self.predictors) if predictor.levels is not None]
 
     def values_of(self, predictor: int) -> Floats:
         return self.distinct[self.starts[predictor] : self.starts[predictor + 1]]

@@ -13,11 +13,12 @@ from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
 from pyimpl.forest.stream import STREAM_SIZE, pick, restart, skip, uniform
 from pyimpl.jit import kernel, step
+from pyimpl.jit.bits import count_bits, lowest_bit
+from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, padded, store
 
 KINDS = ("anti", "permute", "random")
 _ANTI, _PERMUTE, _RANDOM = range(3)
 _UNMET = -1
-_BLOCK = 128
 
 
 class Disturbance(NamedTuple):
@@ -29,16 +30,17 @@ class Disturbance(NamedTuple):
     stream: Ints
     last_used_in: Ints  # per predictor: the tree that last split on it
     first_meeting: Ints  # per node: its highest ancestor that splits on the variable
+    daughters: Indices  # per node: right and left. The compiler would turn any other choice of them into a branch
     rows: Indices
     meeting: Indices
     donor: Indices
-    waiting: Indices
-    vacant: Indices
+    node: Indices
+    before: Indices
 
     @classmethod
     def allocate(cls, kind: str, seeds: Ints, variables: Ints, training: Training, trees: Trees) -> Self:
-        p, n = training.codes.shape
-        rows, meeting, donor, vacant = np.zeros((4, 2 * n), np.uint32)
+        (p, n), most_nodes = training.codes.shape, np.diff(trees.roots).max()
+        rows, meeting, donor, node = np.zeros((4, n), np.uint32)
         return cls(
             kind=KINDS.index(kind),
             seeds=seeds,
@@ -47,12 +49,13 @@ class Disturbance(NamedTuple):
             changed=np.zeros(len(variables), np.bool_),
             stream=np.empty(STREAM_SIZE, np.int64),
             last_used_in=np.full(p, -1),
-            first_meeting=np.empty(np.diff(trees.roots).max(), np.int64),
+            first_meeting=np.empty(most_nodes, np.int64),
+            daughters=np.empty((most_nodes, 2), np.uint32),
             rows=rows,
             meeting=meeting,
             donor=donor,
-            vacant=vacant,
-            waiting=np.zeros(len(rows) + _BLOCK, np.uint32),
+            node=node,
+            before=aligned_zeros((padded(2 * n),), np.uint32),
         )
 
 
@@ -67,6 +70,7 @@ def disturb(
         for index in range(len(nodes)):
             if nodes[index]["variable"] != LEAF:
                 own.last_used_in[nodes[index]["variable"]] = tree
+                own.daughters[index, 0], own.daughters[index, 1] = nodes[index]["right"], index + 1
         n_rows = 0
         for i in range(len(position)):  # R draws for the rows in their input order
             own.rows[np.uint64(n_rows)] = position[i]
@@ -83,44 +87,49 @@ def disturb(
                 draws_owed = 0
                 _permute(n_rows, own)
             own.changed[turn] = True
-            for i in range(_list_meeting(nodes, variable, leaf_of, n_rows, own)):
-                row = own.rows[own.meeting[i]]
-                donor = own.donor[own.meeting[i]]
-                leaf = _descend(nodes, trees.level_sets, by_levels, codes, variable, row, donor, leaf_of[row], own)
-                change[row] += nodes[leaf]["mortality"] - nodes[leaf_of[row]]["mortality"]
+            meeting = own.meeting[: _list_meeting(nodes, variable, leaf_of, n_rows, own)]
+            at_once = 1 if own.kind == _RANDOM else max(len(meeting), 1)  # R makes all of one row's draws first
+            for first in range(0, len(meeting), at_once):
+                _descend(nodes, trees.level_sets, by_levels, codes, variable, meeting[first : first + at_once], own)
+            for i in range(n_rows):
+                row = own.rows[i]
+                change[row] += nodes[own.node[i]]["mortality"] - nodes[np.uint32(leaf_of[row])]["mortality"]
 
 
 @step
 def _permute(n_rows: int, own: Disturbance) -> None:
     """The last row first gives its value to one of those still without.
 
-    These wait in order, in blocks, and a Fenwick tree counts what each block has left.
+    They are found by rank in a tree, where each of a node's sixteen children knows how many are left before it.
     """
-    vacant, waiting, size = own.vacant, own.waiting, 1
-    while size * _BLOCK < n_rows:
-        size *= 2
-    for node in range(size):
-        vacant[node] = (node & -node) * _BLOCK
-    for i in range(n_rows):
-        waiting[i] = i
+    before, widest = own.before, 1
+    while widest * LANES < n_rows:
+        widest *= LANES
+    width, level = widest, 0
+    while width:
+        for child in range(_level_size(n_rows, width)):
+            before[np.uint64(level + child)] = child % LANES * width
+        width, level = width >> 4, level + _level_size(n_rows, width)
     for remaining in range(n_rows, 0, -1):
-        rank, found, stride = np.int64(pick(own.stream, remaining)), np.int64(0), size >> 1
-        while stride:
-            middle = np.uint64(found + stride)
-            before = np.int64(vacant[middle])
-            passed = -np.int64(before <= rank)  # a mask, as the branch could not be predicted
-            vacant[middle] = before - 1 - passed
-            rank -= before & passed
-            found += stride & passed
-            stride >>= 1
-        rest = waiting[found * _BLOCK + rank : (found + 1) * _BLOCK]
-        own.donor[rest[0]] = own.rows[np.uint64(remaining - 1)]
-        for i in range(len(rest) - 1):
-            rest[i] = rest[i + 1]
+        rank, found, width, level = pick(own.stream, remaining), 0, widest, 0
+        while width:
+            counts = load(before, level + found * LANES)
+            later = counts > rank
+            child = found * LANES + LANES - 1 - count_bits(later)
+            rank = np.uint32(rank - before[np.uint64(level + child)])
+            store(before, level + found * LANES, choose(later, counts - 1, counts))
+            found, width, level = child, width >> 4, level + _level_size(n_rows, width)
+        own.donor[np.uint64(found)] = own.rows[np.uint64(remaining - 1)]
+
+
+@step
+def _level_size(n_rows: int, width: int) -> int:
+    return int(n_rows >> lowest_bit(width) | LANES - 1) + 1
 
 
 @step
 def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own: Disturbance) -> int:
+    """List the rows that meet the variable, and put each row at that node, or else at its leaf."""
     first = own.first_meeting
     first[0] = _UNMET
     for index in range(len(nodes)):
@@ -129,31 +138,31 @@ def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own:
             first[index + 1] = first[nodes[index]["right"]] = index if is_first else first[index]
     count = 0
     for i in range(n_rows):
-        own.meeting[np.uint64(count)] = i
-        count += first[np.uint32(leaf_of[own.rows[i]])] != _UNMET
+        leaf = np.uint32(leaf_of[own.rows[i]])
+        own.meeting[np.uint64(count)], own.node[i] = i, min(np.uint32(first[leaf]), leaf)
+        count += first[leaf] != _UNMET
     return count
 
 
 @step
 def _descend(
-    nodes: Array,
-    level_sets: Indices,
-    by_levels: Bools,
-    codes: Indices,
-    variable: int,
-    row: np.uint32,
-    donor: np.uint32,
-    leaf: int,
-    own: Disturbance,
-) -> np.uint32:
-    index = np.uint32(own.first_meeting[leaf])
-    while nodes[index]["variable"] != LEAF:
-        node, here = nodes[index], np.uint32(nodes[index]["variable"])
-        is_disturbed = here == variable
-        if own.kind == _RANDOM and is_disturbed:
-            left = uniform(own.stream) <= (nodes[index + 1]["end"] - node["start"]) / (node["end"] - node["start"])
-        else:
-            code = codes[here, donor if is_disturbed & (own.kind == _PERMUTE) else row]
-            left = goes_left(code, by_levels[here], node["rule"], level_sets) ^ (is_disturbed & (own.kind == _ANTI))
-        index = np.uint32(index + 1) if left else node["right"]
-    return index
+    nodes: Array, level_sets: Indices, by_levels: Bools, codes: Indices, variable: int, going: Indices, own: Disturbance
+) -> None:
+    """The rows take one step each in turn, so that none waits for memory or guesses a branch."""
+    n_going = len(going)
+    while n_going:
+        n_left_over = 0
+        for k in range(n_going):
+            i = going[np.uint64(n_left_over)] = going[k]
+            index = own.node[i]
+            node, here = nodes[index], np.uint32(nodes[index]["variable"])
+            is_disturbed = here == variable
+            if own.kind == _RANDOM and is_disturbed:
+                left = uniform(own.stream) <= (nodes[index + 1]["end"] - node["start"]) / (node["end"] - node["start"])
+            else:
+                row = own.rows[i] ^ (own.rows[i] ^ own.donor[i]) * np.uint32(is_disturbed & (own.kind == _PERMUTE))
+                left = goes_left(codes[here, row], by_levels[here], node["rule"], level_sets)
+                left ^= is_disturbed & (own.kind == _ANTI)
+            index = own.node[i] = own.daughters[index, np.uint32(left)]
+            n_left_over += nodes[index]["variable"] != LEAF
+        n_going = n_left_over

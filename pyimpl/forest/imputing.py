@@ -69,11 +69,10 @@ class Imputer:
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
         """The training rows as each tree leaves them. One array serves for all."""
         codes, missing = self.training.codes.copy(), self.missing
+        incomplete = self.coding.of_only(missing.columns)
         for batch, gaps in self._retraced(trees, True):
             summaries = np.nan_to_num(gaps.summaries[: len(batch)])
-            for slot in np.flatnonzero(~np.isin(missing.columns, self.coding.factors)):
-                own = summaries[..., slot]
-                own[:] = np.searchsorted(self.coding.values_of(missing.columns[slot]), own)
+            summaries = incomplete.encode(summaries.reshape(-1, len(missing.columns)).T).T.reshape(summaries.shape)
             for tree, filled in zip(batch, _by_cell(missing, gaps.reached, summaries), strict=True):
                 codes[missing.cell_column, missing.cell_row] = filled
                 yield tree, codes
@@ -131,7 +130,7 @@ def _in_new_rows(is_missing: Bools) -> Missing:
     return Missing.of(is_missing, np.arange(is_missing.shape[1], dtype=np.uint32))
 
 
-def _by_cell(missing: Missing, reached: Array, summaries: Floats) -> Iterator[Floats]:
+def _by_cell(missing: Missing, reached: Array, summaries: Array) -> Iterator[Array]:
     """For each tree, the summary that each missing value meets in its leaf."""
     slot = np.searchsorted(missing.columns, missing.cell_column)
     return (own[leaves[missing.cell_row], slot] for own, leaves in zip(summaries, reached, strict=False))
