@@ -23,7 +23,7 @@ from pyimpl.forest.sums import (
     mean_mortality,
     or_nan,
 )
-from pyimpl.jit.lanes import LANES, aligned_zeros
+from pyimpl.jit.lanes import LANES, aligned_zeros, padded
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BLOCK = 2**15
@@ -98,7 +98,7 @@ class Ensemble:
         """Mortality as sets x rows, and curves as sets x kinds x rows x times."""
         n_kinds, n_times = len(is_survival), self.training.n_times
         n_tiles = math.ceil((CURVES + n_kinds * n_times) / LANES)
-        width = (n_tiles | 1) * LANES  # with an even number, a column's values would compete for the same cache lines
+        width = n_tiles * LANES
         kept, n_kept = (slice(n_times), n_times) if points is None else (points, len(points))
         require_room(n_sets * n_kinds * self.n_outputs, n_kept, _FEWER_CURVES)
         mortality = np.full((n_sets, self.n_outputs), np.nan)
@@ -153,8 +153,8 @@ class Ensemble:
         n_leaves = np.add.reduceat(reachable, np.arange(0, ntree, n_groups * GROUP)).max()
         return LeafTable(
             is_survival=np.array(is_survival),
-            width=width,
-            values=aligned_zeros(((n_leaves + 1) * width + 2 * LANES,)),
+            one_leaf=aligned_zeros((padded(width),)),
+            values=aligned_zeros((width // LANES, (n_leaves + 1) * LANES)),
             starts=np.empty((n_groups, n_rows, GROUP), np.uint32),
             left_out=np.zeros((n_groups, n_rows, GROUP)),
             start_of_node=np.empty(n_nodes.max() + 1, np.uint32),

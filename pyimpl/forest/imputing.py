@@ -71,8 +71,8 @@ class Imputer:
         codes, missing = self.training.codes.copy(), self.missing
         incomplete = self.coding.of_only(missing.columns)
         for batch, gaps in self._retraced(trees, True):
-            summaries = np.nan_to_num(gaps.summaries[: len(batch)])
-            summaries = incomplete.encode(summaries.reshape(-1, len(missing.columns)).T).T.reshape(summaries.shape)
+            values = np.nan_to_num(gaps.summaries[: len(batch)])
+            summaries = incomplete.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
             for tree, filled in zip(batch, _by_cell(missing, gaps.reached, summaries), strict=True):
                 codes[missing.cell_column, missing.cell_row] = filled
                 yield tree, codes

@@ -24,9 +24,9 @@ class LeafTable(NamedTuple):
     """What the leaves reached in some groups of trees add to the totals."""
 
     is_survival: Bools  # for each curve wanted
-    width: int
-    values: Floats  # leaves x width, flat. Row 0 is zeros, for a tree that adds nothing, and the end is spare
-    starts: Indices  # groups x rows x GROUP: where in `values` each row's leaf starts
+    one_leaf: Floats  # its columns, padded
+    values: Floats  # tiles x (leaves x LANES). Leaf 0 is zeros, for a tree that adds nothing
+    starts: Indices  # groups x rows x GROUP: where in a tile each row's leaf starts
     left_out: Floats  # the same shape: 1 if the tree left the row out of its bag
     start_of_node: Indices
     times: EventTimes
@@ -73,7 +73,7 @@ def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTabl
                 left_out[row] = not is_in_bag(in_bag, routes.first_row + row)
     for tile in range(len(totals)):
         for group in range((n_trees + GROUP - 1) // GROUP):
-            _add_group(table.values[tile * LANES :], table.starts[group], table.left_out[group], totals[tile])
+            _add_group(table.values[tile], table.starts[group], table.left_out[group], totals[tile])
 
 
 @step
@@ -86,14 +86,16 @@ def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, t
     start_of[0] = 0
     for index in range(len(nodes)):
         if start_of[index + 1]:
-            leaf, values = nodes[index], table.values[used * table.width :]
+            leaf, values = nodes[index], table.one_leaf
             values[N_TREES], values[MORTALITY] = 1.0, leaf["mortality"]
             members = trees.members[tree][leaf["start"] : leaf["end"]]
             n_times = list_event_times(training.outcome, members, table.times)
             for curve in range(len(table.is_survival)):
                 start = CURVES + curve * training.n_times
                 fill_curve(training, members, table.times, n_times, table.is_survival[curve], values[start:])
-            start_of[index + 1] = used * table.width
+            for tile in range(len(table.values)):
+                store(table.values[tile], used * LANES, load(values, tile * LANES))
+            start_of[index + 1] = used * LANES
             used += 1
     return used
 
