@@ -10,7 +10,10 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from pyimpl.jit.linking import LinkOnly
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LinkOnly}
 
 
 @functools.cache
@@ -19,7 +22,7 @@ def _source_digest(folder: Path) -> str:
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:10]
 
 
-def _compile(function: _Function, **options: bool) -> _Function:
+def _compile(function: _Function, **options: Any) -> _Function:
     # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
     compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options)
     # numba would compile a callee once for a counter that starts as a literal 0, and again for the same as an integer.
@@ -38,12 +41,12 @@ def kernel(function: _Function) -> _Function:
 
 def step(function: _Function) -> _Function:
     """Compile a function that only kernels in its folder call. It is inlined into them."""
-    return _compile(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _compile(function, forceinline=True, **_CALLED_BY_KERNELS)
 
 
 def routine(function: _Function) -> _Function:
     """As `step`, but left as a call: inlining a large function in many places only slows compilation."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _compile(function, **_CALLED_BY_KERNELS)
 
 
 on_first_compilation: list[Callable[[], None]] = []
