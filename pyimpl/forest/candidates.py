@@ -25,9 +25,9 @@ def propose_cuts(stream: Ints, values: Indices, nsplit: int, cuts: Indices, spar
         own, rank = load(spare, first), splat(np.uint32(0))
         for i in range(nsplit):
             rank = choose(own > spare[i], rank + 1, rank)
-        store(values, 0, rank)
+        store(spare, nsplit, rank)
         for i in range(min(LANES, nsplit - first)):
-            cuts[values[i]] = spare[np.uint64(first + i)]
+            cuts[spare[np.uint64(nsplit + i)]] = spare[np.uint64(first + i)]
     return nsplit
 
 
