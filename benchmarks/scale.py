@@ -11,7 +11,7 @@ from timing import in_process, print_header, print_row
 from parity.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 
-SIZES = ((200_000, 500), (1_000_000, 100))
+SIZES = ((200_000, 500), (1_000_000, 500))
 
 
 def fit(n, ntree):

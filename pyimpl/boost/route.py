@@ -60,8 +60,11 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
     The rows go down together, which leaves no branch per row.
     """
     reached, rows, spare, was_stuck, waiting = room[0], room[1], room[2], room[3], room[4:]
+    if not len(rows):
+        return False
+    was_stuck[0] = False
     for row in range(len(rows)):
-        rows[row], was_stuck[0] = row, False
+        rows[row] = row
     root = index = trees.roots[tree]
     start, end, n_waiting = 0, len(rows), 0
     while True:
@@ -71,9 +74,8 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
                 reached[here[i]] = index
         else:
             split = trees.splits[node["split"]]
-            place = _Place(
-                trees, root, index, split, values[split["variable"]], n_levels, usesurrogate, values, reached, was_stuck
-            )
+            column = values[split["variable"]]
+            place = _Place(trees, root, index, split, column, n_levels, usesurrogate, values, reached, was_stuck)
             n_left, n_right = partition(here, spare, _sides, place)
         if n_right:
             waiting[0, n_waiting], waiting[1, n_waiting] = root + node["right"], start + n_left
@@ -85,7 +87,7 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
             n_waiting -= 1
             index, start, end = waiting[0, n_waiting], waiting[1, n_waiting], waiting[2, n_waiting]
         else:
-            return len(rows) > 0 and was_stuck[0] != 0
+            return bool(was_stuck[0])
 
 
 @step
