@@ -1,33 +1,47 @@
 """What the classifiers share: labels as a factor, and a random stream that outlasts the fit."""
 
 import copy
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import warn_of_dropped_rows
 from pyimpl.estimator import Estimator
+from pyimpl.frames import as_pandas, declared_factor
+from pyimpl.labels import factor, looks_like_a_measurement, match_labels
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
 
 
+def _as_column(y: Any) -> Any:
+    y = as_pandas(y)
+    return y.iloc[:, 0] if isinstance(y, pd.DataFrame) and y.shape[1] == 1 else y
+
+
+def is_declared(y: Any) -> bool:
+    """Whether the outcome's type states its levels."""
+    return declared_factor(_as_column(y)) is not None
+
+
 def as_factor(y: Any) -> pd.Categorical:
-    """A categorical keeps its order of levels. Other labels are sorted, as R's `factor` does in the C locale."""
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        labels: Any = y if isinstance(y, pd.Categorical) else y.array
-        return cast(pd.Categorical, labels.copy())
+    """Classes, in any of the forms that scikit-learn or a data frame library holds them in."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    if is_declared(y := _as_column(y)):
+        return factor(y)
     labels = y.to_numpy(object) if isinstance(y, pd.Series) and y.hasnans else column_or_1d(y, warn=True)
     if labels.dtype.kind == "f":
         assert_all_finite(labels, input_name="y")
-        check_classification_targets(labels)
-    return pd.Categorical(labels)
+    return factor(labels)
+
+
+def _levels_in_use(labels: pd.Categorical) -> list[int]:
+    return [level for level, n_rows in enumerate(np.bincount(labels.codes + 1).tolist()[1:]) if n_rows]
 
 
 class Sample(NamedTuple):
@@ -37,6 +51,7 @@ class Sample(NamedTuple):
     kept_rows: Bools
     values: Floats
     labels: pd.Categorical
+    occurring: list[int]  # the levels that any row has, kept or not
 
     @classmethod
     def read(cls, X: Any, y: Any, owner: str, needs_every_value: bool) -> "Sample":
@@ -45,28 +60,44 @@ class Sample(NamedTuple):
             raise ValueError(
                 f"X has shape {values.shape[::-1]}. It needs a predictor, and one row for each of {len(labels)} labels."
             )
+        if looks_like_a_measurement(labels.categories) and not is_declared(y):
+            raise ValueError(
+                f"The outcome looks like a continuous measurement, with {len(labels.categories):,} different numbers. "
+                "Give classes, or pass pd.Categorical(y) if each number really is one."
+            )
+        occurring = in_use = _levels_in_use(labels)
         missing: Any = np.isnan(values)
         kept = (labels.codes >= 0) & ~(missing.any(axis=0) if needs_every_value else missing.all(axis=0))
         if not kept.all():
             warn_of_dropped_rows(kept)
             values, labels = values[:, kept], labels[kept]
-        if np.count_nonzero(np.bincount(labels.codes)) < 2:
+            in_use = _levels_in_use(labels)
+        if len(in_use) < 2:
             found = f"only one class, {labels[0]!r}" if len(labels) else "no row left"
             raise ValueError(f"The outcome has {found}. A classifier needs rows of two classes or more.")
-        return cls(predictors, kept, values, labels)
+        return cls(predictors, kept, values, labels, occurring)
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     random_state: int | RRandom | None
     classes_: Array
+    levels_: Array
     _stream_after_fit: RRandom
+
+    def _note_classes(self, levels: "pd.Index[Any]", occurring: Iterable[int]) -> None:
+        """The model counts R's `levels_`. scikit-learn's tools take `classes_` to be the labels that occur, sorted."""
+        self.levels_ = np.asarray(levels)
+        labels = self.levels_.tolist()
+        self._level_of_class = np.array(sorted(occurring, key=lambda at: (isinstance(labels[at], str), labels[at])))
+        self.classes_ = self.levels_[self._level_of_class]
 
     def _stream(self) -> RRandom:
         """The user's own stream, or else one that each call takes up from where the fit left it."""
         return self.random_state if isinstance(self.random_state, RRandom) else copy.deepcopy(self._stream_after_fit)
 
-    def _class_codes(self, y: Any, n_rows: int) -> Ints:
-        codes = pd.Index(self.classes_).get_indexer(pd.Index(np.asarray(as_factor(y))))
+    def _level_codes(self, y: Any, n_rows: int) -> Ints:
+        labels = as_factor(y)
+        codes: Ints = np.append(match_labels(labels.categories, pd.Index(self.levels_)), -1)[labels.codes]
         if len(codes) != n_rows or (codes < 0).any():
             raise ValueError(f"y must give one of the classes {self.classes_.tolist()} for each of the {n_rows} rows.")
-        return codes.astype(np.int64)
+        return codes

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Array, Bools, Floats
+from pyimpl.checks import refuse_long_range
 
 
 class Outcome(NamedTuple):
@@ -46,13 +47,14 @@ def read_outcome(y: Any, name: str = "y") -> Outcome:
 
 def as_numbers(values: Any, name: str) -> Floats:
     """`values` as float64, with NaN for every kind of missing value."""
+    refuse_long_range(name, values)
     try:
         array = np.asarray(values)
         if array.dtype.kind == "O":
             array = np.where(pd.isna(array), np.nan, array)
         if array.dtype.kind in "biufO":
             return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold numbers: {error}.") from None
     raise ValueError(f"{name} must hold numbers, not {array.dtype}. Convert it first.")
 

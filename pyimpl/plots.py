@@ -8,6 +8,7 @@ import pandas as pd
 from pyimpl.checks import whole_number
 from pyimpl.forest.base import SurvivalEstimator
 from pyimpl.forest.estimator import RandomSurvivalForest
+from pyimpl.frames import as_pandas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,6 +19,7 @@ _MOST_CURVES = 5000
 
 def plot_survival(model: SurvivalEstimator, X: Any, ax: "Axes | None" = None) -> "Axes":
     """The predicted curve of each row. Up to ten are named by their index, and more are shown with their mean."""
+    X = as_pandas(X)
     if not 0 < len(X) <= _MOST_CURVES:
         raise ValueError(f"X has {len(X):,} rows, and a plot takes from 1 to {_MOST_CURVES:,}. Choose some.")
     curves = np.pad(model.predict_survival_function(X, return_array=True), ((0, 0), (1, 0)), constant_values=1)

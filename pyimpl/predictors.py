@@ -10,6 +10,8 @@ from sklearn.utils import check_array
 
 from pyimpl.arrays import Floats
 from pyimpl.checks import DataWarning
+from pyimpl.frames import as_pandas, declared_factor
+from pyimpl.labels import match_labels
 from pyimpl.outcome import as_numbers
 
 
@@ -27,14 +29,23 @@ class Predictor:
 
     def read(self, column: "pd.Series[Any]") -> Floats:
         """Numbers as they are, and labels as level positions. An unseen label follows the last level."""
+        labels = declared_factor(column)
         if self.levels is None:
-            if isinstance(column.dtype, pd.CategoricalDtype):
+            if labels is not None:
                 raise ValueError(f"Column {self.name!r} held numbers in training but is categorical here.")
             return as_numbers(column.to_numpy(), f"Column {self.name!r}")
-        labels = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
-        positions = np.append(self._positions(labels.categories, self.levels), np.nan)
-        values: Floats = positions[labels.codes]
+        labels = pd.Categorical(column) if labels is None else labels
+        if labels.categories.equals(self.levels):
+            return np.where(labels.codes < 0, np.nan, labels.codes.astype(np.float64))
+        positions = match_labels(labels.categories, self.levels)
+        values: Floats = np.append(np.where(positions < 0, len(self.levels), positions), np.nan)[labels.codes]
         if (unseen := values == len(self.levels)).any():
+            if (positions < 0).all():
+                raise ValueError(
+                    f"Column {self.name!r} has none of its training levels. It holds {_some(labels.categories)}, and "
+                    f"was fitted with {_some(self.levels)}. Code it as in training. If these labels really are new, "
+                    "make it a categorical whose categories include the training levels."
+                )
             warnings.warn(
                 f"Column {self.name!r} has {unseen.sum()} labels not among its training levels, such as "
                 f"{column.iloc[unseen.argmax()]!r}. They count as a new level.",
@@ -43,13 +54,9 @@ class Predictor:
             )
         return values
 
-    @staticmethod
-    def _positions(labels: "pd.Index[Any]", levels: "pd.Index[Any]") -> Floats:
-        if labels.equals(levels):
-            return np.arange(len(levels), dtype=np.float64)
-        # R's labels are text, so 1 and "1" are the same level.
-        known = {str(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
-        return np.array([known.get(label, known.get(str(label), len(levels))) for label in labels], np.float64)
+
+def _some(labels: "pd.Index[Any]") -> str:
+    return ", ".join(map(repr, labels[:5].tolist())) + (", ..." if len(labels) > 5 else "")
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,7 @@ class Predictors:
     @classmethod
     def learn(cls, X: Any, owner: str) -> tuple[Self, Floats]:
         """The predictors, and their values as `read` gives them."""
+        X = as_pandas(X)
         if not isinstance(X, pd.DataFrame):
             values = _as_matrix(X, least_rows=1).T
             return cls(tuple(Predictor(f"x{j}") for j in range(len(values))), False, owner), values
@@ -78,10 +86,11 @@ class Predictors:
 
     def read(self, X: Any) -> Floats:
         """One row per predictor and one column per row of `X`, with NaN where a value is missing."""
+        X = as_pandas(X)
         if not isinstance(X, pd.DataFrame):
             if all(column.levels is None for column in self.columns):
                 return self._check_width(_as_matrix(X)).T  # type: ignore[no-any-return]
-            X = pd.DataFrame(_as_matrix(X, dtype=None))
+            X = pd.DataFrame(_as_matrix(X, dtype=object if isinstance(X, list) else None))
         elif self.named:
             _refuse_duplicate_names(X)
             if X.columns.tolist() != self.names:
@@ -127,9 +136,12 @@ def _refuse_duplicate_names(X: pd.DataFrame) -> None:
 def _describe(name: Any, dtype: Any, X: pd.DataFrame) -> Predictor:
     if isinstance(dtype, pd.CategoricalDtype):
         return Predictor(name, dtype.categories, bool(dtype.ordered))
-    if dtype.kind == "O" and any(isinstance(value, str) for value in X[name]):
+    if isinstance(dtype, pd.ArrowDtype) and (labels := declared_factor(X[name])) is not None:
+        return _describe(name, labels.dtype, X)
+    if dtype.kind in "OU" and any(isinstance(value, str) for value in X[name]):
         raise ValueError(
             f"Column {name!r} holds text. The order of a factor's levels changes the model, so state it: "
-            f"X[{name!r}] = pd.Categorical(X[{name!r}], categories=[...]), as in R's levels()."
+            f"X[{name!r}] = pd.Categorical(X[{name!r}], categories=[...]), as in R's levels(). "
+            "In Polars, cast it to an Enum, and in Arrow to a dictionary."
         )
     return Predictor(name)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats
+from pyimpl.checks import refuse_long_range, require_room
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,10 @@ class StepFunction:
         return self._at(times, "left")
 
     def _at(self, times: ArrayLike, side: Literal["left", "right"]) -> Any:
+        refuse_long_range("times", times)
         at = np.asarray(times, np.float64)
+        if self.y.ndim > 1:
+            require_room(len(self.y), at.size, "Ask for fewer times, or for some rows at a time.")
         if np.isnan(at).any():
             raise ValueError("A curve cannot be read at a missing time. Remove NaN from the times.")
         first = np.where(np.isnan(self.y[..., :1].sum(axis=-1, keepdims=True)), np.nan, self.start)

@@ -9,10 +9,12 @@ from joblib import effective_n_jobs
 
 from pyimpl.checks import whole_number
 
+_MOST_THREADS = 1024
+
 
 def thread_count(n_jobs: int | None) -> int:
     """As in scikit-learn: None is one thread, and -1 every core."""
-    if n_jobs is not None and whole_number("n_jobs", n_jobs) == 0:
+    if n_jobs is not None and whole_number("n_jobs", n_jobs, -_MOST_THREADS, _MOST_THREADS) == 0:
         raise ValueError("n_jobs must not be 0. Use 1 for one thread, or -1 for every core.")
     return int(effective_n_jobs(n_jobs))
 

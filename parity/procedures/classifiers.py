@@ -30,16 +30,32 @@ def fitted(estimator: Any, case: Case, r_defects: bool, **changes: Any) -> Any:
     return estimator(**arguments, r_defects=r_defects, random_state=stream).fit(train.drop(columns="y"), train["y"])
 
 
+def by_level(model: Any, probability: Any) -> Any:
+    """R has a column for every level in its own order, where the model has one for each of `classes_`."""
+    return pd.DataFrame(probability, columns=model.classes_).reindex(columns=model.levels_, fill_value=0.0).to_numpy()
+
+
+def for_second_level(model: Any, score: Any) -> Any:
+    """R's score is positive for the second level."""
+    return score if model.classes_[1] == model.levels_[1] else 0.0 - score
+
+
 def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
     model = fitted(AdaBoost, case, r_defects)
-    outputs = {"alpha": model.alpha_, "train_score": model.train_score_, "weights": model.weights_}
+    outputs = {
+        "alpha": model.alpha_,
+        "train_score": for_second_level(model, model.train_score_),
+        "weights": model.weights_,
+    }
     if (test := case.data.get("test")) is not None:
         X = test.drop(columns="y")
         outputs |= {
-            "new_score": model.decision_function(X),
+            "new_score": for_second_level(model, model.decision_function(X)),
             "new_class": model.predict(X).astype(str),
-            "new_probability": model.predict_proba(X),
-            "new_halfway_score": list(model.staged_decision_function(X))[math.ceil(model.iter / 2) - 1],
+            "new_probability": by_level(model, model.predict_proba(X)),
+            "new_halfway_score": for_second_level(
+                model, list(model.staged_decision_function(X))[math.ceil(model.iter / 2) - 1]
+            ),
         }
         model.random_state.runif(np.count_nonzero(outputs["new_halfway_score"] == 0))  # R's coin flips
     # In this order, each is read before the next asks for more detail.
@@ -75,13 +91,16 @@ def _tree(case: Case, r_defects: bool) -> dict[str, Any]:
         "node_improve": node_improve(nodes),
         "node_label": nodes["label"].astype(str),
         "node_deviance": nodes["deviance"],
-        "node_probability": model.node_proba_,
+        "node_probability": by_level(model, model.node_proba_),
     }
     if model.prune:
         outputs["cv_dev"] = model.cv_.dev
     if (test := case.data.get("test")) is not None:
         X = test.drop(columns="y")
-        outputs |= {"new_probability": model.predict_proba(X), "new_class": model.predict(X).astype(str)}
+        outputs |= {
+            "new_probability": by_level(model, model.predict_proba(X)),
+            "new_class": model.predict(X).astype(str),
+        }
     return outputs | {"next_uniform": model.random_state.runif()}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from parity.case import Case
 from parity.frames import outcome_of, predictors_of
 from parity.procedures.base import ROW, TIME, Output, Procedure, counted
-from parity.procedures.classifiers import fitted, tree_nodes
+from parity.procedures.classifiers import by_level, fitted, tree_nodes
 from parity.procedures.forest import node_table
 from parity.procedures.nodes import as_text, locate_node, show_node
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
@@ -73,7 +73,7 @@ def _pruned_tree(case: Case, r_defects: bool) -> dict[str, Any]:
     outputs = {"leaves": model.n_leaves_, "new_class": model.predict(case.data["test"].drop(columns="y")).astype(str)}
     if "nodes" in wanted:
         nodes = as_text(model.nodes_)
-        outputs |= {"nodes": tree_nodes(nodes), "node_probability": model.node_proba_}
+        outputs |= {"nodes": tree_nodes(nodes), "node_probability": by_level(model, model.node_proba_)}
     return outputs
 
 

@@ -11,13 +11,13 @@ import pandas as pd
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.boost.curves import ErrorCurve, error_curve, out_of_bag_error
-from pyimpl.boost.layout import DECISIONS, EVERYTHING, IMPROVEMENTS, Controls
+from pyimpl.boost.layout import DECISIONS, EVERYTHING, IMPROVEMENTS, NODE, SPLIT, Controls
 from pyimpl.boost.model import Ensemble
 from pyimpl.boost.outputs import fill_probabilities, fill_unguarded, squared_improvements, varplot_scores
 from pyimpl.boost.preparing import as_rpart_reads, lay_out
 from pyimpl.boost.route import add_to_scores
 from pyimpl.boost.stages import Loss
-from pyimpl.checks import DataWarning, one_of, real_number, whole_number
+from pyimpl.checks import DataWarning, one_of, real_number, require_memory, whole_number
 from pyimpl.classifier import Classifier, Sample
 from pyimpl.random import RRandom, as_stream
 from pyimpl.random.bags import draw_bags, skip_permutations
@@ -100,8 +100,19 @@ class AdaBoost(Classifier):
             detail=DECISIONS,
         )
 
+    def _bag_size(self, n: int) -> int:
+        """0 if every tree has all the rows."""
+        return n - math.floor(real_number("bag_frac", self.bag_frac, 0, 1) * n)
+
+    def _require_memory(self, controls: Controls, n_iter: int, n: int) -> None:
+        size = self._bag_size(n)
+        by_cost = 1 + 1 / controls.cp if controls.cp > 0 else math.inf
+        leaves = min(2**controls.maxdepth, (size or n) / max(controls.minbucket, controls.minsplit / 3, 1), by_cost)
+        per_tree = 4 * size + leaves * (2 * NODE.itemsize + SPLIT.itemsize)
+        require_memory(n_iter * per_tree, n, f"iter={n_iter:,} trees", "Lower iter or maxdepth.")
+
     def _draw_bags(self, y: Floats, n_iter: int, stream: RRandom) -> Indices | None:
-        size = len(y) - math.floor(real_number("bag_frac", self.bag_frac, 0, 1) * len(y))
+        size = self._bag_size(len(y))
         if size == 0:
             return None
         if size == 1:
@@ -129,6 +140,7 @@ class AdaBoost(Classifier):
                 f"Only binary classification is supported. The outcome has {len(labels.categories)} classes: "
                 "merge them into two, or use ClassificationTree."
             )
+        self._require_memory(controls, n_iter, len(labels))
         predictors, stream = sample.predictors.columns, as_stream(self.random_state)
         data = lay_out(predictors, sample.values, 2.0 * labels.codes - 1)
         bags = self._draw_bags(data.y, n_iter, stream)
@@ -138,9 +150,11 @@ class AdaBoost(Classifier):
         ensemble = Ensemble(predictors, data, controls, loss, bags, n_iter)
         _, alpha, score, weight = ensemble.fit()
         self._boosted, self._predictors, self._stream_after_fit = ensemble, sample.predictors, stream
-        self.classes_, self.alpha_ = np.asarray(labels.categories), alpha.copy()
+        self._note_classes(labels.categories, (0, 1))
+        self.alpha_ = alpha.copy()
         self.train_score_, self.weights_ = np.full((2, len(sample.kept_rows)), np.nan)
-        self.train_score_[sample.kept_rows], self.weights_[sample.kept_rows] = _without_zeros(score, stream), weight
+        self.train_score_[sample.kept_rows] = self._for_classes(_without_zeros(score, stream))
+        self.weights_[sample.kept_rows] = weight
         self._note_inputs(sample.predictors, sample.kept_rows)
         return self
 
@@ -169,9 +183,13 @@ class AdaBoost(Classifier):
         score = deque(self._long_sums(X), maxlen=1)[0].sum(axis=0)
         return score, _without_zeros(score, self._stream()) if (score == 0).any() else score
 
+    def _for_classes(self, score: Floats) -> Floats:
+        """R's score is positive for the second level, and scikit-learn's for the second class."""
+        return score if self._level_of_class[1] == 1 else 0.0 - score
+
     def decision_function(self, X: Any) -> Floats:
-        """R's F: positive for the second class."""
-        return self._scores(X)[0]
+        """Positive for `classes_[1]`. It is R's F, negated if `levels_` are in the other order."""
+        return self._for_classes(self._scores(X)[0])
 
     def predict(self, X: Any) -> Array:
         return self._labels(self._scores(X)[1])
@@ -184,15 +202,15 @@ class AdaBoost(Classifier):
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """`decision_function` after each iteration, as R's `predict(n.iter = )`."""
-        return (parts.sum(axis=0) for parts in self._long_sums(X))
+        return (self._for_classes(parts.sum(axis=0)) for parts in self._long_sums(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
         stream = self._stream()
-        return (self._labels(_without_zeros(score, stream)) for score in self.staged_decision_function(X))
+        return (self._labels(_without_zeros(parts.sum(axis=0), stream)) for parts in self._long_sums(X))
 
     def _labels(self, score: Floats) -> Array:
         # R's predict sorts the labels afresh, and so swaps them if the levels were in the other order.
-        classes = np.sort(self.classes_) if self.r_defects else self.classes_
+        classes = self.classes_ if self.r_defects else self.levels_
         return np.asarray(classes[(score > 0).astype(np.int64)])
 
     def error_curve(self, X: Any = None, y: Any = None) -> ErrorCurve:
@@ -200,7 +218,7 @@ class AdaBoost(Classifier):
         values, labels = self._ensemble.data.values, self._ensemble.data.y
         if X is not None:
             values = self._read(X)
-            labels = 2.0 * self._class_codes(y, values.shape[1]) - 1
+            labels = 2.0 * self._level_codes(y, values.shape[1]) - 1
         return error_curve(self._ensemble.running_scores(values), labels, self.r_defects)
 
     @property

@@ -11,6 +11,7 @@ from pyimpl.cart.grow import LEAF, Controls
 from pyimpl.cart.model import PruningSequence, Tree, sequence_of
 from pyimpl.checks import one_of, real_number, whole_number
 from pyimpl.classifier import Classifier, Sample
+from pyimpl.frames import as_pandas, declared_factor
 from pyimpl.random import RRandom, as_stream
 from pyimpl.rules import Node, as_rules, level_set, number
 
@@ -56,6 +57,9 @@ class ClassificationTree(Classifier):
                 raise ValueError(f"mincut ({mincut}) cannot be more than half of minsize ({minsize}). Change either.")
         return Controls(max(1, mincut), max(2, minsize), max(0.0, real_number("mindev", self.mindev)))
 
+    def _n_folds(self) -> int:
+        return whole_number("folds", self.folds, 2, 2**31 - 1)
+
     def fit(self, X: Any, y: Any) -> Self:
         one_of("prune", self.prune, (None, *_METHODS))
         one_of("na_action", self.na_action, ("omit", "pass"))
@@ -64,11 +68,11 @@ class ClassificationTree(Classifier):
         tree, stream = Tree.grow(sample, self._controls(), bool(self.r_defects)), as_stream(self.random_state)
         self.cv_ = None
         if self.prune:
-            self.cv_ = tree.cross_validate(self.prune == "misclass", whole_number("folds", self.folds, 2), stream)
+            self.cv_ = tree.cross_validate(self.prune == "misclass", self._n_folds(), stream)
             smallest_best = self.cv_.size[self.cv_.dev == self.cv_.dev.min()].min()
             tree = _pruned(tree, self.prune, int(smallest_best), None)
         self._grown, self._stream_after_fit = tree, stream
-        self.classes_ = np.asarray(sample.labels.categories)
+        self._note_classes(sample.labels.categories, sample.occurring)
         self._note_inputs(sample.predictors, sample.kept_rows)
         return self
 
@@ -78,15 +82,14 @@ class ClassificationTree(Classifier):
         return self._grown
 
     def _read(self, X: Any) -> Floats:
-        predictors = self._tree.sample.predictors
+        predictors, X = self._tree.sample.predictors, as_pandas(X)
         if not (self._tree.r_defects and isinstance(X, pd.DataFrame) and predictors.named):
             return predictors.read(X)
         # R matches a factor's levels by position, whatever their labels.
-        factors = X.select_dtypes("category").columns.intersection(predictors.names)
         by_position = X.copy(deep=False)
         for column in predictors.columns:
-            if column.levels is not None and column.name in factors:
-                codes = X[column.name].cat.codes.to_numpy()
+            if column.levels is not None and (labels := declared_factor(X.get(column.name))) is not None:
+                codes = labels.codes
                 known = np.where(codes < len(column.levels), codes, -1)
                 by_position[column.name] = pd.Categorical.from_codes(known, column.levels)
         return predictors.read(by_position)
@@ -109,7 +112,7 @@ class ClassificationTree(Classifier):
             runs = np.split(sizes, np.flatnonzero(np.diff(sizes)) + 1)
             picks = np.concatenate([stream.sample(run[0], len(run), replace=True) for run in runs])
             codes[tied] = (choices.cumsum(axis=1) == picks[:, np.newaxis]).argmax(axis=1)
-        return np.asarray(self.classes_[codes])
+        return np.asarray(self.levels_[codes])
 
     def prune_sequence(self, method: str = "misclass", X: Any = None, y: Any = None) -> PruningSequence:
         """R's `prune.tree`: the nested subtrees, with their loss on the training rows or on new ones."""
@@ -117,12 +120,12 @@ class ClassificationTree(Classifier):
         if X is None:
             return sequence_of(self._tree.steps(method == "misclass"))
         values = self._read(X)
-        return sequence_of(self._tree.steps(method == "misclass", values, self._class_codes(y, values.shape[1])))
+        return sequence_of(self._tree.steps(method == "misclass", values, self._level_codes(y, values.shape[1])))
 
     def cross_validate(self, method: str = "misclass") -> PruningSequence:
         """R's `cv.tree`: the same sequence, with its loss over `folds` random folds."""
         one_of("method", method, _METHODS)
-        return self._tree.cross_validate(method == "misclass", whole_number("folds", self.folds, 2), self._stream())
+        return self._tree.cross_validate(method == "misclass", self._n_folds(), self._stream())
 
     def pruned(self, best: int | None = None, *, k: float | None = None, method: str = "misclass") -> Self:
         """A copy cut back to the smallest subtree with at least `best` leaves, or the best at a cost of `k`."""
@@ -140,8 +143,8 @@ class ClassificationTree(Classifier):
 
     @property
     def node_proba_(self) -> Floats:
-        """The class probabilities at each of `nodes_`."""
-        counts = self._tree.grown.class_counts
+        """The class probabilities at each of `nodes_`, in the order of `classes_`."""
+        counts = self._tree.grown.class_counts.take(self._level_of_class, axis=1)
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     @property

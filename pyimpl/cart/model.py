@@ -11,6 +11,7 @@ from pyimpl.arrays import Array, Bools, Floats, Indices, Ints, read_only
 from pyimpl.cart.cuts import cut_between
 from pyimpl.cart.grow import LEAF, Controls, Grown, Training, fill_n_log_n, find_neighbours, grow
 from pyimpl.cart.pruning import Steps, collapse, losses, prune_steps
+from pyimpl.checks import require_memory
 from pyimpl.classifier import Sample
 from pyimpl.coding import Coding
 from pyimpl.jit import kernel
@@ -40,6 +41,8 @@ class Tree:
     @classmethod
     def grow(cls, sample: Sample, controls: Controls, r_defects: bool) -> Self:
         predictors, labels = sample.predictors.columns, sample.labels
+        n, n_classes = len(labels), len(labels.categories)
+        require_memory(16 * n * n_classes, n, f"A tree of {n_classes:,} classes", "Merge classes, or drop unused ones.")
         infinite: Any = np.isinf(sample.values).any(axis=1)
         for predictor, is_infinite in zip(predictors, infinite.tolist(), strict=True):
             if is_infinite:
@@ -63,7 +66,7 @@ class Tree:
             in_order=np.array([bool(labels.ordered), *(predictor.ordered for predictor in predictors[:-1])]),
             has_neighbours=has_neighbours,
             y=labels.codes.astype(np.uint32),
-            n_classes=len(labels.categories),
+            n_classes=n_classes,
             n_log_n=n_log_n,
         )
         rows = np.arange(len(labels), dtype=np.uint32)

@@ -29,7 +29,7 @@ def by_column(weights: Any, cohort: Cohort) -> Any:
     return [weights[name] for name in cohort.predictors.names]
 
 
-def given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
+def given_sampling(samp: ArrayLike, cohort: Cohort, largest: int) -> Sampling:
     """As in R, the columns of `samp` decide the number of trees, and its rows are the complete ones."""
     counts, n = as_numbers(samp, "samp"), len(cohort.outcome.time)
     if counts.ndim != 2 or len(counts) != n or not counts.size:
@@ -38,5 +38,5 @@ def given_sampling(samp: ArrayLike, cohort: Cohort) -> Sampling:
     if not np.all((counts >= 0) & (counts == np.floor(counts))) or not np.all((sizes == sizes[0]) & (sizes > 0)):
         raise ValueError("samp must hold whole counts of 0 or more, with the same positive total in every column.")
     return Sampling(
-        counts.shape[1], whole_number("The total of samp", sizes[0], 1, 2**31), given=counts.T.astype(np.int64)
+        counts.shape[1], whole_number("The total of samp", sizes[0], 1, largest), given=counts.T.astype(np.int64)
     )

@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils import RegressorTags
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import whole_number
@@ -18,6 +19,7 @@ from pyimpl.forest.planting import Plan
 from pyimpl.forest.route import SKIPPED
 from pyimpl.forest.unsupported import refuse_unsupported
 from pyimpl.metrics import concordance
+from pyimpl.metrics.weighted import weighted_concordance
 from pyimpl.outcome import as_numbers
 from pyimpl.random import RRandom, as_stream
 from pyimpl.steps import StepFunction
@@ -49,7 +51,7 @@ class SurvivalEstimator(Estimator, ABC):
         return self
 
     @abstractmethod
-    def _plan(self, cohort: Cohort) -> Plan: ...
+    def fit(self, X: Any, y: Any) -> Self: ...
 
     def _n_threads(self) -> int:
         return 1
@@ -73,10 +75,7 @@ class SurvivalEstimator(Estimator, ABC):
             _seed_of_call(self.seed, stream)
         return _seed_of_call(seed, stream)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
-        cohort = Cohort.read(X, y, type(self).__name__, self._imputes())
-        plan = self._plan(cohort)
+    def _grow(self, cohort: Cohort, plan: Plan) -> Self:
         seed = _seed_of_call(self.seed, as_stream(self.random_state))
         self._grown = Forest.grow(cohort, plan, self.ntime, seed, self._n_threads())
         self.seed_ = seed
@@ -134,9 +133,16 @@ class SurvivalEstimator(Estimator, ABC):
             return curves
         return np.fromiter((StepFunction(grid, curve, start) for curve in curves), object, len(curves))
 
-    def score(self, X: Any, y: Any) -> float:
-        """Harrell's C of the predicted mortality."""
-        return float(concordance(y, self.predict(X)))
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """Harrell's C of the predicted mortality. With weights, a pair counts as the product of its rows'."""
+        risk = self.predict(X)
+        return float(concordance(y, risk)) if sample_weight is None else weighted_concordance(y, risk, sample_weight)
+
+    def __sklearn_tags__(self) -> Any:
+        """scikit-learn inspects only classifiers and regressors, and mortality is one number for each row."""
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
 
     def _leaves(self, ensemble: Ensemble) -> Ints:
         reached = ensemble.leaves()

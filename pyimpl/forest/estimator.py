@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
-from pyimpl.checks import one_of, whole_number
+from pyimpl.checks import count, one_of, whole_number
 from pyimpl.forest.arguments import by_column, given_sampling, kind_of_importance
 from pyimpl.forest.base import SurvivalEstimator
 from pyimpl.forest.depth import MinimalDepth, minimal_depth
@@ -18,11 +18,12 @@ from pyimpl.forest.ensemble import Prediction
 from pyimpl.forest.errors import Scoring
 from pyimpl.forest.importance import Importance, errors_by_trees
 from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Plan
+from pyimpl.forest.planting import Plan, require_memory_for
 from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.stream import tree_seeds
 from pyimpl.forest.urn import Weights
 from pyimpl.forest.variants import LOGRANK, RANDOM, SPLIT_RULES
+from pyimpl.frames import as_pandas
 from pyimpl.metrics import Concordance, concordance
 from pyimpl.outcome import Outcome, read_outcome, require_rows
 from pyimpl.random import RRandom
@@ -31,6 +32,7 @@ from pyimpl.threads import thread_count
 _SHARE_WITHOUT_REPLACEMENT = 0.632
 _MOST_TREES = 10**6
 _BLOCK_SIZE = 10
+_LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW = 10**6, 10  # whichever allows more
 
 
 class RandomSurvivalForest(SurvivalEstimator):
@@ -52,7 +54,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         ntime: int | ArrayLike | None = 150,
         bootstrap: str = "by.root",
         samptype: str = "swor",
-        sampsize: int | None = None,
+        sampsize: float | None = None,
         samp: ArrayLike | None = None,
         case_wt: ArrayLike | None = None,
         xvar_wt: ArrayLike | Mapping[Any, float] | None = None,
@@ -96,7 +98,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         one_of("na_action", self.na_action, ("omit", "impute", "na.omit", "na.impute"))
         return self.na_action.endswith("impute")
 
-    def _plan(self, cohort: Cohort) -> Plan:
+    def _plan(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Plan:
         if kind_of_importance(self.importance):
             self._require_sampling("importance")
         if self.block_size is not None:
@@ -112,35 +114,46 @@ class RandomSurvivalForest(SurvivalEstimator):
             raise ValueError("min_events works only with splitrule='logrank'. Leave out one or the other.")
         limits = self._limits(1, 1) if rule == RANDOM else self._limits(mtry, nsplit)
         weights = Weights.read("xvar_wt", by_column(self.xvar_wt, cohort), cohort.kept_columns, "columns")
-        return Plan(limits, self._sampling(cohort), rule, weights)
+        return Plan(limits, self._sampling(cohort, sample_weight), rule, weights)
 
-    def _sampling(self, cohort: Cohort) -> Sampling:
+    def _sampling(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Sampling:
         one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
         one_of("samptype", self.samptype, ("swor", "swr"))
         if (self.bootstrap == "by.user") != (self.samp is not None):
             raise ValueError("Samples of your own need both bootstrap='by.user' and samp, of rows x trees.")
-        if self.case_wt is not None and self.bootstrap != "by.root":
-            raise ValueError("case_wt weights the draw of rows, so it needs bootstrap='by.root'.")
+        if sample_weight is not None and self.case_wt is not None:
+            raise ValueError("sample_weight is case_wt by scikit-learn's name. Give only one of them.")
+        name, given = ("case_wt", self.case_wt) if sample_weight is None else ("sample_weight", sample_weight)
+        if given is not None and self.bootstrap != "by.root":
+            raise ValueError(f"{name} weights the draw of rows, so it needs bootstrap='by.root'.")
+        n = len(cohort.outcome.time)
+        largest = min(max(_LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW * len(cohort.kept_rows)), 2**31)
         if self.samp is not None:
-            return given_sampling(self.samp, cohort)
-        n, ntree = len(cohort.outcome.time), whole_number("ntree", self.ntree, 1, _MOST_TREES)
+            return given_sampling(self.samp, cohort, largest)
+        ntree = whole_number("ntree", self.ntree, 1, _MOST_TREES)
         if self.bootstrap == "none":
             return Sampling.everyone(ntree, n)
-        size = None if self.sampsize is None else whole_number("sampsize", self.sampsize, 1, 2**31)
-        weights = Weights.read("case_wt", self.case_wt, cohort.kept_rows, "rows")
+        size = None if self.sampsize is None else count("sampsize", self.sampsize, 1, largest, round)
+        weights = Weights.read(name, given, cohort.kept_rows, "rows")
         if self.samptype == "swr":
             return Sampling(ntree, size or n, replace=True, weights=weights)
         size = min(size or round(n * _SHARE_WITHOUT_REPLACEMENT), n)
         if 0 < len(weights.items) < size:
             raise ValueError(
-                f"case_wt is above 0 for only {len(weights.items)} rows, and each tree needs {size}. "
+                f"{name} is above 0 for only {len(weights.items)} rows, and each tree needs {size}. "
                 "Lower sampsize, or use samptype='swr'."
             )
         return Sampling(ntree, size, weights=weights)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        super().fit(X, y)
-        forest = self._forest
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to a data frame or array `X`, and a structured array `y` of event and time.
+
+        `sample_weight` is `case_wt`, given here so that scikit-learn's tools can split it with the rows.
+        """
+        cohort = Cohort.read(X, y, type(self).__name__, self._imputes())
+        plan = self._plan(cohort, sample_weight)
+        require_memory_for(plan, cohort.values.shape[1], cohort.has_gaps)
+        forest = self._grow(cohort, plan)._forest
         self.oob_prediction_ = np.full(forest.n_input_rows, np.nan)
         self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_mortality
         self.oob_error_ = self._error(forest.outcome, forest.oob_mortality)
@@ -238,7 +251,7 @@ class RandomSurvivalForest(SurvivalEstimator):
 
     def impute(self, X: Any, *, seed: int | None = None) -> pd.DataFrame:
         """New rows with their gaps filled: the `imputed.data` of R's `predict(na.action="na.impute")`."""
-        forest = self._forest
+        forest, X = self._forest, as_pandas(X)
         frame = forest.as_frame(forest.imputer.new_values(forest.read(X), self._later_seed(seed)))
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 

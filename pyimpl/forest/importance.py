@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyimpl.arrays import Floats, Ints
+from pyimpl.checks import require_room
 from pyimpl.forest.disturb import Disturbance, disturb
 from pyimpl.forest.errors import Scoring
 from pyimpl.forest.model import Forest
@@ -36,6 +37,7 @@ class Importance:
     def measure(self, kind: str, seeds: Ints, variables: Ints, block_size: int, n_threads: int) -> Floats:
         """The mean rise in a block's error. Trees left over, and blocks that have no error rate, do not count."""
         ends = range(len(seeds), block_size - 1, -block_size)
+        require_room(len(ends), len(variables), "Raise block_size, or name fewer predictors.")
         rises = np.empty((len(ends), len(variables)))
 
         def measure(blocks: range) -> Iterator[None]:

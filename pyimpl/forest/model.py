@@ -149,6 +149,7 @@ class Forest:
         return pd.DataFrame(columns)
 
     def in_bag_counts(self) -> Ints:
+        require_room(self.n_input_rows, len(self.trees.members), "Fit fewer trees.")
         counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]
         return np.array(counts).T
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints, copy_records
+from pyimpl.checks import require_memory
 from pyimpl.coding import Coding
 from pyimpl.forest.gaps import Donors, Gaps, Missing
 from pyimpl.forest.grow import Nursery, grow_trees
@@ -51,6 +52,17 @@ def plant(training: Training, coding: Coding, missing: Missing, plan: Plan, seed
     return Planted(
         planting.joined(), mean_mortality(planting.out_of_bag_totals), planting.imputed, planting.last_stream
     )
+
+
+def require_memory_for(plan: Plan, n: int, has_gaps: bool) -> None:
+    """An estimate: each tree keeps its sample and its nodes, and the search has room for every candidate."""
+    limits, ntree, size = plan.limits, plan.sampling.ntree, plan.sampling.size
+    leaves = min(size / limits.nodesize, n, 2 ** min(limits.nodedepth, 32))
+    per_tree = 4 * size + (4 * n if has_gaps else n / 8) + 2 * leaves * NODE.itemsize
+    # Up to n rows, the search takes no more than a few copies of the data.
+    search = limits.mtry * (4 * max(size - n, 0) + 16 * max(min(limits.nsplit or size, size) - n, 0))
+    what = f"ntree={ntree:,} trees of {size:,} rows each"
+    require_memory(ntree * per_tree + search, n, what, "Lower ntree or sampsize, or raise nodesize.")
 
 
 def is_usual(plan: Plan, missing: Missing) -> bool:

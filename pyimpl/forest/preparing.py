@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pyimpl.arrays import Floats, Ints
-from pyimpl.checks import whole_number
+from pyimpl.checks import refuse_long_range, whole_number
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import Training
 from pyimpl.metrics.risk_sets import risk_table
@@ -38,6 +38,7 @@ def _check_levels(predictor: Predictor, used: Any) -> None:
 def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     """R's `time.interest`: the event times, thinned to a number of them or to those at given times."""
     event_times: Floats = np.unique(outcome.time[outcome.event])
+    refuse_long_range("ntime", ntime)
     if np.size(ntime) != 1:
         wanted = as_numbers(ntime, "ntime")
         if wanted.ndim != 1 or not len(wanted) or not np.all(np.diff(wanted) >= 0):

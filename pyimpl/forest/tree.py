@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 
 from pyimpl.arrays import Floats, Ints
-from pyimpl.checks import whole_number
+from pyimpl.checks import require_room, whole_number
 from pyimpl.forest.base import SurvivalEstimator
 from pyimpl.forest.gaps import Missing
 from pyimpl.forest.model import Cohort
@@ -15,6 +16,8 @@ from pyimpl.forest.planting import Plan, plant
 from pyimpl.forest.sampling import Sampling
 from pyimpl.random import RRandom
 from pyimpl.rules import Node, as_rules, level_set, number
+
+_MOST_NODESIZES = 10_000
 
 
 class SurvivalTree(SurvivalEstimator):
@@ -42,22 +45,30 @@ class SurvivalTree(SurvivalEstimator):
         self.seed = seed
         self.random_state = random_state
 
-    def _plan(self, cohort: Cohort) -> Plan:
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
+        cohort = Cohort.read(X, y, type(self).__name__, impute=False)
         p, n = cohort.values.shape
-        return Plan(self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n))
+        return self._grow(cohort, Plan(self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n)))
 
     def predict_by_nodesize(self, X: Any, nodesizes: Iterable[int]) -> Floats:
         """Sizes x rows: the mortality that this tree would predict if grown from its seed with each node size."""
         forest = self._forest
         p, n = forest.training.codes.shape
         ensemble, limits = forest.on_new_rows(X, None, 1), self._limits(mtry=p, nsplit=0)
+        sizes = list(islice(nodesizes, _MOST_NODESIZES + 1))
+        if len(sizes) > _MOST_NODESIZES:
+            raise ValueError(
+                f"A tree is grown for each of nodesizes, and the limit is {_MOST_NODESIZES:,}. Give fewer."
+            )
+        require_room(len(sizes), ensemble.n_outputs, "Ask for fewer node sizes, or for some rows at a time.")
 
         def mortality(size: int) -> Floats:
             plan = Plan(limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31)), Sampling.everyone(1, n))
             trees = plant(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
             return replace(ensemble, trees=trees).mortality()
 
-        return np.array([mortality(size) for size in nodesizes])
+        return np.array([mortality(size) for size in sizes])
 
     def apply(self, X: Any) -> Ints:
         """The `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""

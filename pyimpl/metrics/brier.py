@@ -116,8 +116,8 @@ def integrate(
 ) -> tuple[Floats, Floats]:
     """The knots from `start` to `end`, kept within the ascending `grid`, and the area between each and the next."""
     first, last = (grid[0], grid[-1]) if len(grid) else (0, 0)
-    start = float(first if start is None else max(start, first))
-    end = float(last if end is None else min(end, last))
+    start = float(first if start is None else max(float(as_numbers(start, "start")), first))
+    end = float(last if end is None else min(float(as_numbers(end, "end")), last))
     if not start < end:
         raise ValueError(
             f"There is nothing to integrate from {start:g} to {end:g}. "

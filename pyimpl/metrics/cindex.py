@@ -112,7 +112,7 @@ def pair_table(
     if risks.ndim != 1:
         raise ValueError(f"risk must hold one number per row, not an array of shape {risks.shape}.")
     require_rows("risk", len(risks), outcome)
-    if tau is not None and not tau >= 0:
+    if tau is not None and not as_numbers(tau, "tau") >= 0:
         raise ValueError(f"tau must be a time of 0 or more, not {tau!r}.")
     used = usable_rows(outcome, ~np.isnan(risks))
     scored = outcome.rows(used)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import betaincinv
 
 from pyimpl.arrays import Array, Ints
 from pyimpl.checks import real_number
-from pyimpl.classifier import as_factor
+from pyimpl.classifier import as_factor, is_declared
+from pyimpl.labels import match_labels
 
 _RATES = {
     "misclassification": "misclassification",
@@ -118,18 +118,18 @@ def classification_table(y: Any, predicted: Any, positive: Any = None, confidenc
     if len(truth) != len(calls):
         raise ValueError(f"y has {len(truth)} rows, but predicted has {len(calls)}. Give one for each.")
     known = (truth.codes >= 0) & (calls.codes >= 0)
-    declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-    classes = list(dict.fromkeys([*truth.categories, *calls.remove_unused_categories().categories]))
+    calls = calls.remove_unused_categories()
+    classes = [*truth.categories, *calls.categories[match_labels(calls.categories, truth.categories) < 0]]
     if len(classes) > 2 or not known.any():
         raise ValueError(f"The table needs rows of at most two classes, but y and predicted hold {classes[:6]}.")
     if positive is None:
         if len(classes) < 2:
             raise ValueError(f"Only the class {classes[0]!r} occurs. Name the positive class with positive=.")
-        positive = classes[1] if declared else max(classes)
-    elif len(classes) == 2 and positive not in classes:
+        positive = classes[1] if is_declared(y) else max(classes)
+    elif len(classes) == 2 and match_labels([positive], classes)[0] < 0:
         raise ValueError(f"positive={positive!r} is not one of the classes {classes}.")
     is_true, is_called = (
-        np.array([level == positive for level in each.categories])[each.codes[known]] for each in (truth, calls)
+        (match_labels(each.categories, [positive]) == 0)[each.codes[known]] for each in (truth, calls)
     )
     tn, fn, fp, tp = np.bincount(2 * is_called + is_true, minlength=4).tolist()
     return ClassificationTable(

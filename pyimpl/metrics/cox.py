@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats
+from pyimpl.checks import require_memory
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome
 from pyimpl.predictors import Predictors
@@ -13,6 +14,7 @@ from pyimpl.steps import StepFunction
 # pec stops here, some 1e-7 short of the optimum. Stopping at the same step gives the same weights.
 _LIKELIHOOD_TOLERANCE = 1e-6
 _MOST_STEPS = 10
+_BYTES_PER_CELL = 32  # the design matrix and its working copies
 
 
 class CensoringModel(NamedTuple):
@@ -29,7 +31,10 @@ def design_matrix(predictors: Predictors, values: Floats) -> Floats:
         if np.isinf(column).any():
             raise ValueError(f"Covariate {predictor.name!r} holds an infinite value. Replace or drop it.")
         if predictor.levels is not None:
-            columns += [1.0 * (column == level) for level in np.unique(column)[1:]]
+            levels = np.unique(column)
+            what = f"A Cox model of the {len(levels):,} levels of {predictor.name!r}"
+            require_memory(_BYTES_PER_CELL * len(levels) * len(column), len(column), what, "Drop it, or merge levels.")
+            columns += [1.0 * (column == level) for level in levels[1:]]
         elif np.ptp(column) > 0:
             columns.append(column)
     return np.array([(each - each.mean()) / each.std() for each in columns]).reshape(-1, values.shape[1]).T

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from pyimpl.arrays import Floats
+from pyimpl.labels import factor
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import read_outcome, require_rows, usable_rows
 
@@ -33,7 +33,7 @@ class LogRank:
 
 def logrank(y: Any, groups: Any) -> LogRank:
     """Test whether survival differs between `groups`, which holds a label for each row."""
-    outcome, labels = read_outcome(y), pd.Categorical(groups)
+    outcome, labels = read_outcome(y), factor(groups)
     require_rows("groups", len(labels), outcome)
     used = usable_rows(outcome, labels.codes >= 0)
     outcome, labels = outcome.rows(used), labels[used].remove_unused_categories()

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.checks import one_of, whole_number
+from pyimpl.checks import MOST_ITEMS, count, is_beyond_floats, one_of, refuse_long_range, whole_number
 from pyimpl.random import draws, weighted
 
 _LARGEST_INTEGER = 2**31 - 1
@@ -56,8 +57,10 @@ class RRandom:
         state = self.generator.bit_generator.state["state"]
         return np.array([_KIND_CODES[self.sample_kind], state["pos"], *state["key"].view(np.int32)], np.int64)
 
-    def runif(self, n: int = 1, min: float = 0.0, max: float = 1.0) -> Floats:
-        n = whole_number("n", n, 0)
+    def runif(self, n: float = 1, min: float = 0.0, max: float = 1.0) -> Floats:
+        n = count("n", n, 0, MOST_ITEMS)
+        if is_beyond_floats(min) or is_beyond_floats(max):
+            raise ValueError("runif needs limits that a double can hold.")
         if not -np.inf < min <= max < np.inf:
             raise ValueError(f"runif needs finite limits with min <= max, not {min} and {max}.")
         if min == max:  # R draws nothing
@@ -66,12 +69,14 @@ class RRandom:
         return min + (max - min) * np.maximum(outputs * draws.UNIT, draws.SMALLEST_UNIFORM)
 
     def sample(
-        self, x: int | ArrayLike, size: int | None = None, replace: bool = False, prob: ArrayLike | None = None
+        self, x: ArrayLike, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
     ) -> Array:
         """Draw from the items of `x`. A single number means 1..x, as in R: subtract 1 to index with it."""
+        refuse_long_range("x", x)
         items: Any = np.asarray(x)
-        n = len(items) if items.ndim else whole_number("x", items.item(), 0, _LARGEST_INTEGER)
-        size = n if size is None else whole_number("size", size, 0)
+        n = len(items) if items.ndim else _population(items.item())
+        asked = n if size is None else size
+        size = count("size", asked, 0, MOST_ITEMS)
         if size > n and (n == 0 or not replace):
             raise ValueError(f"Cannot take {size} of {n} items. Take fewer, or pass replace=True.")
         picked = np.empty(size, np.int64)
@@ -80,20 +85,27 @@ class RRandom:
             weighted.sample(self.generator, rounding, prob, n, replace, picked)
         elif replace:
             draws.with_replacement(self.generator, rounding, n, picked)
-        elif n > _REDRAW_POPULATION and size <= n / 2:
+        elif n > _REDRAW_POPULATION and asked <= n / 2:
             picked = self._distinct_by_redrawing(n, size)
         else:
             draws.without_replacement(self.generator, rounding, np.arange(n), picked)
         return np.asarray(items[picked]) if items.ndim else picked + 1
 
     def _distinct_by_redrawing(self, n: int, size: int) -> Ints:
-        distinct: dict[int, None] = {}
+        distinct = np.empty(0, np.int64)
         while len(distinct) < size:
-            distinct |= dict.fromkeys(self.sample(n, size - len(distinct), replace=True).tolist())
-        return np.array(list(distinct), np.int64) - 1
+            distinct = pd.unique(np.append(distinct, self.sample(n, size - len(distinct), replace=True)))
+        return distinct - 1
 
     def __repr__(self) -> str:
         return f"RRandom({self.seed}, sample_kind={self.sample_kind!r})"
+
+
+def _population(x: Any) -> int:
+    """R drops a fraction here too, but not in the sampler that it keeps for large populations."""
+    if isinstance(x, float) and 1 <= x <= _REDRAW_POPULATION:
+        return int(x)
+    return whole_number("x", x, 0, _LARGEST_INTEGER)
 
 
 def as_stream(random_state: int | RRandom | None) -> RRandom:

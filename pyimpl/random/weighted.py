@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.jit import kernel, step
+from pyimpl.outcome import as_numbers
 from pyimpl.random.draws import index_below, uniform
 
 _ALIAS_ITEMS = 200
@@ -13,7 +14,7 @@ _ALIAS_ITEMS = 200
 
 def sample(generator: Generator, rounding: bool, prob: ArrayLike, n: int, replace: bool, picked: Ints) -> None:
     """Fill `picked` with positions from 0 to n - 1."""
-    chance = np.array(prob, np.float64)
+    chance = as_numbers(prob, "prob").copy()
     if chance.shape != (n,) or not np.all(np.isfinite(chance) & (chance >= 0)):
         raise ValueError(f"prob must hold one finite, non-negative number for each of the {n} items.")
     if np.count_nonzero(chance) < max(1, 0 if replace else len(picked)):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of
 from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.frames import as_pandas
 from pyimpl.metrics import kaplan_meier, pec_grid
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows
 from pyimpl.random import RRandom, as_stream
@@ -27,7 +28,7 @@ def prediction_error(
     split_method: str = "none",
     *,
     B: int | None = None,
-    M: int | None = None,
+    M: float | None = None,
     cens_model: str = "marginal",
     covariates: Any = None,
     times: ArrayLike | None = None,
@@ -161,6 +162,7 @@ def _censoring_covariates(cens_model: str, covariates: Any, X: Any, outcome: Out
 
 
 def _complete_table(name: str, values: Any, outcome: Outcome) -> pd.DataFrame:
+    values = as_pandas(values)
     if np.ndim(values) != 2:
         raise ValueError(f"{name} must be a data frame or a matrix, with one row for each row of y.")
     table = values if isinstance(values, pd.DataFrame) else pd.DataFrame(values)

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from pyimpl.arrays import Ints
-from pyimpl.checks import whole_number
+from pyimpl.checks import count, require_memory, whole_number
 from pyimpl.random import RRandom
 
 _SEEDS_FOR_FITS = 10**6
 _SPELLINGS = {
     "none": "none|noplan",
-    "cv": r"cv\d+",
+    "cv": r"cv\d{1,18}",
     "loocv": "loocv",
     "BootCv": "boot|bootcv|bootstrap|outofbag",
     "Boot632": r"(boot)?\.?632",
@@ -32,7 +32,7 @@ class Splits:
     folds: int = 0
 
     @classmethod
-    def named(cls, split_method: str, n: int, B: int | None, M: int | None) -> Self:
+    def named(cls, split_method: str, n: int, B: int | None, M: float | None) -> Self:
         text = str(split_method).lower()
         method = next((method for method, pattern in _SPELLINGS.items() if re.fullmatch(pattern, text)), None)
         if method is None:  # pec would go on without resampling
@@ -40,10 +40,13 @@ class Splits:
                 f"There is no split_method {split_method!r}. "
                 "Use 'none', 'cv10' (or another number of folds), 'loocv', 'BootCv', 'Boot632' or 'Boot632plus'."
             )
-        size = n if M is None else whole_number("M", M, 1, n)
+        size = n if M is None else count("M", M, 1, n)
         if method == "none":
             return cls(method, n, 0, size)
         repeats = None if B is None else whole_number("B", B, 1, _SEEDS_FOR_FITS)
+        if repeats and method != "loocv":
+            n_drawn = size if method.startswith("Boot") else n
+            require_memory(8 * repeats * n_drawn, n, f"The draws of B={repeats:,} resamples", "Lower B.")
         if method.startswith("Boot"):
             return cls(method, n, repeats or 100, size)
         folds = n - 1 if method == "loocv" else whole_number("The number of folds", int(text[2:]), 2, n)

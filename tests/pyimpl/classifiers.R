@@ -23,3 +23,5 @@ pruning <- function(train, test, method) {
 sums <- function(vectors) vapply(vectors, sum, 0)
 
 read_numbers <- function(text) as.numeric(text)
+
+as_text <- function(numbers) as.character(numbers)

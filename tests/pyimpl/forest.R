@@ -27,3 +27,7 @@ chosen_importance <- function(data, names) {
 }
 
 rfsrc_arguments <- function() setdiff(names(formals(randomForestSRC::rfsrc)), "...")
+
+weighted_c <- function(data) {
+  survival::concordance(survival::Surv(time, event) ~ risk, data, weights = weight, reverse = TRUE)$concordance
+}

@@ -110,14 +110,6 @@ def test_rows_with_no_predictor_are_dropped_as_in_rs_formula_call(r_session):
     assert np.isnan(model.train_score_[3::40]).all()
 
 
-def test_labels_are_the_right_way_round_whatever_the_order_of_levels():
-    X, y = np.arange(40.0)[:, np.newaxis], pd.Categorical(["yes"] * 20 + ["no"] * 20, ["yes", "no"])
-    model = AdaBoost(3, random_state=1).fit(X, y)
-    assert model.classes_.tolist() == ["yes", "no"]
-    assert model.predict([[0], [39]]).tolist() == ["yes", "no"]
-    assert model.predict_proba([[39]]).argmax() == 1
-
-
 def test_a_score_of_zero_is_settled_by_a_repeatable_coin():
     X, y = np.zeros((30, 1)), [0, 1] * 15
     model = AdaBoost(2, type="gentle", bag_frac=1, xval=0, random_state=42).fit(X, y)

@@ -100,7 +100,7 @@ def test_new_levels_are_matched_by_label_and_an_unseen_one_stops_at_its_node():
     tree = ClassificationTree().fit(X, y)
     assert tree.predict(pd.DataFrame({"arm": pd.Categorical(["b"])})).tolist() == ["y"]
     with pytest.warns(DataWarning, match="'c'"):
-        assert tree.predict_proba(pd.DataFrame({"arm": ["c"]})).tolist() == [[0.5, 0.5]]
+        assert tree.predict_proba(pd.DataFrame({"arm": ["c", "a"]})).tolist() == [[0.5, 0.5], [1, 0]]
     assert str(tree) == (
         "all rows: n = 20, x (50%)\n  arm in {a}: n = 10, x (100%) (leaf)\n  arm in {b}: n = 10, y (100%) (leaf)"
     )

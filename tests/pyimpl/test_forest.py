@@ -174,7 +174,7 @@ def test_new_data_is_matched_by_column_name_and_by_label(gbsg2):
     rearranged = X.assign(tgrade=reordered, horTh=X["horTh"].astype(str), extra="x").iloc[:, ::-1]
     assert_array_equal(forest.predict(rearranged), forest.predict(X))
     with pytest.warns(DataWarning, match="'IV'"):
-        forest.predict(X.assign(tgrade="IV"))
+        forest.predict(X[:2].assign(tgrade=["IV", "I"]))
 
 
 def test_arrays_frames_and_nullable_columns_give_one_model(veteran):

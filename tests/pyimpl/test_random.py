@@ -1,4 +1,4 @@
-"""The expected values are R 4.5.3's, each straight after set.seed(42)."""
+"""The expected values are R 4.5.3's, each straight after set.seed."""
 
 import copy
 
@@ -27,6 +27,14 @@ def test_seeding_and_uniforms():
 def test_sample(arguments, rejection, rounding):
     assert RRandom(42).sample(*arguments).tolist() == rejection
     assert RRandom(42, sample_kind="Rounding").sample(*arguments).tolist() == rounding
+
+
+def test_a_count_loses_its_fraction_as_in_r():
+    drawn = RRandom(7).sample(532, 0.7 * 532)
+    assert (len(drawn), drawn[:3].tolist(), drawn[-2:].tolist()) == (372, [298, 467, 415], [239, 97])
+    assert len(RRandom(7).sample(100, 0.29 * 100)) == 28
+    assert RRandom(7).sample(5.5).tolist() == RRandom(7).sample(5, np.float32(5.5)).tolist() == [2, 3, 4, 5, 1]
+    assert RRandom(7).runif(2.9).round(7).tolist() == [0.9889093, 0.3977455]
 
 
 def test_set_seed_starts_again_and_a_copy_goes_its_own_way():
