@@ -6,6 +6,7 @@ pyimpl stands in for R, whose model it is. Later rows take one cause of the gap 
 from importlib import metadata
 
 import numpy as np
+from parity.equivalence.scoring import PREDICTIONS
 from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -17,7 +18,6 @@ from parity.candidates import load
 from parity.candidates.building import MODELS
 from parity.case import Case
 from parity.equivalence import judge_statistically
-from parity.equivalence.scoring import PREDICTIONS
 from parity.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 from pyimpl.metrics import concordance, integrated_brier_score

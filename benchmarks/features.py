@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from timing import in_r, print_header, print_row, seconds, warm_seconds
 
-from parity.candidates.building import MODELS
 from parity.frames import outcome_of
+from parity.procedures import MODELS
 from pyimpl.resampling import prediction_error
 
 
@@ -94,7 +94,7 @@ def in_python(model, action, data, settings, n_new=0):
         (data.drop(columns="y"), data["y"]) if "y" in data else (data.drop(columns=["time", "event"]), outcome_of(data))
     )
     estimator, new = (
-        MODELS[model](**settings, random_state=1),
+        MODELS[model].estimator(**settings, random_state=1),
         X.sample(n_new, replace=True, random_state=1, ignore_index=True),
     )
     estimator.fit(X, y)

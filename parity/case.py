@@ -24,11 +24,17 @@ def checked_seed(seed: Any) -> int:
     return int(seed)
 
 
+def checked_timeout(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds < np.inf:
+        raise InputError("--timeout needs a number of seconds above 0.")
+    return seconds
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """`data` holds named data frames and arrays, and `arguments` values that JSON can hold.
 
-    `seed` goes to `set.seed` just before the call.
+    `seed` goes to `set.seed` just before the call. With `wanted`, a model need work out only those outputs.
     """
 
     name: str
@@ -36,6 +42,7 @@ class Case:
     data: Mapping[str, Any]
     arguments: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 1
+    wanted: tuple[str, ...] | None = None
 
     def input_hash(self) -> str:
         """Stored in fixtures, so this recipe is part of their format."""

@@ -43,6 +43,7 @@ class LiveR:
             "data": case.data,
             "arguments": case.arguments,
             "seed": case.seed,
+            "wanted": case.wanted,
         }
         try:
             result = self._session.call("run_case", request, procedure.r_scripts)

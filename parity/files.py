@@ -11,10 +11,15 @@ DATA_FOLDER = SHIPPED / "data"
 ANSWERS_FOLDER = SHIPPED / "answers"
 
 
+def is_device(path: Path) -> bool:
+    """Such as /dev/stdout, which must not be replaced even when it leads to a file."""
+    return path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd")))
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """The file holds either what it held before or all of `content`."""
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        if is_device(path):
             path.write_bytes(content)
             return
         target = path.resolve()

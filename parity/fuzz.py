@@ -1,5 +1,6 @@
 """Looks for a generated case on which pyimpl or a candidate disagrees with live R, and makes it small."""
 
+import math
 import re
 import time
 import warnings
@@ -14,7 +15,8 @@ from hypothesis.errors import Flaky, Unsatisfiable
 
 from parity import strategies
 from parity.candidates import Candidate, CandidateError, judge_candidate
-from parity.candidates.calling import Notes, describe_error
+from parity.candidates.calling import describe_error
+from parity.candidates.exact import failure
 from parity.case import Case
 from parity.engines import LiveR
 from parity.errors import NoAnswerError
@@ -53,6 +55,13 @@ class Findings:
     first: Trial | None = None
     smallest: Trial | None = None
     gave_up: str = ""
+    given_by_r: set[str] = field(default_factory=set)
+    compared: set[str] = field(default_factory=set)
+
+    def agreed(self, trial: Trial) -> None:
+        assert trial.verdict.sides
+        self.given_by_r |= trial.answer.outputs.keys()
+        self.compared |= trial.verdict.sides.other.keys()
 
 
 class _DisagreementError(Exception):
@@ -71,6 +80,7 @@ class Fuzzer:
         self._findings = Findings()
         self._unknown_failures = 0
         self._found_at = 0.0
+        self._failed_on: tuple[Case, CandidateError] | None = None
 
     def run(self, examples: int, seed: int, shrink_seconds: float) -> Findings:
         with warnings.catch_warnings(action="ignore", category=RWarning):  # the data is awkward on purpose
@@ -108,15 +118,19 @@ class Fuzzer:
         """An argument that the candidate does not take is not given to R either."""
         if not self._candidate:
             return case
-        notes = Notes()
-        with suppress(CandidateError):
-            self._candidate.run(case, (), notes)
+        try:
+            notes = self._candidate.run(case, ())[1]
+        except CandidateError as error:
+            self._failed_on = case, error
+            return case
         assumed = _ASSUMED.get(case.procedure, {}) | ({"convention": self._convention} if self._convention else {})
-        unused = notes.unused.keys() & case.arguments.keys()
+        unused = notes.unused.keys() & {*case.arguments, *case.data}
         self._findings.left_out |= unused
         assume("samp" not in notes.unused and all(case.arguments[key] == assumed[key] for key in unused & set(assumed)))
         kept = {name: value for name, value in case.arguments.items() if name not in unused or name in assumed}
-        return replace(case, arguments=kept)
+        return replace(
+            case, arguments=kept, data={name: value for name, value in case.data.items() if name not in unused}
+        )
 
     def _explore(self, case: Case) -> bool:
         """Whether the two disagree. A case that proves nothing is counted, and another is drawn."""
@@ -134,7 +148,10 @@ class Fuzzer:
         assume(status.agrees or status.differs)
         if status.differs:
             findings.first = findings.smallest = trial
-            self._found_at = time.monotonic()
+            # Each smaller case could hang as long, so a timeout is not shrunk.
+            self._found_at = -math.inf if self._candidate and self._candidate.has_timed_out else time.monotonic()
+        else:
+            findings.agreed(trial)
         return status.differs
 
     def _count_failure(self, error: NoAnswerError) -> None:
@@ -149,8 +166,12 @@ class Fuzzer:
             raise _Stop
 
     def _try(self, case: Case) -> Trial:
+        # A failure that came in the first run stands, even if a second would go well.
+        error = self._failed_on[1] if self._failed_on and self._failed_on[0] is case else None
         case = replace(case, name=f"{case.procedure}/{case.input_hash()[:10]}")
         answer = self._live.answer(case)
+        if self._candidate and error:
+            return Trial(case, answer, failure(case, answer, self._candidate, error))
         if self._candidate:
             return Trial(case, answer, judge_candidate(case, answer, self._candidate))
         return Trial(case, answer, _judge_pyimpl_or_its_crash(case, answer))

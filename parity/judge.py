@@ -27,10 +27,26 @@ def judge_outputs(case: Case, answer: Answer, subject: str, outputs: Outputs) ->
     status, divergence = compare(procedure.outputs, answer.outputs, outputs)
     reason = "R's answer has no outputs." if status == Status.NOT_RUN else ""
     sides = Sides(case.procedure, answer.outputs, outputs)
-    verdict = Verdict(case.name, status, subject, answer.evidence, divergence, reason=reason, sides=sides)
+    verdict = Verdict(
+        case.name,
+        status,
+        subject,
+        answer.evidence,
+        divergence,
+        reason=reason,
+        not_judged=_left_out(case, answer.outputs),
+        sides=sides,
+    )
     if status.differs and procedure.diagnose:
         verdict = replace(verdict, notes=procedure.diagnose(case, answer.outputs, outputs))
     return allow_for_platform(allow_for_pec(case, answer, verdict), answer.outputs)
+
+
+def _left_out(case: Case, r: Outputs) -> tuple[str, ...]:
+    """What a case leaves out, to keep R's answer small."""
+    n_rows, n_shown = len(case.data.get("train", ())), len(r.get("curve_rows", ()))
+    curves = [f"the curves of {n_rows - n_shown:,} of the {n_rows:,} training rows"] * (0 < n_shown < n_rows)
+    return (*curves, *["the curves of the leaves"] * ("without_leaf_curves" in case.data))
 
 
 def judge_pyimpl(case: Case, answer: Answer) -> Verdict:

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.candidates.building import MODELS, build
-from parity.candidates.calling import Notes
-from parity.candidates.models import SURVIVAL, split
 from parity.case import Case, checked_seed
 from parity.engines import run_pyimpl
 from parity.errors import InputError
 from parity.explain.inputs import matching_columns, times_in
+from parity.frames import representative_rows
 from parity.options.compare import CLASSIFYING, PROCEDURES
 from parity.options.settings import known_settings
+from parity.procedures import MODELS
+from parity.procedures.outcomes import SURVIVAL
 from parity.reading import Cohort, class_cohort, read_table, survival_cohort
 from parity.reading.names import folded, split_commas
 from pyimpl import DataWarning
@@ -43,7 +43,7 @@ _CONVENTIONS: dict[str, dict[str, tuple[str, ...]]] = {
 
 def argument_names(procedure: str) -> list[str]:
     model = MODELS.get(procedure.removesuffix("-brier"))
-    names = [name for name in model().get_params() if name not in _NOT_IN_R] if model else []
+    names = [name for name in model.defaults if name not in _NOT_IN_R] if model else []
     if procedure in _CONVENTIONS:
         names += ["convention", *_switches(procedure)]
     if procedure in CLASSIFYING:
@@ -72,9 +72,9 @@ def arguments_for(procedure: str, settings: Mapping[str, Any]) -> dict[str, Any]
 
 
 def make_case(
-    procedure: str, data: Any, columns: Mapping[str, Any], arguments: dict[str, Any], seed: int, with_gaps: bool
+    procedure: str, data: Any, columns: Mapping[str, Any], arguments: dict[str, Any], seed: int, with_incomplete: bool
 ) -> tuple[Case, Cohort]:
-    """Rows with missing predictors stay if R would use them, and `with_gaps` allows it."""
+    """Rows with missing predictors stay if R would use them, and `with_incomplete` allows it."""
     if procedure == "brier" and columns.get("survival"):
         table = data if isinstance(data, pd.DataFrame) else read_table(data, columns.get("table"))
         survival = matching_columns(list(map(str, table)), columns["survival"])
@@ -98,9 +98,9 @@ def make_case(
         return cohort
 
     name = f"{procedure}/{'data' if isinstance(data, pd.DataFrame) else Path(data).stem}"
-    if procedure.removesuffix("-brier") in MODELS:
-        keeps = procedure == "adaboost" or str(arguments.get("na_action", "omit")).removeprefix("na.") != "omit"
-        cohort = read(keep_incomplete=keeps and with_gaps, keep_classes=True)
+    if model := MODELS.get(procedure.removesuffix("-brier")):
+        keeps = model.takes_incomplete_rows(model.defaults | arguments)
+        cohort = read(keep_incomplete=keeps and with_incomplete, keep_classes=True)
         case = Case(name, procedure, _model_inputs(procedure, cohort.frame, arguments), arguments, int(seed))
     else:
         cohort, inputs = _metric_inputs(procedure, read, columns, arguments.get("convention") == "pec-cox")
@@ -112,22 +112,41 @@ def make_case(
     return case, cohort
 
 
-def shown_rows(n_rows: int) -> Ints:
-    return np.linspace(0, n_rows - 1, min(n_rows, MOST_ROWS_SHOWN)).round().astype(np.int64)
+def shown_rows(frame: pd.DataFrame) -> Ints:
+    return representative_rows(frame, MOST_ROWS_SHOWN)
+
+
+def unexamined(case: Case) -> tuple[str, ...]:
+    """The kinds of row that a model's comparison on the user's data does not meet."""
+    train = case.data.get("train")
+    if train is None or case.procedure.removesuffix("-brier") not in MODELS:
+        return ()
+    is_incomplete = train.isna().any(axis="columns")
+    if case.procedure not in MODELS:
+        return ("the score of the incomplete rows, which pec cannot predict",) * ("test" in case.data)
+    n_unshown = len(train) - len(shown_rows(train))
+    return (
+        *[f"{n_unshown:,} of the rows as new rows"] * bool(n_unshown),
+        *["rows with missing values"] * (not is_incomplete.any()),
+        *["labels that the training rows lack"]
+        * bool(len(MODELS[case.procedure].predictors_of(case)[0].select_dtypes("category").columns)),
+    )
 
 
 def _model_inputs(procedure: str, frame: pd.DataFrame, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Cuts can differ and yet part the training rows alike, so the new rows end with mixtures of those."""
-    if procedure == "forest-brier":
-        return {"train": frame}
-    shown = shown_rows(len(frame))
-    own, generator = frame.iloc[shown], np.random.default_rng(0)
     pool = frame.dropna()
+    if procedure == "forest-brier":  # pec predicts with R's default, which leaves incomplete rows out
+        return {"train": frame} | (
+            {"test": pool} if arguments["convention"] == "pec" and len(pool) < len(frame) else {}
+        )
+    shown = shown_rows(frame)
+    own, generator = frame.iloc[shown], np.random.default_rng(0)
     mixed = {name: column.array.take(generator.permutation(len(pool))[: len(own)]) for name, column in pool.items()}
     inputs = {"train": frame, "test": pd.concat([own, pd.DataFrame(mixed)], ignore_index=True)}
-    if procedure not in SURVIVAL:
+    if MODELS[procedure].outcome is not SURVIVAL:
         return inputs
-    r = MODELS[procedure]().get_params() | dict(arguments)
+    r = MODELS[procedure].defaults | dict(arguments)
     try:
         n_times = r["ntime"] if np.ndim(r["ntime"]) == 0 and r["ntime"] else len(frame)
         is_large = r.get("ntree", 1) * len(frame) / r["nodesize"] * min(n_times, len(frame)) > _MOST_LEAF_VALUES
@@ -182,8 +201,7 @@ def _try_in_pyimpl(case: Case) -> None:
     try:
         with warnings.catch_warnings(action="ignore", category=DataWarning):
             if case.procedure in MODELS:
-                X, y = split(case.data["train"], case)
-                build(MODELS[case.procedure], case, X, Notes()).fit(X, y)
+                MODELS[case.procedure].fit(case, r_defects=True)
             else:
                 run_pyimpl(case)
     except (ValueError, TypeError) as error:

@@ -73,7 +73,11 @@ class Divergence:
 
 @dataclass(frozen=True)
 class Interval:
-    """One measure of a statistical comparison: the gap from R lies from `low` to `high`, and may be up to `margin`."""
+    """One measure of a statistical comparison: the `gap` from R lies from `low` to `high`, and may be up to `margin`.
+
+    `r` and `other` are the sides' means of what is measured, in `output` and at `where`. If the margin is a multiple
+    of R's spread from seed to seed, that is `spread`.
+    """
 
     measure: str
     r: float
@@ -82,6 +86,16 @@ class Interval:
     high: float
     margin: float
     status: Status
+    output: str = ""
+    where: str = ""
+    gap: float = 0.0
+    spread: float | None = None
+
+    @property
+    def share_of_margin(self) -> float:
+        """How far the interval reaches or, if it lies beyond its margin, where it starts."""
+        ends = abs(self.low), abs(self.high)
+        return (min(ends) if self.status.differs else max(ends)) / self.margin
 
 
 @dataclass(frozen=True)
@@ -98,6 +112,7 @@ class Verdict:
     """`subject` is what was set against R. `corrections` are figures that pyimpl by default puts right.
 
     `notes` are shown whatever the status: arithmetic, a diagnosis, arguments that could not be passed on.
+    `not_judged` names whatever the verdict did not look at.
     `changes` has one entry for each output in which live R (`r`) departs from its recorded answer (`other`).
     """
 
@@ -113,6 +128,7 @@ class Verdict:
     notes: tuple[str, ...] = ()
     intervals: tuple[Interval, ...] = ()
     changes: tuple[Divergence, ...] = ()
+    not_judged: tuple[str, ...] = ()
     sides: Sides | None = field(default=None, repr=False, compare=False)
 
 

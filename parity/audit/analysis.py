@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 
 from parity import datasets
 from parity.audit.claim import Entry
-from parity.candidates.models import SURVIVAL
 from parity.case import LARGEST_SEED
 from parity.errors import InputError
+from parity.procedures import MODELS
+from parity.procedures.outcomes import SURVIVAL
 from parity.reading import Cohort, class_cohort, find_column, read_table, survival_cohort
 from parity.user_cases import arguments_for
 from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
@@ -210,7 +211,10 @@ def _unmet_need(step: Any, earlier: list[Any]) -> str:
         "minimal_depth": ("a forest fitted before it", model == "forest"),
         "predict": ("a model fitted before it, and after any split", model),
         "score": ("a predict step before it", last_of(earlier, "predict") > max(fit, split)),
-        "brier": ("a survival model's predict step", last_of(earlier, "predict") > fit and model in SURVIVAL),
+        "brier": (
+            "a survival model's predict step",
+            last_of(earlier, "predict") > fit and model in MODELS and MODELS[model].outcome is SURVIVAL,
+        ),
         "pec": ("to come first, or straight after a seed", not earlier or earlier[-1].do == "seed"),
     }
     need, is_met = needs.get(step.do, ("", True))

@@ -15,8 +15,9 @@ from parity.audit.claim import Claim, Entry, Incomplete
 from parity.audit.classification import ClassificationTable
 from parity.audit.groups import TwoGroups
 from parity.audit.results import CohortClaim, ResultClaim
-from parity.candidates.models import SURVIVAL
 from parity.errors import InputError
+from parity.procedures import MODELS
+from parity.procedures.outcomes import SURVIVAL
 
 FORMAT_VERSION = 1
 KINDS: dict[str, type[Claim]] = {
@@ -148,7 +149,9 @@ class _Reader:
             self.mistakes.append("Two analyses have the same name. Rename one.")
         for analysis in analyses if data else ():
             for step in (step for step in analysis.steps if isinstance(step, Fit | Pec)):
-                if (step.do == "pec" or step.model in SURVIVAL) != bool(data and data.time):
+                if (step.do == "pec" or (step.model in MODELS and MODELS[step.model].outcome is SURVIVAL)) != bool(
+                    data and data.time
+                ):
                     needed = "outcome" if data and data.time else "time and event"
                     self.mistakes.append(f"analysis {analysis.name!r}: {step.model} needs {needed} in [data].")
         return by_name

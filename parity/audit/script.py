@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.candidates.building import MODELS
 from parity.case import Outputs
 from parity.errors import NoAnswerError
 from parity.frames import outcome_of, predictors_of
-from parity.procedures import BY_NAME
+from parity.procedures import BY_NAME, MODELS
 from parity.scoring import r_session
 from pyimpl import DataWarning, RRandom
 from rbridge import RBridgeError, RWarning
@@ -64,7 +63,10 @@ class _Script:
         return {f"{name}_rows": len(rows) for name, rows in self._rows.items()}
 
     def fit(self, model: str, settings: dict[str, Any]) -> dict[str, Any]:
-        train, estimator = self._frame.iloc[self._rows["train"]], MODELS[model](**settings, random_state=self._stream)
+        train, estimator = (
+            self._frame.iloc[self._rows["train"]],
+            MODELS[model].estimator(**settings, random_state=self._stream),
+        )
         # The labels of ada's predictions are swapped back in R too, so that each is scored as what it is.
         estimator.set_params(**({"r_defects": self._r_defects} if model == "tree" else {}))
         y = outcome_of(train) if self._is_survival else train["y"]

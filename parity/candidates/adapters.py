@@ -5,7 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from scipy.stats import entropy
 from sklearn.tree import DecisionTreeClassifier
+
+from pyimpl import ClassificationTree
 
 # For each of R's arguments that has a counterpart, the parameters that stand for it.
 Translation = dict[str, dict[str, Any]]
@@ -27,21 +30,27 @@ CONVENTIONS = {SHORT_NAMES["sksurv-ipcw"]: "uno"}
 
 @dataclass(frozen=True)
 class Shape:
-    """Of the training data: `columns` counts each indicator of a factor, and `entropy` is the outcome's, in bits."""
+    """Of the training data: `columns` counts each indicator of a factor, and `classes` is a classifier's y."""
 
     rows: int
     predictors: int
     columns: int
-    entropy: float
+    classes: Any
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """`translate` takes all of R's arguments. `lacking` are those that shape R's model even at their defaults."""
+    """`translate` takes all of R's arguments. `lacking` are those that shape R's model even at their defaults.
+
+    `by_rank` are the quantities that the library defines otherwise than R, and `refused` the attributes that it has
+    only in order to raise an error.
+    """
 
     procedure: str
     translate: Callable[[Mapping[str, Any], Shape], Translation]
     lacking: tuple[str, ...] = ()
+    by_rank: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
 
 
 def _survival_tree(r: Mapping[str, Any], shape: Shape) -> Translation:
@@ -91,18 +100,23 @@ def _adaboost(r: Mapping[str, Any], shape: Shape) -> Translation:
 
 
 def _tree(r: Mapping[str, Any], shape: Shape) -> Translation:
+    controls = ClassificationTree(r["mincut"], r["minsize"], r["mindev"])._controls()
     # Deviance is entropy times a constant, and mindev a share of the root's.
+    at_root = float(entropy(shape.classes.value_counts(), base=2))
     return {
-        "mincut": {"min_samples_leaf": max(1, r["mincut"])},
-        "minsize": {"min_samples_split": max(2, r["minsize"])},
-        "mindev": {"criterion": "entropy", "min_impurity_decrease": max(0, r["mindev"]) * shape.entropy},
+        "mincut": {"min_samples_leaf": controls.mincut},
+        "minsize": {"min_samples_split": controls.minsize},
+        "mindev": {"criterion": "entropy", "min_impurity_decrease": controls.mindev * at_root},
     }
 
 
+# scikit-survival's risk score sums the hazard over every event time, where R has a grid of at most ntime.
+_SKSURV: dict[str, Any] = {"by_rank": ("mortality",), "refused": ("feature_importances_",)}
 _ADAPTERS = {
-    ("sksurv", "RandomSurvivalForest"): Adapter("forest", _forest, ("nsplit", "samptype", "ntime")),
-    ("sksurv", "SurvivalTree"): Adapter("survival-tree", _survival_tree, ("ntime",)),
-    ("sklearn", "AdaBoostClassifier"): Adapter("adaboost", _adaboost, ("bag_frac", "cp")),
+    ("sksurv", "RandomSurvivalForest"): Adapter("forest", _forest, ("nsplit", "samptype", "ntime"), **_SKSURV),
+    ("sksurv", "SurvivalTree"): Adapter("survival-tree", _survival_tree, ("ntime",), **_SKSURV),
+    # Its score is divided by the total stage weight, and its importance sums to 1.
+    ("sklearn", "AdaBoostClassifier"): Adapter("adaboost", _adaboost, ("bag_frac", "cp"), ("score", "importance")),
     ("sklearn", "DecisionTreeClassifier"): Adapter("tree", _tree),
 }
 

@@ -1,9 +1,8 @@
 """Calls code that we did not write."""
 
-import inspect
 import sysconfig
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,29 +14,39 @@ _NOT_THE_USERS = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
 
 
 class CandidateError(Exception):
-    """The candidate raised, or gave something that cannot be read."""
+    """The candidate raised, ended, or gave something that cannot be read."""
 
 
 @dataclass
 class Notes:
-    """What a run has to tell the user. `unused` are R's arguments that the candidate was not given."""
+    """What a run has to tell the user.
+
+    `unused` are R's arguments that the candidate was not given, and `by_rank` the quantities that its library
+    defines otherwise than R.
+    """
 
     remarks: list[str] = field(default_factory=list)
     unused: dict[str, Any] = field(default_factory=dict)
+    by_rank: set[str] = field(default_factory=set)
+    is_seeded: bool = True
 
     def lines(self) -> tuple[str, ...]:
-        listed = ", ".join(f"{name}={value}" for name, value in self.unused.items())
+        listed = ", ".join(f"{name}={_shown(value)}" for name, value in self.unused.items())
         return (*self.remarks, *([f"No counterpart in the candidate, so given to R alone: {listed}."] * bool(listed)))
 
 
+def _shown(value: Any) -> Any:
+    return "..." if hasattr(value, "shape") else value  # an array has a value for each of the user's rows
+
+
 @contextmanager
-def blamed_on_candidate() -> Iterator[None]:
+def blamed_on_candidate(task: str = "") -> Iterator[None]:
     try:
         yield
-    except (InputError, CandidateError):
+    except (InputError, CandidateError, KeyboardInterrupt):
         raise
-    except (Exception, SystemExit) as error:  # its sys.exit(0) must not pass for agreement
-        raise CandidateError(describe_error(error)) from error
+    except BaseException as error:  # neither its sys.exit(0) nor its pytest.skip may pass for agreement
+        raise CandidateError(f"{task and f'{task}, '}{describe_error(error)}") from error
 
 
 def describe_error(error: BaseException) -> str:
@@ -47,23 +56,3 @@ def describe_error(error: BaseException) -> str:
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
-
-
-def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    try:
-        return list(inspect.signature(function).parameters.values())
-    except ValueError:  # compiled code need not have a signature
-        return [inspect.Parameter("data", inspect.Parameter.VAR_POSITIONAL)]
-
-
-def is_required(parameter: inspect.Parameter) -> bool:
-    return parameter.default is parameter.empty and parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
-
-
-def accepted(function: Callable[..., Any], arguments: Mapping[str, Any], extras: Mapping[str, Any]) -> dict[str, Any]:
-    """The `arguments` that it takes, by name or as **keywords, and the `extras` that it asks for by name."""
-    listed = parameters(function)
-    names = {parameter.name for parameter in listed}
-    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in listed)
-    taken = {name: value for name, value in arguments.items() if takes_any or name in names}
-    return taken | {name: value for name, value in extras.items() if name in names}

@@ -1,14 +1,15 @@
 """Calls a candidate metric. Its parameters are told by their names, and failing that by their order."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from parity.candidates.calling import Notes, accepted, is_required, parameters
+from parity.candidates.calling import Notes
 from parity.case import Case
 from parity.errors import InputError
 from parity.frames import outcome_of, predictors_of
+from parity.signatures import accepted, is_required, parameters
 
 # What follows the outcome, which is y, or time and event.
 INPUTS = {
@@ -27,11 +28,12 @@ _ALSO_CALLED = {
 }
 
 
-def run_metric(function: Any, case: Case, notes: Notes) -> dict[str, Any]:
+def run_metric(function: Any, case: Case, notes: Notes, withheld: Collection[str]) -> dict[str, Any]:
     if isinstance(function, type) or not callable(function):
         raise InputError(f"A candidate for {case.procedure} is a function: {_usage(case)}.")
-    keywords = accepted(function, case.arguments, {"r_defects": True})
-    notes.unused |= {name: value for name, value in case.arguments.items() if name not in keywords}
+    arguments = {name: value for name, value in case.arguments.items() if name not in withheld}
+    keywords = accepted(function, arguments, {"r_defects": True})
+    notes.unused |= {name: value for name, value in arguments.items() if name not in keywords}
     inputs = _inputs(case)
     positional = []
     for name, role in _roles(function, case, inputs, keywords).items():

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from parity import catalog
-from parity.case import Case
+from parity.case import Case, checked_timeout
 from parity.drift import judge_with_drift
 from parity.engines import LiveR, RecordedR
 from parity.environments import chosen_environment
 from parity.errors import InputError
 from parity.files import ANSWERS_FOLDER
+from parity.fixture import Answer
 from parity.judge import Judge, check, judge_pyimpl
 from parity.saved_cases import read_cases
-from parity.verdict import Verdict
+from parity.verdict import Status, Verdict
 from parity.views import drift, terminal
 from parity.views.publish import publish
 from parity.warming import compiling_ahead
@@ -23,12 +24,26 @@ from rbridge import OwnEnvironment, RSession
 
 def run(options: Namespace) -> int:
     cases = catalog.select(options.pattern, read_cases(options.cases) if options.cases else ())
-    judge: Judge = judge_pyimpl
-    if options.candidate:
-        from parity import candidates
+    checked_timeout(options.timeout)
+    if not options.candidate:
+        return _check(cases, judge_pyimpl, options)
+    from parity import candidates
 
-        cases = _of_one_procedure(cases, options.pattern)
-        judge = partial(candidates.judge_candidate, candidate=candidates.load(options.candidate))
+    cases = _of_one_procedure(cases, options.pattern)
+    with candidates.opened(options.candidate, options.timeout) as candidate:
+
+        def judge(case: Case, answer: Answer) -> Verdict:
+            assert candidate
+            if candidate.has_timed_out:  # or each case would wait as long
+                return Verdict(
+                    case.name, Status.NOT_RUN, candidate.name, reason="It passed --timeout on an earlier case."
+                )
+            return candidates.judge_candidate(case, answer, candidate)
+
+        return _check(cases, judge, options)
+
+
+def _check(cases: list[Case], judge: Judge, options: Namespace) -> int:
     if options.cases and options.fixtures != ANSWERS_FOLDER:
         raise InputError("A saved case holds its own answer, so --cases takes no --fixtures.")
     if not options.fixtures.is_dir():
@@ -38,7 +53,7 @@ def run(options: Namespace) -> int:
     if is_other_r:
         judge = partial(judge_with_drift, judge=judge, fixtures=RecordedR(folder))
     verdicts: list[Verdict] = []
-    with RSession(environment) as session, compiling_ahead(cases):
+    with RSession(environment, options.timeout) as session, compiling_ahead(cases):
         for verdict in check(cases, folder, LiveR(session) if options.live or is_other_r else None, judge):
             verdict = replace(verdict, rerun=_rerun(verdict.case, options))
             repeats = verdict.reason and verdicts and verdict.reason == verdicts[-1].reason

@@ -1,12 +1,12 @@
 """parity compare"""
 
-import math
 from argparse import Namespace
 from dataclasses import replace
 
-from parity.comparing import Comparison
+from parity.candidates import opened
+from parity.case import checked_timeout
+from parity.comparing import Comparison, Terms
 from parity.engines import LiveR
-from parity.errors import InputError
 from parity.options.compare import PROCEDURES
 from parity.options.margins import MARGINS, MOST_SEEDS
 from parity.options.settings import parse_settings
@@ -22,22 +22,22 @@ _OF_THE_DATA = ("time", "event", "outcome", *CHOICES)
 
 def run(options: Namespace) -> int:
     given = vars(options)
-    if options.timeout is not None and not 0 < options.timeout < math.inf:
-        raise InputError("--timeout needs a number of seconds above 0.")
-    comparison = Comparison(
-        options.procedure,
-        options.data,
-        settings=parse_settings(given.get("settings", ()), argument_names(options.procedure)),
+    known = argument_names(options.procedure)
+    terms = Terms(
+        settings=parse_settings(given.get("settings", ()), known),
+        r_settings=parse_settings(given.get("set_r", ()), known),
         seed=options.seed,
-        candidate=options.candidate,
         exact=given.get("exact", False),
+        by_rank=given.get("by_rank", ()),
         margins=parse_settings(given.get("margin", ()), MARGINS),
         seeds=given.get("seeds", MOST_SEEDS),
-        columns={name: given[name] for name in (*_OF_THE_DATA, *PROCEDURES[options.procedure][2]) if given.get(name)},
     )
-    statement = comparison.cohort.statement
-    print(*statement, "", sep="\n", flush=True)
-    with RSession(timeout=options.timeout) as session:
+    columns = {name: given[name] for name in (*_OF_THE_DATA, *PROCEDURES[options.procedure][2]) if given.get(name)}
+    timeout = checked_timeout(options.timeout)
+    with opened(options.candidate, timeout) as candidate, RSession(timeout=timeout) as session:
+        comparison = Comparison(options.procedure, options.data, columns, candidate, terms)
+        statement = comparison.cohort.statement
+        print(*statement, "", sep="\n", flush=True)
         verdict = replace(comparison.judge(LiveR(session)), rerun=options.as_typed)
     print(terminal.describe(replace(verdict, rerun="")), "", terminal.summary([verdict]), sep="\n", flush=True)
     reported = replace(verdict, notes=(statement[0], *verdict.notes))

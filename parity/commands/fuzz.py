@@ -12,6 +12,7 @@ from dataclasses import replace
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from parity import candidates, strategies
+from parity.case import checked_timeout
 from parity.engines import LiveR
 from parity.errors import InputError
 from parity.fuzz import Fuzzer
@@ -22,20 +23,22 @@ from parity.views.fuzzing import as_verdict
 from parity.views.publish import publish
 from rbridge import RSession
 
-_R_SECONDS = 60  # generated cases are small
-
 
 def run(options: Namespace) -> int:
     procedures = _checked_procedures(options)
-    candidate = candidates.load(options.candidate) if options.candidate else None
-    if candidate:
-        candidate.require_fit_for(options.procedure)
+    with candidates.opened(options.candidate, checked_timeout(options.timeout)) as candidate:
+        if candidate:
+            candidate.require_fit_for(options.procedure)
+        return _fuzz_each(procedures, candidate, options)
+
+
+def _fuzz_each(procedures: list[str], candidate: candidates.Candidate | None, options: Namespace) -> int:
     if options.seed is None:
         options.seed = secrets.randbelow(10**6)
         options.as_typed += f" --seed {options.seed}"
     print(options.as_typed, flush=True)
     verdicts = []
-    with RSession(timeout=_R_SECONDS) as session, _no_hypothesis_folder():
+    with RSession(timeout=options.timeout) as session, _no_hypothesis_folder():
         live = LiveR(session)
         for procedure in procedures:
             verdicts.append(_fuzz(procedure, live, candidate, options))
@@ -73,6 +76,7 @@ def _fuzz(procedure: str, live: LiveR, candidate: candidates.Candidate | None, o
         print(terminal.describe(verdict))  # what was found is not lost with the file
         raise
     subject = ["--candidate", options.candidate] if candidate else []
+    subject += ["--timeout", f"{options.timeout:g}"] * bool(candidate and candidate.has_timed_out)
     replay = shlex.join(["parity", "check", found.case.name, "--cases", str(options.out), *subject])
     return replace(verdict, notes=(*verdict.notes, f"Saved with R's answer in {path}"), rerun=replay)
 

@@ -1,67 +1,77 @@
-"""Intervals for the gap between two sides' runs, each set against its margin."""
+"""Intervals for the gap between two sides' runs. `tail` is the chance that one leaves out at each end."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import t
+from scipy.special import stdtrit
 
-from parity.verdict import Interval, Status
 from pyimpl.arrays import Floats
 
-ROW_GAP = "per-row gap"
-# In probability. Without it, a model that hardly varies with the seed would allow no gap at all.
-LEAST_SPREAD = 0.01
+
+@dataclass(frozen=True)
+class Gap:
+    """An estimate with its interval. Each may hold a value for every row, or for every column."""
+
+    low: Floats
+    value: Floats
+    high: Floats
 
 
-def mean_gap(measure: str, r: Floats, other: Floats, margin: float, tail: float) -> Interval:
-    """Welch's interval for the difference of the means over seeds. `tail` is the chance left out at each end."""
-    variances = np.array([r.var(ddof=1), other.var(ddof=1)]) / len(r)
-    reach = _reach(variances, len(r), tail)
-    gap = float(other.mean() - r.mean())
-    return _judged(measure, r.mean(), other.mean(), gap - reach, gap + reach, margin)
+def mean_gap(r: Floats, other: Floats, tail: float) -> Gap:
+    """Welch's interval for the difference of the means over seeds."""
+    reach = _reach(np.array([r.var(axis=0, ddof=1), other.var(axis=0, ddof=1)]) / len(r), len(r), tail)
+    gap = other.mean(axis=0) - r.mean(axis=0)
+    return Gap(gap - reach, gap, gap + reach)
 
 
-def row_gap(r: Floats, other: Floats, margin: float, tail: float) -> Interval:
-    """Both are seeds x predictions, and `margin` is a multiple of R's spread from seed to seed.
+class Distances:
+    """How far apart two sides lie, in multiples of R's spread from seed to seed. Both are seeds x rows x columns.
 
-    The squared gap is the mean squared distance between the sides' expected predictions, plus the squared
-    difference of their spreads. Its interval comes from leaving out each run in turn.
+    A squared gap is the mean squared distance between the sides' expected values, plus the squared difference of
+    their spreads. Its interval comes from leaving out each run in turn. R's spread is taken as at least `least`.
     """
-    n = len(r)
-    between = other.mean(axis=0) - r.mean(axis=0)
-    distance = np.mean(between**2)
-    variances, distances_without, variances_without = [], [], []
-    for runs, sign in ((r, 1), (other, -1)):
-        deviations = runs - runs.mean(axis=0)
-        squares = np.mean(deviations**2, axis=1)
-        variances.append(squares.sum() / (n - 1))
-        distances_without.append(np.mean((between + sign * deviations / (n - 1)) ** 2, axis=1))
-        variances_without.append(np.maximum(squares.sum() - squares * n / (n - 1), 0) / (n - 2))
-    estimate = float(_squared_ratio(distance, variances[0], variances[1], n, n))
-    without_one = (
-        _squared_ratio(distances_without[0], variances_without[0], variances[1], n - 1, n),
-        _squared_ratio(distances_without[1], variances[0], variances_without[1], n, n - 1),
-    )
-    reach = _reach(np.array([(n - 1) * np.var(each) for each in without_one]), n, tail)
-    spread = max(float(np.sqrt(variances[0])), LEAST_SPREAD)
-    low, gap, high = spread * np.sqrt(np.maximum([estimate - reach, estimate, estimate + reach], 0))
-    return _judged(ROW_GAP, spread, gap, low, high, margin * spread)
+
+    def __init__(self, r: Floats, other: Floats, least: float) -> None:
+        self._n = len(r)
+        means = r.mean(axis=0, dtype=float), other.mean(axis=0, dtype=float)
+        self._between = means[1] - means[0]
+        deviations = r - means[0].astype(r.dtype), other - means[1].astype(other.dtype)
+        self._squares = [each**2 for each in deviations]
+        self._products = [each * self._between.astype(each.dtype) for each in deviations]
+        # A row that happens to have varied little so far is held to the spread of all.
+        self._least_variance = max(least**2, float(self._squares[0].mean(dtype=float)) * self._n / (self._n - 1))
+
+    def gap(self, over: tuple[int, ...], tail: float, with_means: bool = True) -> tuple[Gap, Floats]:
+        """The gap in the values' own units, and R's spread, averaged `over` rows (0), columns (1) or both.
+
+        Without `with_means` it is the gap between the spreads alone.
+        """
+        n, run_axes = self._n, tuple(axis + 1 for axis in over)
+        distance = np.mean(self._between**2, axis=over)
+        variances, distances_without, variances_without = [], [], []
+        for all_squares, products, sign in zip(self._squares, self._products, (1, -1), strict=True):
+            squares = all_squares.mean(axis=run_axes, dtype=float)
+            shift = 2 * sign * products.mean(axis=run_axes, dtype=float) / (n - 1) + squares / (n - 1) ** 2
+            variances.append(squares.sum(axis=0) / (n - 1))
+            distances_without.append(distance + shift)
+            variances_without.append(np.maximum(squares.sum(axis=0) - squares * n / (n - 1), 0) / (n - 2))
+        unit = np.maximum(variances[0], self._least_variance)
+
+        def squared(distance: Floats, r_variance: Floats, other_variance: Floats, n_r: int, n_other: int) -> Floats:
+            # Means over few seeds lie apart by chance alone, and that part is taken off.
+            systematic = distance - r_variance / n_r - other_variance / n_other
+            return np.asarray(systematic * with_means + (np.sqrt(other_variance) - np.sqrt(r_variance)) ** 2)
+
+        estimate = squared(distance, variances[0], variances[1], n, n)
+        without_one = (
+            squared(distances_without[0], variances_without[0], variances[1], n - 1, n),
+            squared(distances_without[1], variances[0], variances_without[1], n, n - 1),
+        )
+        reach = _reach(np.array([(n - 1) * np.var(each, axis=0) for each in without_one]), n, tail)
+        return Gap(*np.sqrt(np.maximum([estimate - reach, estimate, estimate + reach], 0))), np.sqrt(unit)
 
 
-def _squared_ratio(distance: Floats, r_variance: Floats, other_variance: Floats, n_r: int, n_other: int) -> Floats:
-    # Means over few seeds lie apart by chance alone, and that part is taken off.
-    systematic = distance - r_variance / n_r - other_variance / n_other
-    squared = systematic + (np.sqrt(other_variance) - np.sqrt(r_variance)) ** 2
-    return np.asarray(squared / np.maximum(r_variance, LEAST_SPREAD**2))
-
-
-def _reach(variances: Floats, n: int, tail: float) -> float:
-    if (total := variances.sum()) == 0:
-        return 0.0
-    return float(t.isf(tail, (n - 1) / np.sum((variances / total) ** 2)) * np.sqrt(total))
-
-
-def _judged(measure: str, r: float, other: float, low: float, high: float, margin: float) -> Interval:
-    if -margin < low and high < margin:
-        status = Status.EQUIVALENT
-    else:
-        status = Status.DIFFERS if low > margin or high < -margin else Status.INCONCLUSIVE
-    return Interval(measure, float(r), float(other), float(low), float(high), float(margin), status)
+def _reach(variances: Floats, n: int, tail: float) -> Floats:
+    total = variances.sum(axis=0)
+    shares = np.divide(variances, total, out=np.ones_like(variances), where=total > 0)
+    return np.asarray(-stdtrit((n - 1) / np.sum(shares**2, axis=0), tail) * np.sqrt(total))

@@ -1,15 +1,21 @@
 """Adds seeds to each side until every measure is within its margin, or one is beyond it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parity.candidates.models import SURVIVAL
+from parity import procedures
+from parity.candidates import CandidateError
+from parity.candidates.exact import ranked_outputs
 from parity.case import Case, Outputs
-from parity.equivalence.intervals import ROW_GAP, mean_gap, row_gap
-from parity.equivalence.scoring import Run, has_detail, hold_out, score
-from parity.options.margins import MARGINS, MOST_SEEDS, key_of
+from parity.engines import run_pyimpl
+from parity.equivalence.held_out import Split, hold_out
+from parity.equivalence.impossible import impossibility
+from parity.equivalence.measures import Measures, Run
+from parity.errors import NoAnswerError
+from parity.options.margins import MARGINS, MOST_SEEDS
+from parity.output import Output, Scale
 from parity.verdict import Interval, Sides, Status
 
 Engine = Callable[[Case], Outputs]
@@ -18,72 +24,73 @@ _FIRST_LOOK = 10
 _RISK = 0.05  # of calling a gap at the margin equivalent, shared among the looks
 _SEED_RANGE = 100_000
 _TWIN_TRIALS = 3
+_IGNORES_SEED = (
+    "The candidate gave the same result on every seed, where R's changes: it ignores the seed. "
+    "Pass random_state on to whatever draws in it."
+)
+_NOT_REPEATABLE = "The candidate gave two results on one seed, so it ignores the seed and cannot be repeated."
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """`follows_r` says that the candidate has R's random numbers after all."""
+    """`judged` names the outputs behind the intervals. `follows_r` says that it has R's random numbers after all."""
 
     status: Status
     intervals: tuple[Interval, ...]
+    judged: tuple[str, ...]
     n_seeds: int
     notes: tuple[str, ...]
+    not_judged: tuple[str, ...]
     sides: Sides
     follows_r: bool
 
 
+def comparable_across_seeds(output: Output) -> bool:
+    return output.scale not in (None, Scale.FIXED, Scale.DRAWS) and not output.by_node
+
+
 def judge_statistically(
-    case: Case, r: Engine, other: Engine, margins: Mapping[str, float] = MARGINS, most_seeds: int = MOST_SEEDS
+    case: Case,
+    r: Engine,
+    other: Engine,
+    margins: Mapping[str, float] = MARGINS,
+    most_seeds: int = MOST_SEEDS,
+    by_rank: Collection[str] = (),
 ) -> Judgement:
     """Raises NoAnswerError if there is too little to judge by, and CandidateError if `other` fails."""
-    split = hold_out(case)
-    seeds = np.random.default_rng(case.seed % 2**32).permutation(_SEED_RANGE)[: 2 * most_seeds] + 1
-    r_cases, other_cases = ([replace(split, seed=int(seed)) for seed in seeds[side::2]] for side in (0, 1))
-    first = other(other_cases[0])
-    is_detailed = has_detail(first)
-
-    def run(engine: Engine, each: Case) -> Run:
-        return score(each, engine(each), is_detailed)
-
-    r_runs: list[Run] = []
-    other_runs = [score(split, first, is_detailed)]
+    trial = _Trial(hold_out(case), r, other, most_seeds, by_rank, case.wanted)
     looks = _looks(most_seeds)
     for n_seeds in looks:
-        other_runs += [run(other, each) for each in other_cases[len(other_runs) : n_seeds]]
-        r_runs += [run(r, each) for each in r_cases[len(r_runs) : n_seeds]]
-        intervals = _intervals(r_runs, other_runs, margins, _RISK / len(looks))
-        if (status := _overall(intervals)) != Status.INCONCLUSIVE:
+        trial.extend(n_seeds)
+        intervals = trial.intervals(margins, _RISK / len(looks))
+        status, ignores_seed = _overall(intervals), trial.ignores_seed()
+        if status != Status.INCONCLUSIVE or ignores_seed:
             break
+    split, judged = trial.split, tuple(output.name for output in trial.judged)
     notes = [
-        f"Judged statistically: {n_seeds} seeds a side, fitted on {len(split.data['train']):,} rows and scored on "
-        f"{len(split.data['test']):,} others, with {1 - 2 * _RISK / len(looks):.1%} intervals. "
-        f"The {ROW_GAP} stands beside R's own spread from seed to seed."
+        f"Judged statistically: {', '.join(judged)}. Each side was fitted on {len(split.train_rows):,} rows with "
+        f"{n_seeds} seeds and scored on {split.n_held_out:,} others, with {1 - 2 * _RISK / len(looks):.1%} intervals."
     ]
-    if status == Status.INCONCLUSIVE:
-        notes.append("An interval crosses its margin. More seeds (--seeds) may settle it.")
-    if status == Status.EQUIVALENT and case.procedure in SURVIVAL and not is_detailed:
+    if ignores_seed:
+        status = Status.DIFFERS if status == Status.DIFFERS else Status.INCONCLUSIVE
+        notes.append(_IGNORES_SEED)
+    elif status == Status.INCONCLUSIVE:
+        notes.append("More seeds (--seeds) may settle it.")
+    if not (ignores_seed or trial.is_repeatable()):
+        notes.append(_NOT_REPEATABLE)
+    if status == Status.EQUIVALENT and not trial.is_decisive:
         status = Status.INCONCLUSIVE
-        notes.append("The candidate gives no survival curves, and risks alone cannot show equivalence.")
-    follows_r = status != Status.DIFFERS and all(
-        _is_twin(run(other, r_cases[place]), r_runs, place) for place in range(_TWIN_TRIALS)
-    )
-    sides = Sides(case.procedure, _by_row(r_runs), _by_row(other_runs))
-    return Judgement(status, intervals, n_seeds, tuple(notes), sides, follows_r)
+        decisive = " or ".join(procedures.MODELS[case.procedure].outcome.decisive)
+        notes.append(f"The candidate gives no {decisive} on R's scale, and the rest cannot show equivalence.")
+    follows_r = status != Status.DIFFERS and all(map(trial.is_twin, range(_TWIN_TRIALS)))
+    n_unseen = len(split.train_rows) + split.n_held_out - len(split.new_rows)
+    not_judged = (f"predictions for {n_unseen:,} of the training rows",) * bool(n_unseen)
+    sides = Sides(case.procedure, *(trial.by_row(runs) for runs in (trial.r_runs, trial.other_runs)))
+    return Judgement(status, intervals, judged, n_seeds, tuple(notes), not_judged, sides, follows_r)
 
 
 def _looks(most_seeds: int) -> list[int]:
     return [most_seeds] if most_seeds < 2 * _FIRST_LOOK else [*_looks(most_seeds // 2), most_seeds]
-
-
-def _intervals(
-    r: Sequence[Run], other: Sequence[Run], margins: Mapping[str, float], tail: float
-) -> tuple[Interval, ...]:
-    scores = {name: [np.array([run.scores[name] for run in side]) for side in (r, other)] for name in r[0].scores}
-    r_rows, other_rows = (np.array([run.rows.ravel() for run in side]) for side in (r, other))
-    return (
-        *(mean_gap(name, ours, theirs, margins[key_of(name)], tail) for name, (ours, theirs) in scores.items()),
-        row_gap(r_rows, other_rows, margins[key_of(ROW_GAP)], tail),
-    )
 
 
 def _overall(intervals: Sequence[Interval]) -> Status:
@@ -91,13 +98,102 @@ def _overall(intervals: Sequence[Interval]) -> Status:
     return next(status for status in (Status.DIFFERS, Status.INCONCLUSIVE, Status.EQUIVALENT) if status in found)
 
 
-def _is_twin(run: Run, r_runs: Sequence[Run], place: int) -> bool:
-    """Whether it is under half as far from R's run on the same seed as from any other."""
-    distances = np.array([np.linalg.norm(run.rows - each.rows) for each in r_runs])
-    return bool(2 * distances[place] < np.delete(distances, place).min())
+class _Trial:
+    """The runs of both sides on one split, each side with seeds of its own."""
 
+    def __init__(
+        self,
+        split: Split,
+        r: Engine,
+        other: Engine,
+        most_seeds: int,
+        by_rank: Collection[str],
+        among: Collection[str] | None,
+    ) -> None:
+        self.split, self._r, self._other = split, r, other
+        procedure = procedures.BY_NAME[split.case.procedure]
+        self._model = model = procedures.MODELS[procedure.name]
+        seeds = np.random.default_rng(split.case.seed % 2**32).permutation(_SEED_RANGE)[: 2 * most_seeds] + 1
+        self._r_seeds, self._other_seeds = seeds[::2].tolist(), seeds[1::2].tolist()
+        listed = [
+            each for each in procedure.outputs if comparable_across_seeds(each) and each.name in (among or [each.name])
+        ]
+        self._wanted = ("times", "tree_counts", *(each.name for each in listed))
+        first = other(self._case(self._other_seeds[0]))
+        self._wanted = ("times", "tree_counts", *(each.name for each in listed if each.name in first))
+        self._reference = r(self._case(self._r_seeds[0]))
+        self.judged = [each for each in listed if each.name in first.keys() & self._reference.keys()]
+        self._ranked = ranked_outputs(self.judged, first, by_rank)
+        on_new_rows = [each.name for each in self.judged if each.name.startswith("new_") and each.axes]
+        if not on_new_rows:
+            raise NoAnswerError("The candidate predicts nothing for new rows, so it cannot be judged statistically.")
+        decisive = [name for name in model.outcome.decisive if name in on_new_rows and name not in self._ranked]
+        self.is_decisive, self._main = bool(decisive), (decisive or on_new_rows)[0]
+        self._measures = Measures(split, self.judged, self._ranked, self._main, self._reference)
+        self.r_runs, self.other_runs = [self._measures.run(self._reference)], [self._checked(first)]
+        self._corrected_runs: list[Run] = []
 
-def _by_row(runs: Sequence[Run]) -> Outputs:
-    """For drawing: survival halfway through follow-up, or the chance of the second class."""
-    middle = np.array([run.rows[:, run.rows.shape[1] // 2] for run in runs])
-    return {"row_mean": middle.mean(axis=0), "row_spread": middle.std(axis=0, ddof=1)}
+    def _case(self, seed: int) -> Case:
+        return replace(self.split.case, seed=seed, wanted=self._wanted)
+
+    def _checked(self, outputs: Outputs) -> Run:
+        if lacking := [each.name for each in self.judged if each.name not in outputs]:
+            raise CandidateError(f"it gave {lacking[0]} on one seed and not on another")
+        if fault := impossibility(self.split.case, self._reference, outputs, self._ranked):
+            raise CandidateError(f"on part of the rows, it gave what R could not on any seed. {fault}")
+        return self._measures.run(outputs)
+
+    def _run_other(self, seed: int) -> Run:
+        return self._checked(self._other(self._case(seed)))
+
+    def extend(self, n_seeds: int) -> None:
+        self.other_runs += map(self._run_other, self._other_seeds[len(self.other_runs) : n_seeds])
+        waiting = self._r_seeds[len(self.r_runs) : n_seeds]
+        self.r_runs += [self._measures.run(self._r(self._case(seed))) for seed in waiting]
+
+    def intervals(self, margins: Mapping[str, float], tail: float) -> tuple[Interval, ...]:
+        """Where R has a defect, an output may be either R's or the right one."""
+        names = [each.name for each in self.judged]
+        found = self._measures.intervals(self.r_runs, self.other_runs, margins, tail, names)
+        for name in (each.name for each in self.judged if each.has_defect):
+            as_r = [each for each in found if each.output == name]
+            if as_r and (status := _overall(as_r)) != Status.EQUIVALENT:
+                as_right = self._measures.intervals(self._corrected(), self.other_runs, margins, tail, [name])
+                if _overall(as_right) not in (status, Status.DIFFERS):
+                    found = [each for each in found if each.output != name] + as_right
+        return tuple(found)
+
+    def _corrected(self) -> list[Run]:
+        """pyimpl fits R's model from R's seeds, and reports it without the defects."""
+        for seed in self._r_seeds[len(self._corrected_runs) : len(self.r_runs)]:
+            self._corrected_runs.append(self._measures.run(run_pyimpl(self._case(seed), r_defects=False)))
+        return self._corrected_runs
+
+    def _distance(self, one: Run, another: Run) -> float:
+        return float(np.linalg.norm(np.nan_to_num(one.values[self._main] - another.values[self._main])))
+
+    def ignores_seed(self) -> bool:
+        r_varies, other_varies = (
+            any(self._distance(run, runs[0]) for run in runs) for runs in (self.r_runs, self.other_runs)
+        )
+        return self._model.is_random(self._model.arguments(self.split.case)) and r_varies and not other_varies
+
+    def is_repeatable(self) -> bool:
+        again, first = self._run_other(self._other_seeds[0]), self.other_runs[0]
+        return 1000 * self._distance(again, first) <= self._distance(self.other_runs[1], first)
+
+    def is_twin(self, place: int) -> bool:
+        """Whether it is under half as far from R's run on the same seed as from any other."""
+        run = self._run_other(self._r_seeds[place])
+        distances = np.array([self._distance(run, each) for each in self.r_runs])
+        return bool(2 * distances[place] < np.delete(distances, place).min())
+
+    def by_row(self, runs: Sequence[Run]) -> Outputs:
+        """For drawing: the main output in its middle column, such as survival halfway along the grid."""
+        tables = (run.values[self._main] for run in runs)
+        middle = np.array([table[: self.split.n_held_out, table.shape[1] // 2] for table in tables], float)
+        return {
+            "row_mean": middle.mean(axis=0),
+            "row_spread": middle.std(axis=0, ddof=1),
+            "shown": np.array(self._main),
+        }

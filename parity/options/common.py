@@ -20,6 +20,11 @@ def add_r(command: ArgumentParser, purpose: str) -> None:
     command.add_argument("--r", metavar="VERSION|PATH", help=f"{purpose}: {choices}")
 
 
+def add_timeout(command: ArgumentParser, default: float | None) -> None:
+    purpose = f"stop R or the candidate if one run takes longer (default: {default or 'no limit'})"
+    command.add_argument("--timeout", type=float, default=default, metavar="SECONDS", help=purpose)
+
+
 def add_reports(command: ArgumentParser) -> None:
     """`publish` acts on these."""
     command.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")

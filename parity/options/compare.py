@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from parity.options.common import add_reports
+from parity.options.common import add_reports, add_timeout
 from parity.options.data import add_class_data, add_survival_data
 from parity.options.margins import add_judge
 from parity.options.settings import add_settings
@@ -42,11 +42,13 @@ def add_to(command: ArgumentParser) -> None:
             )
         if example:
             add_settings(procedure, example)
+            purpose = "as --set, for R alone; the candidate keeps its own setting"
+            procedure.add_argument("--set-r", action="append", default=[], metavar="NAME=VALUE", help=purpose)
         procedure.add_argument("--seed", type=int, default=1, metavar="N", help="as in set.seed (%(default)s)")
         procedure.add_argument(
             "--candidate", metavar="MODULE:NAME", help="your estimator or function, in place of pyimpl"
         )
         if name in MODELLING:
             add_judge(procedure)
-        procedure.add_argument("--timeout", type=float, metavar="SECONDS", help="give up if a call of R takes longer")
+        add_timeout(procedure, None)
         add_reports(procedure)

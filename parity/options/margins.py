@@ -1,6 +1,7 @@
 """What the statistical judge allows, and the options that change it."""
 
 import math
+import re
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from parity.errors import InputError
 from parity.options.settings import known_settings
 
-# The last is a multiple of R's own spread from seed to seed.
-MARGINS = {"c_index": 0.02, "ibs": 0.01, "error": 0.02, "sensitivity": 0.05, "specificity": 0.05, "per_row": 0.5}
+MARGINS = {"c_index": 0.02, "ibs": 0.01, "error": 0.02, "sensitivity": 0.05, "specificity": 0.05}
+# These are multiples of R's own spread from seed to seed.
+MARGINS |= {"per_row": 0.5, "per_figure": 1.0, "spread": 0.3, "worst_row": 2.0, "worst_time": 1.0}
 MOST_SEEDS = 160
 _SEEDS = range(5, 1001)
 
@@ -17,6 +19,13 @@ _SEEDS = range(5, 1001)
 def add_judge(command: ArgumentParser) -> None:
     defaults = ", ".join(f"{name}={margin}" for name, margin in MARGINS.items())
     command.add_argument("--exact", action="store_true", help="demand R's very model; never judge statistically")
+    command.add_argument(
+        "--by-rank",
+        action="append",
+        default=[],
+        metavar="OUTPUT,...",
+        help="the candidate defines this otherwise than R, as a risk score for mortality; judge its ranks",
+    )
     command.add_argument(
         "--margin", action="append", default=[], metavar="NAME=VALUE", help=f"change a margin of {defaults}"
     )
@@ -26,7 +35,7 @@ def add_judge(command: ArgumentParser) -> None:
 
 
 def key_of(measure: str) -> str:
-    return measure.split()[0].lower().replace("-", "_")
+    return re.sub("[- ]", "_", measure.partition(" for ")[0].lower())
 
 
 def checked_margins(changes: Mapping[str, Any], seeds: int) -> dict[str, float]:

@@ -1,16 +1,21 @@
 # Shared by the R side of every procedure.
 
-run_case <- function(r_function, packages, data, arguments, seed) {
+run_case <- function(r_function, packages, data, arguments, seed, wanted = NULL) {
   # A case may not need every package of its procedure, so one that is absent matters only if the case fails.
   absent <- Filter(function(package) !nzchar(system.file(package = package)), unlist(packages))
   for (package in setdiff(packages, absent)) suppressPackageStartupMessages(library(package, character.only = TRUE))
   set.seed(seed)
+  data$wanted <- unlist(wanted)
   result <- withCallingHandlers(get(r_function)(data, arguments), error = function(error) {
     if (length(absent)) stop(conditionMessage(error), " (not installed in this R: ", toString(absent), ")")
   })
   result$call <- paste(vapply(c(result$call), deparse1, ""), collapse = "; ")
+  if (!is.null(wanted)) result <- result[names(result) %in% c("call", data$wanted)]
   Filter(Negate(is.null), result)
 }
+
+# Whether any of these outputs is asked for. A reader skips the costly work for the rest.
+wants <- function(data, ...) is.null(data$wanted) || any(c(...) %in% data$wanted)
 
 # Adds arguments to a quoted call as values. A NULL leaves R's default in place.
 with_arguments <- function(call, arguments) {

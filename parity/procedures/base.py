@@ -8,6 +8,7 @@ from typing import Any
 from parity.case import Case, Outputs
 from parity.output import Axis as Axis
 from parity.output import Output as Output
+from parity.procedures.model import Model
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Procedure:
     outputs: tuple[Output, ...]
     diagnose: Callable[[Case, Outputs, Outputs], tuple[str, ...]] | None = None
     r_helpers: tuple[str, ...] = ()  # other procedures' scripts, whose functions it calls
+    model: Model | None = None
 
     @property
     def r_scripts(self) -> list[Path]:
@@ -47,4 +49,6 @@ def labelled(noun: str, output: str) -> Axis:
 
 
 ROW = counted("row")
+NEW_ROW = counted("new row")
+CURVE_ROW = labelled("row", "curve_rows")
 TIME = labelled("time", "times")

@@ -35,29 +35,31 @@ adaboost <- function(data, arguments) {
   y <- data$train$y
   call <- ada_call(arguments)
   fit <- eval(call)
-  if (!is.null(data$predictions_only)) {
-    predicted <- function(type) unname(predict(fit, plain_predictors(data$test), type = type))
-    return(list(call = call, new_score = predicted("F"), new_probability = predicted("probs")))
-  }
-  tables <- lapply(seq_len(fit$iter), function(tree) rpart_tables(fit, tree, x, original_names(data$train)))
-  splits <- do.call(rbind, lapply(tables, `[[`, "splits"))
-  nodes <- do.call(rbind, lapply(tables, `[[`, "nodes"))
   outputs <- list(
-    call = call, arithmetic = arithmetic(), nodes = nodes[setdiff(names(nodes), c("risk", "estimate", "improve"))],
-    node_risk = nodes$risk, node_estimate = nodes$estimate, node_improve = nodes$improve,
-    splits = splits[names(splits) != "improve"], split_improve = splits$improve,
+    call = call, arithmetic = arithmetic(),
     alpha = fit$model$alpha, train_score = unname(fit$model$F[[1]]), weights = unname(fit$model$lw),
     train_error = fit$model$errs[, 1], train_kappa = fit$model$errs[, 2], oob_error = fit$model$oob.str$oobm.err,
-    importance = squared_improvements(fit, nodes, original_names(data$train)),
     # varplot fails when there is a single predictor.
-    varplot = if (ncol(x) > 1) varplot(fit, FALSE, "scores", ncol(x))[names(x)]
+    varplot = if (ncol(x) > 1 && wants(data, "varplot")) varplot(fit, FALSE, "scores", ncol(x))[names(x)]
   )
+  if (wants(data, "nodes", "importance")) {
+    tables <- lapply(seq_len(fit$iter), function(tree) rpart_tables(fit, tree, x, original_names(data$train)))
+    splits <- do.call(rbind, lapply(tables, `[[`, "splits"))
+    nodes <- do.call(rbind, lapply(tables, `[[`, "nodes"))
+    outputs <- c(outputs, list(
+      nodes = nodes[setdiff(names(nodes), c("risk", "estimate", "improve"))],
+      node_risk = nodes$risk, node_estimate = nodes$estimate, node_improve = nodes$improve,
+      splits = splits[names(splits) != "improve"], split_improve = splits$improve,
+      importance = squared_improvements(fit, nodes, original_names(data$train))
+    ))
+  }
   if (!is.null(data$test)) {
     test <- plain_predictors(data$test)
-    outputs$new_score <- unname(predict(fit, test, type = "F"))
-    outputs$new_class <- as.character(predict(fit, test))
-    outputs$new_probability <- unname(predict(fit, test, type = "probs"))
-    outputs$new_halfway_score <- unname(predict(fit, test, type = "F", n.iter = ceiling(fit$iter / 2)))
+    predicted <- function(name, ...) if (wants(data, name)) as.vector(predict(fit, test, ...))
+    outputs$new_score <- predicted("new_score", type = "F")
+    outputs$new_class <- predicted("new_class")
+    if (wants(data, "new_probability")) outputs$new_probability <- unname(predict(fit, test, type = "probs"))
+    outputs$new_halfway_score <- predicted("new_halfway_score", type = "F", n.iter = ceiling(fit$iter / 2))
   }
   c(outputs, list(next_uniform = runif(1)))
 }

@@ -26,19 +26,15 @@ forest <- function(data, arguments) {
   fit <- eval(call)
   if (any(fit$leaf.count == 0)) stop("rfsrc discarded a tree whose sample had no value to impute from")
   after_fit <- .Random.seed
-  if (!is.null(data$predictions_only)) {
-    return(c(list(call = call, times = fit$time.interest), new_predictions(fit, with_plain_names(data$test), imputes)))
-  }
   # R leaves incomplete rows out. Put each remaining row back in its place.
   kept <- match(rownames(train), rownames(fit$xvar))
   shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
-  nodes <- node_table(fit, setNames(predictor_names(data$train), predictor_names(train)))
-  outputs <- list(
-    call = call, rows_used = fit$n, times = fit$time.interest, curve_rows = shown,
-    inbag = t(zero_if_missing(fit$inbag[kept, , drop = FALSE])), nodes = nodes,
-    membership = t(zero_if_missing(fit$membership[kept, , drop = FALSE]))
-  )
-  outputs <- c(outputs, leaf_estimates(fit, nodes, is.null(data$without_leaf_curves)), ensemble(fit, "", "", kept, shown))
+  outputs <- c(list(call = call, rows_used = fit$n, times = fit$time.interest, curve_rows = shown), ensemble(fit, "", "", kept, shown))
+  for (name in c("inbag", "membership")) if (wants(data, name)) outputs[[name]] <- t(zero_if_missing(fit[[name]][kept, , drop = FALSE]))
+  if (wants(data, "nodes", "leaf_mortality")) {
+    outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), predictor_names(train)))
+    outputs <- c(outputs, leaf_estimates(fit, outputs$nodes, is.null(data$without_leaf_curves) && wants(data, "leaf_chf")))
+  }
   if (!is.null(fit$predicted.oob)) {
     outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
   }

@@ -9,11 +9,12 @@ from typing import Any
 from parity.case import Case
 from parity.frames import outcome_of, predictors_of
 from parity.procedures.base import ROW, TIME, Output, Procedure, counted
-from parity.procedures.classifiers import by_level, fitted, tree_nodes
+from parity.procedures.classifiers import ADABOOST, TREE, tree_nodes
 from parity.procedures.forest import node_table
 from parity.procedures.nodes import as_text, locate_node, show_node
+from parity.procedures.outcomes import in_level_order
 from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
-from pyimpl import AdaBoost, ClassificationTree, RandomSurvivalForest, SurvivalTree
+from pyimpl import RandomSurvivalForest, SurvivalTree
 
 _ITERATION, _NEW_ROW = counted("iteration"), counted("new row")
 
@@ -58,7 +59,7 @@ def _node_sizes(case: Case, r_defects: bool) -> dict[str, Any]:
 
 def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
     case, wanted = _taken_apart(case)
-    model, X_new = fitted(AdaBoost, case, r_defects=False), case.data["test"].drop(columns="y")
+    model, X_new = ADABOOST.fit(case, r_defects=False), case.data["test"].drop(columns="y")
     outputs = {"new_class": model.predict(X_new).astype(str)}
     if "history" in wanted:
         outputs["error"] = model.error_curve().error
@@ -69,11 +70,14 @@ def _adaboost(case: Case, r_defects: bool) -> dict[str, Any]:
 
 def _pruned_tree(case: Case, r_defects: bool) -> dict[str, Any]:
     case, wanted = _taken_apart(case)
-    model = fitted(ClassificationTree, case, r_defects, prune="misclass")
+    model = TREE.fit(case, r_defects, prune="misclass")
     outputs = {"leaves": model.n_leaves_, "new_class": model.predict(case.data["test"].drop(columns="y")).astype(str)}
     if "nodes" in wanted:
         nodes = as_text(model.nodes_)
-        outputs |= {"nodes": tree_nodes(nodes), "node_probability": by_level(model, model.node_proba_)}
+        outputs |= {
+            "nodes": tree_nodes(nodes),
+            "node_probability": in_level_order(model.node_proba_, model.classes_, model.levels_),
+        }
     return outputs
 
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
 
 from parity.case import Case
 from parity.strategies.data import (
+    awkward_new_rows,
     labelled_rows,
     optional,
     seeds,
@@ -18,13 +18,13 @@ _SAMPLE_KINDS = st.sampled_from(["Rejection", "Rounding"])
 
 
 @st.composite
-def _labelled_train_and_test(draw: DrawFn, least: int, n_classes: int = 2) -> dict[str, Any]:
-    n, n_new = draw(sizes(least, 500)), draw(st.sampled_from([1, 2, 25]))
+def _labelled_train_and_test(
+    draw: DrawFn, least: int, n_classes: int = 2, are_declared: bool = False
+) -> dict[str, Any]:
+    n, n_new = draw(sizes(least, 500)), draw(st.sampled_from([25, 1, 2]))
     frame = draw(labelled_rows(n + n_new, n_classes))
-    test = frame[n:].copy()
-    if draw(st.booleans()) and test.iloc[:, 0].dtype.kind != "b":  # a gap where training may have had none
-        test.isetitem(0, test.iloc[:, 0].mask(np.arange(n_new) == 1).array)
-    return {"train": frame[:n], "test": test}
+    data: dict[str, Any] = draw(awkward_new_rows(frame[:n], frame[n:], are_declared))
+    return data
 
 
 @st.composite
@@ -54,7 +54,8 @@ def adaboost_cases(draw: DrawFn) -> Case:
         arguments = arguments | {"cp": -1, "minsplit": 0, "minbucket": 0, "maxdepth": draw(st.integers(1, 4))}
     if arguments["type"] == "gentle" and arguments.get("minsplit") == 0:
         arguments["minbucket"] = 1  # with 0, rpart reads memory that it never wrote, so R has no one answer
-    return Case("generated", "adaboost", draw(_labelled_train_and_test(least=6)), arguments, draw(seeds))
+    data = draw(_labelled_train_and_test(least=6, are_declared=True))  # ada stops at a level that it was not told of
+    return Case("generated", "adaboost", data, arguments, draw(seeds))
 
 
 @st.composite

@@ -10,6 +10,8 @@ from hypothesis.strategies import DrawFn, SearchStrategy
 
 from parity.case import LARGEST_SEED
 
+_LEVELS_IN_A_MASK = 32
+
 seeds = st.integers(-LARGEST_SEED, LARGEST_SEED)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 
@@ -73,6 +75,25 @@ def cohorts(draw: DrawFn, n: int | None = None, kinds: Sequence[str] = tuple(COL
     if draw(st.integers(0, 4)) == 4:
         frame = frame.iloc[np.append(0, rng.integers(0, len(frame), len(frame) - 1))].reset_index(drop=True)
     return frame
+
+
+@st.composite
+def awkward_new_rows(draw: DrawFn, train: pd.DataFrame, test: pd.DataFrame, are_declared: bool = False) -> Any:
+    """Both frames, with missing predictors and labels that no training row has in all but the last new row.
+
+    With `are_declared` such a label is a level of the training factor too, since some models stop at any other.
+    """
+    train, test, rng = train.copy(), test.copy(), draw(generators)
+    has_unseen, has_missing = draw(st.sampled_from([(True, False), (True, True), (False, True), (False, False)]))
+    for name in test.columns.drop(["time", "event", "y"], errors="ignore"):
+        is_chosen = (rng.random((2, len(test))) < [[0.5], [0.15]]) & (np.arange(len(test)) < len(test) - 1)
+        # One more level would pass the end of a mask of 32, where rfsrc's answer is undefined.
+        if has_unseen and test[name].dtype == "category" and len(test[name].cat.categories) < _LEVELS_IN_A_MASK - 1:
+            test[name] = test[name].cat.add_categories("unseen").mask(is_chosen[0], "unseen")
+            train[name] = train[name].cat.add_categories(["unseen"] * are_declared)
+        if has_missing and test[name].dtype != bool:
+            test[name] = test[name].mask(is_chosen[1])
+    return {"train": train, "test": test}
 
 
 def optional(**arguments: SearchStrategy[Any]) -> SearchStrategy[dict[str, Any]]:

@@ -8,6 +8,7 @@ from hypothesis.strategies import DrawFn
 
 from parity.case import Array, Case
 from parity.strategies.data import (
+    awkward_new_rows,
     cohorts,
     generators,
     optional,
@@ -26,7 +27,7 @@ _TREE_ARGUMENTS = {"nodedepth": st.integers(0, 6), "ntime": _GRIDS, "seed": _OWN
 
 @st.composite
 def _train_and_test(draw: DrawFn, impute: bool = False) -> dict[str, Any]:
-    n, n_new = draw(sizes(_FEWEST_TO_IMPUTE if impute else 1)), draw(st.sampled_from([0, 1, 2, 15]))
+    n, n_new = draw(sizes(_FEWEST_TO_IMPUTE if impute else 1)), draw(st.sampled_from([15, 0, 1, 2, 15]))
     frame = draw(cohorts(n + n_new))
     if impute or draw(st.integers(0, 3)) == 3:
         rng = draw(generators)
@@ -36,7 +37,7 @@ def _train_and_test(draw: DrawFn, impute: bool = False) -> dict[str, Any]:
         if impute:
             holes[:n, 2] = np.arange(n) == 1
         frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), "boolean")).mask(holes)
-    return {"train": frame[:n]} | ({"test": frame[n:]} if n_new else {})
+    return dict(draw(awkward_new_rows(frame[:n], frame[n:]))) if n_new else {"train": frame}
 
 
 @st.composite

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parity.options.compare import CLASSIFYING
 from parity.verdict import Sides, Verdict
 from parity.views.page import Plot, Section
 
@@ -13,7 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ROWS = (
-    "Held-out rows in order of R's prediction. Each point is the candidate's mean over seeds less R's. "
+    "Held-out rows in order of R's prediction, halfway along a curve or for the second class. "
+    "Each point is the candidate's mean over seeds less R's. "
     "The band is R's own spread from seed to seed, one standard deviation each way."
 )
 
@@ -27,9 +27,8 @@ def statistical_sections(verdict: Verdict) -> list[Section]:
 def _draw_rows(sides: Sides, figure: "Figure") -> None:
     order = np.argsort(sides.r["row_mean"])
     r, spread, other = sides.r["row_mean"][order], sides.r["row_spread"][order], sides.other["row_mean"][order]
-    what = "chance of the second class" if sides.procedure in CLASSIFYING else "survival at mid follow-up"
     axes = figure.add_subplot()
     axes.fill_between(r, -spread, spread, color="#e3ecf7")
     axes.axhline(0, color="0.6", linewidth=0.8)
     axes.scatter(r, other - r, s=9, alpha=0.7, linewidths=0, rasterized=True)
-    axes.set(xlabel=f"R's {what}", ylabel="Candidate less R")
+    axes.set(xlabel=f"R's {sides.r['shown']}", ylabel="Candidate less R")

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from parity import procedures
+from parity.candidates.exact import lacked
 from parity.case import Case
 from parity.fuzz import Findings
 from parity.shrinking import size
@@ -27,16 +29,33 @@ def as_verdict(procedure: str, subject: str, findings: Findings) -> Verdict:
         return Verdict(procedure, Status.NOT_RUN, subject, evidence, reason=reason, notes=counts)
     agreement = Status.WITHIN_TOLERANCE if findings.statuses[Status.WITHIN_TOLERANCE] else Status.IDENTICAL
     status = Status.INCONCLUSIVE if findings.gave_up else agreement
-    return Verdict(procedure, status, subject, evidence, reason=findings.gave_up, notes=counts)
+    return Verdict(
+        procedure,
+        status,
+        subject,
+        evidence,
+        reason=findings.gave_up,
+        notes=counts,
+        not_judged=_not_judged(procedure, findings),
+    )
 
 
 def _counts(findings: Findings) -> tuple[str, ...]:
     judged = ", ".join(f"{n} {status}" for status, n in findings.statuses.most_common()) or "none judged"
     lines = [f"Generated cases: {judged}; R itself failed on {findings.r_failures.total()}."]
     lines += [f"  {n} x {message}" for message, n in findings.r_failures.most_common()]
-    if findings.left_out:
-        lines.append(f"Not varied, since the candidate does not take them: {', '.join(sorted(findings.left_out))}.")
     return tuple(lines)
+
+
+def _not_judged(procedure: str, findings: Findings) -> tuple[str, ...]:
+    listed = [each.name for each in procedures.BY_NAME[procedure].outputs if not each.is_bookkeeping]
+    unasked = ", ".join(name for name in listed if name not in findings.given_by_r)
+    left_out = ", ".join(sorted(findings.left_out))
+    return (
+        *lacked([name for name in listed if name in findings.given_by_r - findings.compared]),
+        *[f"{unasked}, which no case asked for"] * bool(unasked),
+        *[f"these arguments, since the candidate does not take them: {left_out}"] * bool(left_out),
+    )
 
 
 def _inputs(case: Case) -> list[str]:

@@ -14,6 +14,7 @@ from parity.views.sides import agreement_plots, figure_tables, interval_plots
 
 _MOST_DRAWN = 10  # a wrong port can fail a hundred cases in the same way
 _MOST_LISTED = 20  # more plain agreements than this are counted first, and named at the end
+_PARTLY = "Some left something unjudged, which is named beside them below."
 
 
 def as_html(verdicts: Sequence[Verdict], title: str, command: str, sections: Sequence[Section] = ()) -> bytes:
@@ -25,7 +26,8 @@ def as_html(verdicts: Sequence[Verdict], title: str, command: str, sections: Seq
     evidence = [verdict.evidence for verdict in verdicts if verdict.evidence]
     calls = {each.call for each in evidence}
     opening = terminal.counts(verdicts) + (f", against {terminal.source(*evidence)}." if evidence else ".")
-    named = [(status, ", ".join(cases)) for (_, status), cases in groups.items()]
+    left = {each.case: f" (not judged: {'; '.join(each.not_judged)})" for each in agreed if each.not_judged}
+    named = [(status, ", ".join(case + left.get(case, "") for case in cases)) for (_, status), cases in groups.items()]
     page = [
         Section("Verdicts", [opening, _verdict_table(ranked, groups)]),
         *sections,
@@ -61,8 +63,9 @@ def _verdict_table(ranked: Sequence[Verdict], groups: dict[tuple[str, Finding], 
         for verdict in ranked
         if (verdict.status, verdict.case) not in counted
     ]
+    partly = {each.case for each in ranked if each.not_judged}
     rows += [
-        (status, f"{procedure}: {len(cases)} case{'s' * (len(cases) > 1)}", Code(""))
+        (status, f"{procedure}: {len(cases)} case{'s' * (len(cases) > 1)}", Code(_PARTLY * bool(partly & set(cases))))
         for (procedure, status), cases in groups.items()
     ]
     table = _table(rows, "Verdict", "On", "Details")

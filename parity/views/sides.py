@@ -10,7 +10,8 @@ import pandas as pd
 
 from parity import procedures
 from parity.verdict import Interval, Sides, Verdict
-from parity.views.page import BLUE, PAGE_INCHES, Plot, Table
+from parity.views.page import BLUE, PAGE_INCHES, RED, Plot, Table
+from parity.views.terminal import deciding_first, name_of
 from pyimpl.arrays import Array
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _PANELS_ACROSS = 4
 _MOST_POINTS = 5000
+_MOST_MARGINS = 5
 _BY_NODE = ("node_", "leaf_", "split_")
 
 
@@ -79,16 +81,21 @@ def figure_tables(verdicts: Sequence[Verdict]) -> list[Table]:
 
 def interval_plots(verdict: Verdict) -> list[Plot]:
     caption = (
-        f"The gap between {verdict.subject} and R, with its interval. "
-        "A measure is equivalent when the whole interval lies in the shaded margin."
+        f"The gap between {verdict.subject} and R with its interval, as a multiple of the margin. "
+        "A measure is equivalent when the whole interval lies in the shaded band. An arrow marks one off the scale."
     )
-    inches = (PAGE_INCHES, 0.2 + 0.75 * len(verdict.intervals))
+    inches = (PAGE_INCHES, 0.7 + 0.2 * len(verdict.intervals))
     return [Plot(caption, partial(_draw_intervals, verdict.intervals), inches)] if verdict.intervals else []
 
 
 def _draw_intervals(intervals: Sequence[Interval], figure: "Figure") -> None:
-    for axes, each in zip(figure.subplots(len(intervals), squeeze=False)[:, 0], intervals, strict=True):
-        axes.axvspan(-each.margin, each.margin, color="#e3f1e6")
-        axes.axvline(0, color="0.6", linewidth=0.8)
-        axes.plot([each.low, each.high], [0, 0], "|-", color=BLUE, linewidth=2, markersize=9)
-        axes.set_yticks([0], [f"{each.measure}\n{each.status}"])
+    axes, ordered = figure.add_subplot(), deciding_first(intervals)
+    axes.axvspan(-1, 1, color="#e3f1e6")
+    axes.axvline(0, color="0.6", linewidth=0.8)
+    for place, each in enumerate(ordered):
+        ends = np.clip(np.array([each.low, each.high]) / each.margin, -_MOST_MARGINS, _MOST_MARGINS)
+        marker = "|" if np.abs(ends).min() < _MOST_MARGINS else "<>"[int(ends[0] > 0)]
+        axes.plot(ends, [place, place], marker=marker, color=BLUE if each.status.agrees else RED, linewidth=2)
+    labels = [f"{name_of(each).removeprefix('the ')}: {each.status}" for each in ordered]
+    axes.set_yticks(range(len(ordered)), labels, fontsize="small")
+    axes.set(ylim=(len(ordered) - 0.4, -0.6), xlabel="Gap / margin")

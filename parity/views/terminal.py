@@ -17,26 +17,75 @@ def describe(verdict: Verdict) -> str:
 
 
 def details(verdict: Verdict) -> list[str]:
-    shown_always = [*map(_interval, verdict.intervals), *verdict.notes]
+    not_judged = [f"Not judged: {'; '.join(verdict.not_judged)}."] * bool(verdict.not_judged)
+    shown_always = [*_measures(verdict.intervals), *verdict.notes]
     if verdict.status.agrees:
-        return shown_always + [
-            f"{place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
-            for each in verdict.corrections
-        ]
+        return (
+            shown_always
+            + [
+                f"{place(each)}: R's defect gives {_rounded(each.r)}; pyimpl by default gives {_rounded(each.other)}"
+                for each in verdict.corrections
+            ]
+            + not_judged
+        )
     lines = [f"{verdict.subject} against {source(verdict.evidence)}"] if verdict.evidence else []
     if verdict.divergence:
         lines += _divergence(verdict.divergence, verdict.subject)
     lines += shown_always
     if verdict.reason:
         lines.append(verdict.reason)
+    lines += not_judged
     return [*lines, f"run: {verdict.rerun}"] if verdict.rerun and verdict.status != Status.NOT_RUN else lines
 
 
-def _interval(interval: Interval) -> str:
+def deciding_first(intervals: Sequence[Interval]) -> list[Interval]:
+    return sorted(intervals, key=lambda each: (not each.status.differs, -each.share_of_margin))
+
+
+def _measures(intervals: Sequence[Interval]) -> list[str]:
+    if not intervals:
+        return []
+    first, *rest = deciding_first(intervals)
+    opening = {
+        Status.DIFFERS: "Decided by",
+        Status.INCONCLUSIVE: "Left open by",
+        Status.EQUIVALENT: f"All {len(intervals)} measures are within their margins. Nearest to its margin is",
+    }[first.status]
+    lines = [f"{opening} {_in_words(first)}"]
+    for status, label in ((Status.DIFFERS, "Also beyond"), (Status.INCONCLUSIVE, "Not shown to be within")):
+        if names := list(dict.fromkeys(each.output for each in rest if each.status == status)):
+            lines.append(f"{label} a margin: {', '.join(names)}.")
+    skill = (f"{each.measure} R {each.r:.4f}, candidate {each.other:.4f}" for each in intervals if _is_skill(each))
+    return [*lines, *(f"On held-out rows: {text}." for text in ["; ".join(skill)] if text)]
+
+
+def _is_skill(interval: Interval) -> bool:
+    return interval.spread is None and not interval.output.endswith("error")
+
+
+def name_of(interval: Interval) -> str:
+    where = f" ({interval.where})" if interval.where else ""
     return (
-        f"{interval.measure}: R {interval.r:.4f}, candidate {interval.other:.4f}; "
-        f"gap {interval.low:+.4f} to {interval.high:+.4f}, margin {interval.margin:.4g}: {interval.status}"
+        interval.output
+        if interval.output.endswith(interval.measure)
+        else f"the {interval.measure} of {interval.output}{where}"
     )
+
+
+def _in_words(each: Interval) -> str:
+    reach = f"{each.gap:.3g} (between {each.low:.3g} and {each.high:.3g})"
+    if each.spread is None:
+        return (
+            f"{name_of(each)}: over the seeds, R's is {each.r:.4f} and the candidate's {each.other:.4f}. "
+            f"The gap is {reach}, and may be up to {each.margin:g} either way."
+        )
+    allowed = f"and may be up to {each.margin:.3g}, which is {each.margin / each.spread:.3g} x R's spread"
+    if each.measure == "spread":
+        return (
+            f"{name_of(each)}: from seed to seed, R's values move by {each.r:.3g} and the candidate's by "
+            f"{each.other:.3g}. The gap is {reach}, {allowed}."
+        )
+    return f"{name_of(each)}: beyond chance, the candidate's values lie {reach} from R's, {allowed} from seed to seed."
 
 
 def place(divergence: Divergence) -> str:
