@@ -17,8 +17,8 @@ _CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pip
 
 
 @functools.cache
-def _source_digest(folder: Path) -> str:
-    sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+def _source_digest() -> str:
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:10]
 
 
@@ -33,14 +33,14 @@ def _compile(function: _Function, **options: Any) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It works on arrays that the caller allocates."""
-    # numba notices a change only in the kernel's own file. Naming the cache entry after the whole
-    # folder keeps a change in a step from leaving stale machine code in use.
-    function.__qualname__ += "_" + _source_digest(Path(function.__code__.co_filename).parent)
+    # numba notices a change only in the kernel's own file. Naming the cache entry after all of pyimpl's source
+    # keeps a change in a step or a constant, wherever it is, from leaving stale machine code in use.
+    function.__qualname__ += "_" + _source_digest()
     return _compile(function, cache=True)
 
 
 def step(function: _Function) -> _Function:
-    """Compile a function that only kernels in its folder call. It is inlined into them."""
+    """Compile a function that only kernels call. It is inlined into them."""
     return _compile(function, forceinline=True, **_CALLED_BY_KERNELS)
 
 

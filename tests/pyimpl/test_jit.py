@@ -1,6 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import pyimpl
 
 USE_A_KERNEL = "import pyimpl, sys; print(pyimpl.RRandom(42).sample(10, 2)); assert 'rbridge' not in sys.modules"
 
@@ -16,3 +20,18 @@ def test_only_the_first_run_compiles_and_says_so(tmp_path):
     assert first.stdout == second.stdout == "[1 5]\n"
     assert first.stderr.count("Compiling") == 1
     assert second.stderr == ""
+
+
+def test_a_kernel_follows_an_edit_to_a_step_in_another_folder(tmp_path):
+    copy = tmp_path / "pyimpl"
+    shutil.copytree(Path(pyimpl.__file__).parent / "jit", copy / "jit", ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in ("steps", "kernels"):
+        (copy / folder).mkdir()
+    (copy / "__init__.py").touch()
+    (copy / "kernels" / "outer.py").write_text(
+        "from pyimpl.jit import kernel\nfrom pyimpl.steps.inner import inner\n@kernel\ndef outer(): return inner()\n"
+    )
+    for value in (1, 22):
+        (copy / "steps" / "inner.py").write_text(f"from pyimpl.jit import step\n@step\ndef inner(): return {value}\n")
+        code = f"from pyimpl.kernels.outer import outer; assert outer() == {value}"
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
