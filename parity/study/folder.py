@@ -1,12 +1,14 @@
 """A study's folder of results. docs/studies.md gives the format."""
 
+import contextlib
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,7 @@ FORMAT_VERSION = 1
 REPORT = "report.html"
 
 _ABOUT = "study.json"
+_LOCK = ".study.lock"
 _FORMULA_START = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
@@ -35,10 +38,32 @@ class Folder:
             **protocol.settings,
         }
         self._about = json.dumps(about, indent=1, default=lambda number: number.tolist()) + "\n"
-        if (path / _ABOUT).exists():
+        self._names = (REPORT, "work", *map("{}.csv".format, table_names))
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator["Folder"]:
+        """Keeps other runs out. The lock is the operating system's, so it ends with the process, however that ends."""
+        lock = filelock.FileLock(self.path / _LOCK, blocking=False)
+        try:
+            self._require_own()  # before the lock's file is made, so that another's folder is left as it is
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"A study is running in {self.path}. Wait for it, or choose another --out.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.path}: {error.strerror}. Choose another --out.") from None
+        try:
+            self._require_own()  # another run may have come and gone since
+            yield self
+        finally:
+            lock.release()
+
+    def _require_own(self) -> None:
+        taken = [name for name in self._names if (self.path / name).exists()]
+        if (self.path / _ABOUT).exists():
             self._require_same(json.loads(self._about))
-        elif taken := [name for name in (REPORT, "work", *map("{}.csv".format, table_names)) if (path / name).exists()]:
-            raise InputError(f"{path} already holds {taken[0]}, which is not this study's. Choose another --out.")
+        elif taken:
+            raise InputError(f"{self.path} already holds {taken[0]}, which is not this study's. Choose another --out.")
 
     def _require_same(self, about: Mapping[str, Any]) -> None:
         try:

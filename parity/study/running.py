@@ -17,12 +17,13 @@ from parity.study import workers
 from parity.study.agreement import judge_replicates
 from parity.study.folder import Folder
 from parity.study.protocol import FAILURE, MOST_REPLICATES, Protocol, Replicates, Report, run_replicate
-from parity.verdict import Verdict
+from parity.verdict import Evidence, Verdict
 from parity.views import terminal
 from parity.views.page import Code, Section, render
 from pyimpl.checks import one_of, whole_number
 
 _ENGINES = {"python": ("python",), "r": ("r",), "both": ("python", "r")}
+_REPLICATE_TABLES = ("replicates", "replicates_r")
 _MOST_VERDICTS_SHOWN = 10
 _SECONDS_BETWEEN_LOG_LINES = 30
 
@@ -66,14 +67,26 @@ class Running:
         if self.engine != "python":
             protocol.check_for_r()
             evidence = start_r(f"the {protocol.name} study", protocol.r_packages)
-        names = (*report_type.table_names, "replicates", "replicates_r")
-        folder = None if self.out is None else Folder(Path(self.out), protocol, self.engine, names)
+        if self.out is None:
+            return self._run_in(None, protocol, report_type, statement, evidence)
+        names = (*report_type.table_names, *_REPLICATE_TABLES)
+        with Folder(Path(self.out), protocol, self.engine, names).locked() as folder:
+            return self._run_in(folder, protocol, report_type, statement, evidence)
+
+    def _run_in(
+        self,
+        folder: Folder | None,
+        protocol: Protocol,
+        report_type: type[Report[Any]],
+        statement: tuple[str, ...],
+        evidence: Evidence | None,
+    ) -> Study:
         if self.progress:
             print(*statement, sep="\n", flush=True)
         results = [self._replicates(protocol, engine, folder) for engine in _ENGINES[self.engine]]
         reports = [report_type(protocol, _succeeded(replicates)) for replicates in results]
         tables = {name: getattr(reports[0], name) for name in report_type.table_names}
-        tables |= dict(zip(names[-2:], map(_rows, reports, results), strict=False))
+        tables |= dict(zip(_REPLICATE_TABLES, map(_rows, reports, results), strict=False))
         verdicts = judge_replicates(protocol, results[0], results[1], evidence) if evidence and results[1:] else []
         failures = [str(outputs[FAILURE]) for outputs in results[0].values() if FAILURE in outputs]
         notes = reports[0].notes()

@@ -1,5 +1,8 @@
 """Runs replicates on this machine's cores or on a Dask cluster, and yields each as it is finished."""
 
+import os
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 
@@ -10,11 +13,29 @@ from parity.errors import InputError, NoAnswerError
 from parity.study.protocol import Protocol, run_replicate
 
 _SECONDS_TO_CONNECT = 15
+_SECONDS_BETWEEN_LOOKS = 0.2
 _GO_ON = "Run the same command again to go on from here."
 
 
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, so each watches for that. Its R watches it in turn."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def on_cores(protocol: Protocol, engine: str, indices: Sequence[int], jobs: int) -> Iterator[tuple[int, Outputs]]:
-    parallel = joblib.Parallel(min(joblib.effective_n_jobs(jobs), len(indices)), return_as="generator_unordered")
+    parallel = joblib.Parallel(
+        min(joblib.effective_n_jobs(jobs), len(indices)),
+        backend="loky",  # whose workers are this process's own children
+        return_as="generator_unordered",
+        initializer=_end_with,
+        initargs=(os.getpid(),),
+    )
     try:
         yield from parallel(joblib.delayed(run_replicate)(protocol, engine, index) for index in indices)
     except BrokenExecutor:

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from parity.errors import InputError
 from parity.files import DATA_FOLDER
 from parity.study import protocol
 from tests.parity.study import small
+from tests.rbridge.processes import has_ended, wait_until
 
 STORED = Path(__file__).parents[1] / "stored" / "study-format-1"
 SPLITS = 40
@@ -60,6 +62,41 @@ def test_a_killed_run_goes_on_with_other_workers_to_the_same_result(tmp_path, fi
     assert main(command(tmp_path, "--jobs", "2")) == 0
     assert tables_in(tmp_path) == tables_in(finished)
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
+
+
+def test_a_folder_takes_one_run_at_a_time(tmp_path, monkeypatch):
+    in_python, refusals = protocol.ENGINES["python"], []
+
+    def start_others(case):
+        """In the first replicate, when the folder holds nothing yet that says whose it is."""
+        monkeypatch.setitem(protocol.ENGINES, "python", in_python)
+        for seed in (1, 2):
+            with pytest.raises(InputError, match="A study is running in") as refusal:
+                small.boosting(out=tmp_path / "new", seed=seed)
+            refusals.append(refusal)
+        return in_python(case)
+
+    monkeypatch.setitem(protocol.ENGINES, "python", start_others)
+    study = small.boosting(out=tmp_path / "new")
+    assert refusals
+    pd.testing.assert_frame_equal(small.boosting(out=tmp_path / "new").replicates, study.replicates)
+
+
+@pytest.mark.parametrize(
+    ("engine", "stop"), [("python", signal.SIGTERM), pytest.param("r", signal.SIGKILL, marks=pytest.mark.live)]
+)
+def test_workers_end_with_their_parent(tmp_path, engine, stop):
+    arguments = command(tmp_path, "--jobs", "2", "--engine", engine, "--repeats", "5000")
+    with psutil.Popen([sys.executable, "-m", "parity", *arguments]) as process:
+        wait_for_replicates(tmp_path, 3, process)
+        descendants = process.children(recursive=True)
+        process.send_signal(stop)
+    try:
+        assert len(descendants) >= (4 if engine == "r" else 2)
+        wait_until(lambda: all(map(has_ended, descendants)), 30)
+    finally:
+        for survivor in (each for each in descendants if not has_ended(each)):
+            survivor.kill()
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_result(tmp_path, finished):
