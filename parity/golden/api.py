@@ -15,13 +15,13 @@ from parity.errors import InputError, NoAnswerError
 from parity.fixture import Answer
 from parity.golden.code import RCode
 from parity.golden.live import LiveAnswers
-from parity.golden.matching import Matcher
+from parity.golden.matching import Matcher, Mismatch
 from parity.golden.result import as_python, same_layout, unpack
 from parity.golden.settings import settings_for
 from parity.golden.shelf import Found, Shelf
 from parity.tolerances import EXACT, ROUNDING, Tolerance
-from parity.verdict import Status, Verdict
-from parity.views.terminal import details, source
+from parity.verdict import Verdict
+from parity.views.terminal import details, place, source
 from rbridge import RSession
 
 __tracebackhide__ = True  # pytest shows the user's line, not these
@@ -50,8 +50,8 @@ class Golden:
         """
         tolerance, answer = _tolerance(rtol, atol), self._found.answer
         _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance))
-        if divergence := Matcher(tolerance, strict_nan).first_divergence(unpack(answer.outputs), value):
-            raise AssertionError(_report(Verdict("", Status.DIFFERS, "Python", answer.evidence, divergence)))
+        if mismatch := Matcher(tolerance, strict_nan).mismatch(unpack(answer.outputs), value):
+            raise AssertionError(_listing(mismatch, "Python", answer, tolerance))
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +65,8 @@ class GoldenCase:
         """`candidate` is an estimator or a function, as for `parity compare`."""
         from parity.golden import builtin
 
-        _require_unchanged(self._found, builtin.change(self._case, self._found.answer, self._found.recorded))
+        change = builtin.change(self._case, self._found.answer, self._found.recorded)
+        _require_unchanged(self._found, _report(change) if change else "")
         verdict = _or_fail(lambda: builtin.judge(self._case, self._found.answer, candidate))
         if not verdict.status.agrees:
             raise AssertionError(_report(verdict))
@@ -122,23 +123,37 @@ def _tolerance(rtol: float, atol: float) -> Tolerance:
     return Tolerance(f"{atol:g} absolute", rtol, atol)
 
 
-def _change(answer: Answer, recorded: Answer | None, tolerance: Tolerance) -> Verdict | None:
-    """How the fixture differs from what R gives now."""
+def _change(answer: Answer, recorded: Answer | None, tolerance: Tolerance) -> str:
+    """How the fixture differs from what R gives now, if it does."""
     if recorded is None:
-        return None
+        return ""
     before = as_python(unpack(recorded.outputs))
-    divergence = Matcher(tolerance, strict_nan=True).first_divergence(unpack(answer.outputs), before)
-    if not divergence and same_layout(answer.outputs, recorded.outputs):
-        return None
-    reason = "" if divergence else "The names or types differ."
-    return Verdict("", Status.DIFFERS, "fixture", answer.evidence, divergence, reason=reason)
+    if mismatch := Matcher(tolerance, strict_nan=True).mismatch(unpack(answer.outputs), before):
+        return _listing(mismatch, "fixture", answer, tolerance)
+    if same_layout(answer.outputs, recorded.outputs):
+        return ""
+    return f"fixture against {source(answer.evidence)}\nThe names or types differ."
 
 
-def _require_unchanged(found: Found, change: Verdict | None) -> None:
+def _listing(mismatch: Mismatch, subject: str, answer: Answer, tolerance: Tolerance) -> str:
+    lines = [f"{subject} against {source(answer.evidence)}"]
+    lines += [f"  {place(each)}: R {each.r}, {subject} {each.other}" for each in mismatch.named]
+    if unnamed := mismatch.n_differing + mismatch.n_layouts - len(mismatch.named):
+        lines.append(f"  and {unnamed:,} more")
+    if mismatch.n_differing:
+        lines.append(f"{mismatch.n_differing:,} of {mismatch.n_values:,} values differ; tolerance: {tolerance}")
+    if mismatch.n_layouts:
+        lines.append("Values that cannot be paired, as their type, shape or names differ, were not compared.")
+    if worst := next((each for each in mismatch.named if each.worst), None):
+        lines.append(f"worst in {worst.output} at {worst.worst}")
+    return "\n".join(lines)
+
+
+def _require_unchanged(found: Found, change: str) -> None:
     if change and found.recorded:
         pytest.fail(
             f"R's answer is no longer that of {source(found.recorded.evidence)}. The fixture was kept.\n"
-            f"{_report(change)}\nTo replace it: {found.accept}"
+            f"{change}\nTo replace it: {found.accept}"
         )
 
 

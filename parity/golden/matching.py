@@ -1,9 +1,9 @@
 """Lays a Python value alongside the result of R code, part by part. Nothing is broadcast or recycled."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,52 @@ from parity.output import Axis, Output
 from parity.tolerances import EXACT, Tolerance
 from parity.verdict import Divergence
 
-Pair = tuple[Output, Array, Array]  # how to compare, R's values and Python's
-
+MOST_NAMED = 20
 _NAMES_HINT = "(pass .to_numpy() to leave them out)"
+
+
+class _Pair(NamedTuple):
+    """How to compare, R's values and Python's. A `layout` is a type, a shape or names, and not a value."""
+
+    output: Output
+    r: Array
+    other: Array
+    layout: bool = False
+
+    def divergence(self) -> Divergence | None:
+        return find_divergence(self.output, {self.output.name: self.r}, {self.output.name: self.other})
+
+
+class _Item(NamedTuple):
+    path: str
+    result: Result
+    value: Any
+
+
+@dataclass
+class Mismatch:
+    """`named` has the first differences, one for each element. The counts are of the whole result."""
+
+    named: list[Divergence] = field(default_factory=list)
+    n_values: int = 0
+    n_differing: int = 0
+    n_layouts: int = 0  # parts whose type, shape or names differ
+
+    def add(self, pair: _Pair) -> bool:
+        """Whether the pair differs."""
+        if not (found := pair.divergence()):
+            return False
+        if pair.layout:
+            self.n_layouts += 1
+            self.named += [found][: MOST_NAMED - len(self.named)]
+            return True
+        self.n_differing += found.n_differing
+        rest = pair._replace(other=pair.other.copy())
+        while found and len(self.named) < MOST_NAMED:
+            self.named.append(found)
+            rest.other[found.position] = pair.r[found.position]
+            found = rest.divergence()
+        return True
 
 
 @dataclass(frozen=True)
@@ -27,24 +70,35 @@ class Matcher:
     tolerance: Tolerance
     strict_nan: bool = False
 
-    def first_divergence(self, result: Result, value: Any) -> Divergence | None:
-        pairs = self._pairs("result", result, value)
-        found = (find_divergence(output, {output.name: r}, {output.name: other}) for output, r, other in pairs)
-        return next(filter(None, found), None)
+    def mismatch(self, result: Result, value: Any) -> Mismatch | None:
+        found = Mismatch()
+        self._match(_Item("result", result, value), found)
+        return found if found.named else None
 
-    def _pairs(self, path: str, result: Result, value: Any) -> Iterator[Pair]:
-        """Lazy: each step may rely on those before it having agreed."""
+    def _match(self, item: _Item, found: Mismatch) -> None:
+        for part in self._parts(*item, found):
+            if isinstance(part, _Item):
+                self._match(part, found)
+            elif found.add(part) and part.layout:
+                return
+
+    def _parts(self, path: str, result: Result, value: Any, found: Mismatch) -> Iterator[_Pair | _Item]:
+        """Lazy: each step may rely on the layouts before it having agreed."""
         if result.kind == "null":
             yield _fact(path, "NULL", "NULL" if value is None else _type_of(value))
         elif result.kind in ("list", "frame"):
-            yield from self._items(path, result, value)
+            yield from self._items(path, result, value, found)
         else:
-            yield from self._elements(path, result, value)
+            yield from self._elements(path, result, value, found)
 
-    def _items(self, path: str, result: Result, value: Any) -> Iterator[Pair]:
+    def _items(self, path: str, result: Result, value: Any, found: Mismatch) -> Iterator[_Pair | _Item]:
         names = result.labels[-1]
         if isinstance(value, Mapping):
-            yield from _keys(path, names, len(result.items), value)
+            if found.add(_keys(path, names, len(result.items), value)):  # those that both have are still compared
+                by_name = {str(key): item for key, item in value.items()}
+                shared = (pair for pair in zip(names or (), result.items, strict=False) if pair[0] in by_name)
+                yield from (_Item(f"{path}${name}", item, by_name[name]) for name, item in shared)
+                return
             items = _in_order(names, value)
         elif result.kind == "frame":
             is_table = isinstance(value, pd.DataFrame | np.ndarray) and value.ndim == 2
@@ -58,12 +112,12 @@ class Matcher:
             items = list(value)
         yield _fact(f"the length of {path}", str(len(result.items)), str(len(items)))
         for j, (item, other) in enumerate(zip(result.items, items, strict=True)):
-            yield from self._pairs(f"{path}${names[j]}" if names and names[j] else f"{path}[[{j + 1}]]", item, other)
+            yield _Item(f"{path}${names[j]}" if names and names[j] else f"{path}[[{j + 1}]]", item, other)
 
-    def _elements(self, path: str, result: Result, value: Any) -> Iterator[Pair]:
+    def _elements(self, path: str, result: Result, value: Any, found: Mismatch) -> Iterator[_Pair]:
         expected = result.values
         if isinstance(value, Mapping) and expected.ndim == 1:
-            yield from _keys(path, result.labels[0], expected.size, value)
+            yield _keys(path, result.labels[0], expected.size, value)
             value = _in_order(result.labels[0], value)
         actual = _as_array(value)
         yield _fact(f"the shape of {path}", _shape(expected), _shape(actual))
@@ -73,30 +127,34 @@ class Matcher:
             yield _texts(f"the levels of {path}", result.levels, factor.categories)
             actual = _as_array(factor)
         axes = _axes(result)
+        found.n_values += expected.size
         if result.kind == "number" and (numbers := _as_numbers(actual)) is not None:
-            yield Output(path, self.tolerance, axes, _show_number), expected, numbers
+            yield _Pair(Output(path, self.tolerance, axes, _show_number), expected, numbers)
             gaps = is_na(numbers) if self.strict_nan else is_na(numbers) | is_na(expected)
-            yield Output(path, EXACT, axes, lambda na: "NA" if na else "NaN"), is_na(expected), gaps
+            both = np.isnan(expected) & np.isnan(numbers)  # any other gap has just been counted
+            yield _Pair(
+                Output(path, EXACT, axes, lambda na: "NA" if na else "NaN"), is_na(expected) & both, gaps & both
+            )
         else:
             if result.kind == "logical":
                 expected = np.where(np.isnan(expected), np.array(None), expected == 1)
-            yield Output(path, EXACT, axes, str), _spelled(expected), _spelled(actual)
+            yield _Pair(Output(path, EXACT, axes, str), _spelled(expected), _spelled(actual))
 
 
-def _fact(name: str, r: str, other: str) -> Pair:
-    return Output(name, EXACT), np.array(r), np.array(other)
+def _fact(name: str, r: str, other: str) -> _Pair:
+    return _Pair(Output(name, EXACT), np.array(r), np.array(other), layout=True)
 
 
-def _texts(name: str, r: Sequence[str], other: Any) -> Pair:
+def _texts(name: str, r: Sequence[str], other: Any) -> _Pair:
     """The shorter is padded, so that what it lacks is named."""
     sides = [[repr(str(text)) for text in side] for side in (r, other)]
     padded = [np.array(side + ["nothing"] * (max(map(len, sides)) - len(side)), object) for side in sides]
-    return Output(name, EXACT, (_axis("position", None),), str), padded[0], padded[1]
+    return _Pair(Output(name, EXACT, (_axis("position", None),), str), padded[0], padded[1], layout=True)
 
 
-def _keys(path: str, names: Labels, length: int, value: Mapping[Any, Any]) -> Iterator[Pair]:
+def _keys(path: str, names: Labels, length: int, value: Mapping[Any, Any]) -> _Pair:
     """A dict is matched by key, in any order."""
-    yield _texts(f"the sorted names of {path}", sorted(names or [""] * length), sorted(map(str, value)))
+    return _texts(f"the sorted names of {path}", sorted(names or [""] * length), sorted(map(str, value)))
 
 
 def _in_order(names: Labels, value: Mapping[Any, Any]) -> list[Any]:
@@ -104,7 +162,7 @@ def _in_order(names: Labels, value: Mapping[Any, Any]) -> list[Any]:
     return [by_name[name] for name in names or by_name]
 
 
-def _names(path: str, labels: list[Labels], value: Any) -> Iterator[Pair]:
+def _names(path: str, labels: list[Labels], value: Any) -> Iterator[_Pair]:
     """Compared where both sides have them. Mere row numbers are not names."""
     indexes = value.axes if isinstance(value, pd.Series | pd.DataFrame) else []
     for names, index in zip(labels, indexes, strict=False):
@@ -116,6 +174,8 @@ def _names(path: str, labels: list[Labels], value: Any) -> Iterator[Pair]:
 
 def _axes(result: Result) -> tuple[Axis, ...]:
     ndim = result.values.ndim
+    if result.values.shape == (1,) and not result.labels[0]:  # its path says all
+        return (lambda index, outputs: "",)
     nouns = ["element"] if ndim == 1 else ["row", "column", *["layer"] * (ndim - 2)]
     return tuple(_axis(noun, names) for noun, names in zip(nouns, result.labels, strict=True))
 

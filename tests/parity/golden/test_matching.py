@@ -9,6 +9,7 @@ from parity.golden.code import RCode
 from parity.golden.matching import Matcher
 from parity.golden.result import as_python, unpack
 from parity.tolerances import ROUNDING, Tolerance
+from parity.views.terminal import place
 from rbridge import RError, RSession
 
 pytestmark = pytest.mark.live
@@ -72,25 +73,51 @@ TABLE = [
 @pytest.mark.parametrize(("code", "right", "wrong"), TABLE, ids=[row[0] for row in TABLE])
 def test_only_the_same_value_matches(r, code, right, wrong):
     result, matcher = r(code), Matcher(ROUNDING)
-    assert [matcher.first_divergence(result, value) for value in right] == [None] * len(right)
-    assert [value for value in wrong if not matcher.first_divergence(result, value)] == []
-    assert Matcher(ROUNDING, strict_nan=True).first_divergence(result, as_python(result)) is None
+    assert [matcher.mismatch(result, value) for value in right] == [None] * len(right)
+    assert [value for value in wrong if not matcher.mismatch(result, value)] == []
+    assert Matcher(ROUNDING, strict_nan=True).mismatch(result, as_python(result)) is None
 
 
 def test_strict_nan_tells_na_from_nan(r):
-    found = Matcher(ROUNDING, strict_nan=True).first_divergence(r("c(NaN, NA)"), [nan, nan])
+    found = Matcher(ROUNDING, strict_nan=True).mismatch(r("c(NaN, NA)"), [nan, nan]).named[0]
     assert (found.where, found.r, found.other) == ("element 2", "NA", "NaN")
 
 
 def test_a_mismatch_names_the_first_the_count_and_the_worst(r):
-    found = Matcher(ROUNDING).first_divergence(r("list(fit = c(a = 1, b = 2, c = 4))"), {"fit": [1, 2.5, 40]})
+    found = Matcher(ROUNDING).mismatch(r("list(fit = c(a = 1, b = 2, c = 4))"), {"fit": [1, 2.5, 40]}).named[0]
     assert (found.output, found.where, found.r, found.other) == ("result$fit", "element 2 (b)", "2.0", "2.5")
     assert (found.n_differing, found.n_values, found.worst) == (2, 3, "element 3 (c): 4.0 against 40.0")
 
 
+@pytest.mark.parametrize(
+    ("code", "value", "named", "counts"),
+    [
+        ("list(a=1, b=2, c=3)", {"a": 1.5, "b": 2.5, "c": 3}, ["result$a", "result$b"], (2, 3, 0)),
+        ("c(a=1, b=2, c=3)", [0, 2, None], ["result at element 1 (a)", "result at element 3 (c)"], (2, 3, 0)),
+        ("list(a=1, b=2, c=3)", {"a": 1, "c": 4}, ["the sorted names of result at position 2", "result$c"], (1, 2, 1)),
+        (
+            "list(n = 1:2, list(d = data.frame(x = 1:2, g = c('u', 'v')), TRUE))",
+            [[1], [pd.DataFrame({"x": [1, 3], "g": ["w", "v"]}), False]],
+            [
+                "the shape of result$n",
+                "result[[2]]$d$x at element 2",
+                "result[[2]]$d$g at element 1",
+                "result[[2]][[2]]",
+            ],
+            (3, 5, 1),
+        ),
+        ("list(1:500, 1)", [np.zeros(500), 0], [f"result[[1]] at element {i}" for i in range(1, 21)], (501, 501, 0)),
+    ],
+)
+def test_every_element_that_differs_is_named(r, code, value, named, counts):
+    found = Matcher(ROUNDING).mismatch(r(code), value)
+    assert list(map(place, found.named)) == named
+    assert (found.n_differing, found.n_values, found.n_layouts) == counts
+
+
 def test_a_tolerance_may_be_absolute_alone(r):
     matcher = Matcher(Tolerance("", absolute=0.1))
-    assert [bool(matcher.first_divergence(r("0"), value)) for value in (0.09, 0.11)] == [False, True]
+    assert [bool(matcher.mismatch(r("0"), value)) for value in (0.09, 0.11)] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +138,7 @@ def test_data_arrives_as_values(r):
     data = {"n": [1, None], "b": [True], "t": [text, None], "l": [[1.5], "a"], "d": pd.DataFrame({"s": [text]})}
     code = "list(n, b, t, l, d$s, c(class(n), class(b), class(t), class(l)))"
     expected = [[1, None], True, [text, None], [1.5, "a"], text, ["integer", "logical", "character", "list"]]
-    assert Matcher(ROUNDING, strict_nan=True).first_divergence(r(code, **data), expected) is None
+    assert Matcher(ROUNDING, strict_nan=True).mismatch(r(code, **data), expected) is None
 
 
 def test_the_hash_follows_what_r_receives():

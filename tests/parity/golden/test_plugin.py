@@ -81,7 +81,9 @@ def test_a_wrong_port_is_shown_beside_r(project):
     source.write_text(source.read_text().replace('["response"].mean()', '["response"].median()'))
     output = run(project)
     assert "1 failed, 4 passed" in output
-    assert re.search(r"result\$response at element 1:\nE +R +4\.76666+\d\nE +Python +4\.1\nE +2 of 2 values", output)
+    assert re.search(
+        r"result\$response at element 1: R 4\.76666+\d, Python 4\.1\nE .* element 2: .*\nE +2 of \d+ values", output
+    )
 
 
 @pytest.mark.live
@@ -108,7 +110,7 @@ def test_a_changed_answer_is_kept_until_accepted(tmp_path):
     write_fixture(path, RCode(["1 + 1"], {}, 1).case, altered)
     for option in ("--parity-live", "--parity-record"):
         output = run(tmp_path, option)
-        assert re.search(r"no longer.*R +2\.0\nE +fixture +3\.0.*1 failed", output, re.S)
+        assert re.search(r"no longer.*result: R 2\.0, fixture 3\.0.*1 failed", output, re.S)
     assert "1 passed" in run(tmp_path, *printed_commands(output)[0])
     assert path.read_bytes() == original
 
