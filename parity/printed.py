@@ -73,7 +73,7 @@ class Printed:
 
     def show(self, number: float | Fraction, extra_digits: int = 0) -> str:
         """`number` to this figure's last digit, or some beyond it, and as a percentage if this is one."""
-        if not math.isfinite(number):
+        if not isinstance(number, Fraction) and not math.isfinite(number):
             return str(number)
         scale = 100 if self.percent else 1
         decimals = max(0, extra_digits - round(math.log10(self.unit * scale)))

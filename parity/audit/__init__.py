@@ -1,6 +1,7 @@
 """Which of a paper's figures hold. docs/auditing.md describes the claims file."""
 
 import functools
+import os
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -69,7 +70,8 @@ class _Auditor:
         source = data if data is None or isinstance(data, pd.DataFrame) else Path(data)
         if source is None and not file.data.name:
             source = folder / (file.data.file or "")
-            if not source.is_file():  # a claims file often travels without its cohort
+            if not os.path.isfile(source):  # noqa: PTH113 (Path's raises on a name that is too long)
+                # A claims file often travels without its cohort.
                 self._missing = f"the data{f', {source}' if file.data.file else ''}. Give it with --data"
                 return
         try:
@@ -89,16 +91,15 @@ class _Auditor:
         elif label not in self._file.steps:
             judgement = Judgement.lacking("the analysis. Describe it in [[analysis]]")
         else:
-            assert isinstance(claim, ResultClaim)
-            judgement, evidence = self._on_result(label, claim)
+            judgement, evidence = self._on_result(label)
         subject = "the stated figures" if isinstance(claim, ClaimWithoutData | CohortClaim) else "the rerun"
         return Verdict(label, judgement.finding, subject, evidence, notes=tuple(judgement.working))
 
-    def _on_result(self, label: str, claim: ResultClaim) -> tuple[Judgement, Evidence | None]:
-        analysis, place = self._file.steps[label]
+    def _on_result(self, label: str) -> tuple[Judgement, Evidence | None]:
+        analysis, _ = self._file.steps[label]
         try:
             evidence = start_r("the steps of the claims file", R_PACKAGES) if self._live else None
-            judgement = self._rerun(analysis.name).judge(place, claim)
+            judgement = self._rerun(analysis.name).judge(label)
         except NoAnswerError as error:
             return Judgement.lacking(f"an answer from R. {str(error).removesuffix('.')}"), None
         except (InputError, ValueError) as error:
@@ -110,5 +111,5 @@ class _Auditor:
     def _start_rerun(self, name: str) -> Rerun:
         assert self.cohort
         own = {label: found for label, found in self._file.steps.items() if found[0].name == name}
-        claims = [(place, cast(ResultClaim, self._file.claims[label])) for label, (_, place) in own.items()]
+        claims = {label: (place, cast(ResultClaim, self._file.claims[label])) for label, (_, place) in own.items()}
         return Rerun(next(iter(own.values()))[0], claims, Runner(self.cohort.frame, self._live), self._seeds)

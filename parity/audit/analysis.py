@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from parity import datasets
 from parity.audit.claim import Entry
+from parity.audit.limits import LARGEST_SETTING, MOST_REPEATS
 from parity.case import LARGEST_SEED
 from parity.errors import InputError
 from parity.procedures import MODELS
@@ -20,6 +21,7 @@ from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.outcome import as_numbers
 
 FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
+_REPEATS = ("ntree", "iter", "nsplit", "folds")
 
 Setting = bool | int | float | str | list[int | float]
 
@@ -110,9 +112,13 @@ class _WithModel(_Step):
     @model_validator(mode="after")
     def _has_known_settings(self) -> Self:
         try:
-            self.arguments()
+            arguments = self.arguments()
         except InputError as error:
             raise ValueError(str(error)) from None
+        for name, value in arguments.items():
+            largest = MOST_REPEATS if name in _REPEATS else LARGEST_SETTING
+            if isinstance(value, int | float) and abs(value) > largest:
+                raise ValueError(f"The setting {name} may be up to {largest:,} in a claims file. Lower it.")
         return self
 
 
@@ -131,7 +137,7 @@ class Prune(_Step):
 
     do: Literal["prune"]
     method: Literal["misclass", "deviance"] = "misclass"
-    best: int | None = Field(None, gt=0)
+    best: int | None = Field(None, gt=0, le=LARGEST_SETTING)
 
 
 class MinimalDepth(_Step):
@@ -161,9 +167,9 @@ class Pec(_WithModel):
 
     do: Literal["pec"]
     model: Literal["kaplan-meier", "forest", "survival-tree"]
-    split_method: str = "none"
-    B: int | None = Field(None, gt=0)
-    M: int | None = Field(None, gt=0)
+    split_method: str = Field("none", max_length=30)
+    B: int | None = Field(None, gt=0, le=MOST_REPEATS)
+    M: int | None = Field(None, gt=0, le=LARGEST_SETTING)
     covariates: list[str] | None = None
     exact: bool = True
     horizon: float | None = Field(None, gt=0)

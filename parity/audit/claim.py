@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, PlainValidator
 
+from parity.audit.limits import LARGEST_FIGURE
 from parity.errors import InputError
 from parity.printed import Printed
 from parity.verdict import Finding
@@ -60,9 +61,15 @@ def _figure(value: Any) -> Printed:
             f'{value!r} is not in quotes, so any trailing zeros are lost. Quote it as printed, such as "0.70".'
         )
     try:
-        return Printed.parse(value)
+        return _within_limit(Printed.parse(value))
     except InputError as error:
         raise ValueError(str(error)) from None
+
+
+def _within_limit(figure: Printed) -> Printed:
+    if max(abs(figure.value), figure.unit) > LARGEST_FIGURE:
+        raise ValueError(f"A figure may be up to {LARGEST_FIGURE:.0e} in size. Give it in a larger unit.")
+    return figure
 
 
 def _rate(value: Any) -> Printed:
@@ -84,7 +91,7 @@ def _quantity(value: Any) -> Printed:
     if type(value) is not int:
         return _figure(value)
     exact = Fraction(value)
-    return Printed(f"{value:,}", exact, exact, exact, Fraction(1), percent=False)
+    return _within_limit(Printed(f"{value:,}", exact, exact, exact, Fraction(1), percent=False))
 
 
 Figure = Annotated[Printed, PlainValidator(_figure)]

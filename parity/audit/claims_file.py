@@ -1,7 +1,9 @@
 """Reads a claims file. docs/auditing.md gives the format. It is data: nothing in it is run."""
 
 import difflib
+import io
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
-from parity.audit import arithmetic
+from parity.audit import arithmetic, limits
 from parity.audit.analysis import Analysis, Data, Fit, Pec
 from parity.audit.claim import Claim, Entry, Incomplete
 from parity.audit.classification import ClassificationTable
@@ -37,8 +39,8 @@ KINDS: dict[str, type[Claim]] = {
     "result": ResultClaim,
 }
 
-_MOST_BYTES = 5_000_000
 _MOST_MISTAKES = 10
+_LONGEST_MISTAKE = 1000
 _Entry = TypeVar("_Entry", bound=Entry)
 
 
@@ -47,7 +49,7 @@ class _Whole(Entry):
     title: str = "Audit"
     source: str = ""
     data: dict[str, Any] | None = None
-    analysis: list[dict[str, Any]] = Field(default_factory=list)
+    analysis: list[dict[str, Any]] = Field(default_factory=list, max_length=limits.MOST_ANALYSES)
     claim: list[dict[str, Any]] = Field(default_factory=list)
 
 
@@ -66,42 +68,56 @@ def read_claims(path: Path) -> ClaimsFile:
     reader = _Reader()
     claims = reader.read(_parse(path))
     if claims is None or reader.mistakes:
-        more = [f"and {len(reader.mistakes) - _MOST_MISTAKES} more"] * (len(reader.mistakes) > _MOST_MISTAKES)
-        raise InputError("\n  ".join([f"{path} cannot be used:", *reader.mistakes[:_MOST_MISTAKES], *more]))
+        shown = [mistake[:_LONGEST_MISTAKE] for mistake in reader.mistakes[:_MOST_MISTAKES]]
+        more = ["and more"] * (len(reader.mistakes) > _MOST_MISTAKES)
+        raise InputError("\n  ".join([f"{path} cannot be used:", *shown, *more]))
     return claims
 
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise InputError(f"{path} is over {_MOST_BYTES:,} bytes. Is it a claims file? Split it if so.")
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as file:
+            stored = file.read(limits.MOST_BYTES + 1)  # a pipe has no size to ask for
+        if len(stored) > limits.MOST_BYTES:
+            raise _past_limit(path, f"over {limits.MOST_BYTES:,} bytes")
+        text = io.TextIOWrapper(io.BytesIO(stored), "utf-8-sig").read()
+        if excess := limits.excess_in(text):
+            raise _past_limit(path, excess)
+        content = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. `parity audit --init` writes a claims file.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise InputError(
             f'{path} is not valid TOML: {error}. Text and figures need straight quotes, as in "12.4%".'
         ) from None
     if isinstance(version := content.get("format"), int) and version > FORMAT_VERSION:
         raise InputError(f"{path} has format {version}. Upgrade r-parity to read it.")
+    if limits.count_values(content) > limits.MOST_VALUES:
+        raise _past_limit(path, f"over {limits.MOST_VALUES:,} values")
     return content
 
 
+def _past_limit(path: Path, excess: str) -> InputError:
+    return InputError(f"{path} has {excess}, which is past the limit for a claims file. Shorten it, or split it.")
+
+
 class _Reader:
-    """Goes on past a mistake, so that all are reported at once."""
+    """Goes on past a mistake, so that many are reported at once."""
 
     def __init__(self) -> None:
         self.mistakes: list[str] = []
+        self._too_many = False
 
     def read(self, content: dict[str, Any]) -> ClaimsFile | None:
         if not (whole := self._entry(_Whole, content, "the file")):
             return None
         data = None if whole.data is None else self._entry(Data, whole.data, "[data]")
         analyses = [self._entry(Analysis, each, f"analysis {at + 1}") for at, each in enumerate(whole.analysis)]
-        claims = {label: self._claim(label, keys) for label, keys in self._expanded(whole.claim)}
-        if not claims:
+        expanded = list(self._expanded(whole.claim))
+        claims = {} if self._too_many else {label: self._claim(label, keys) for label, keys in expanded}
+        if not whole.claim:
             self.mistakes.append("It has no [[claim]]. `parity audit --init` writes examples.")
         if self.mistakes:
             return None
@@ -109,21 +125,39 @@ class _Reader:
         by_name = self._by_name([analysis for analysis in analyses if analysis], data)
         results = {label: claim for label, claim in known.items() if isinstance(claim, ResultClaim)}
         steps = {label: found for label, claim in results.items() if (found := self._step(label, claim, by_name))}
+        n_figures: Counter[str] = Counter()
+        for label, (analysis, _) in steps.items():
+            n_figures[analysis.name] += sum(map(len, results[label].stated.values()))
+        self.mistakes += [
+            f"analysis {name!r} has over {limits.MOST_RESULT_FIGURES:,} figures claimed of it. Split it."
+            for name, n in n_figures.items()
+            if n > limits.MOST_RESULT_FIGURES
+        ]
         return ClaimsFile(whole.title, whole.source, data, known, steps)
 
     def _expanded(self, claims: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each table in `each` makes a claim of its own, with the keys that they share."""
+        n_claims = n_values = 0
         for number, keys in enumerate(claims, 1):
             shared, rows = {name: value for name, value in keys.items() if name != "each"}, keys.get("each", [{}])
             if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
                 self.mistakes.append(f"claim {number}, key 'each': it must be a list of tables, such as [{{ n = 9 }}].")
                 continue
+            n_claims += len(rows)
+            n_values += len(rows) * limits.count_values(shared) + limits.count_values(rows)
+            if n_claims > limits.MOST_CLAIMS or n_values > limits.MOST_VALUES:
+                most = f"{limits.MOST_CLAIMS:,} claims with {limits.MOST_VALUES:,} values"
+                self.mistakes.append(f"claim {number}: a file may have {most}, counting those of 'each'. Split it.")
+                self._too_many = True
+                return
             for at, row in enumerate(rows, 1):
-                where = ", ".join(str(part["where"]) for part in (shared, row) if "where" in part)
+                where = ", ".join(part["where"] for part in (shared, row) if isinstance(part.get("where"), str))
                 label = f"claim {number}" + (f".{at}" if "each" in keys else "") + (f" ({where})" if where else "")
                 yield label, shared | row
 
     def _claim(self, label: str, keys: dict[str, Any]) -> Claim | None:
+        if len(self.mistakes) > _MOST_MISTAKES:
+            return None
         if not (kind := KINDS.get(str(keys.get("kind")))):
             self.mistakes.append(f"{label}, key 'kind': it must be one of {', '.join(KINDS)}.")
             return None
@@ -134,13 +168,15 @@ class _Reader:
     def _entry(
         self, kind: type[_Entry], keys: dict[str, Any], label: str, excused: Sequence[str] = ()
     ) -> _Entry | None:
+        if len(self.mistakes) > _MOST_MISTAKES:
+            return None
         try:
             return kind.model_validate(keys)
         except ValidationError as error:
             errors = [each for each in error.errors() if not set(each["loc"][:1]) & set(excused)]
             # A value that may be of several types fails once for each.
-            by_place = {_place(label, each["loc"]): _problem(each, kind) for each in errors}
-            self.mistakes += [f"{place}: {problem}" for place, problem in by_place.items()]
+            by_place = {_place(label, each["loc"]): each for each in errors[: 10 * _MOST_MISTAKES]}
+            self.mistakes += [f"{place}: {_problem(each, kind)}" for place, each in by_place.items()]
             return None
 
     def _by_name(self, analyses: list[Analysis], data: Data | None) -> dict[str, Analysis]:

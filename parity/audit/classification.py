@@ -2,19 +2,21 @@
 
 import bisect
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from parity.audit.arithmetic import Span
 from parity.audit.claim import ClaimWithoutData, Count, Judgement, Rate
 from parity.audit.lattice import Inequality, TooThinError, find_point
 from parity.printed import Printed
 
 CELLS = ("tp", "fp", "fn", "tn")
 # Each as the cells that are added in it.
-COUNTS = {**{cell: (cell,) for cell in CELLS}, "positives": ("tp", "fn")}
+COUNTS = {**{cell: (cell,) for cell in CELLS}, "positives": ("tp", "fn"), "misclassified": ("fp", "fn")}
 RATES = {
     "prevalence": (("tp", "fn"), CELLS),
     "misclassification": (("fp", "fn"), CELLS),
@@ -25,6 +27,7 @@ RATES = {
     "npv": (("tn",), ("tn", "fn")),
 }
 
+_KEYS = (*CELLS, "positives", *RATES)
 _MOST_ROWS = 10**7
 _FINEST = Fraction(1, 10**9)
 _STEPS = 1000  # implied ranges are found to three decimals
@@ -45,10 +48,39 @@ def _defined(rate: str) -> Condition:
 
 
 def _conditions(name: str, stated: Printed | int) -> list[Condition]:
-    if isinstance(stated, int):
-        return [(dict.fromkeys(COUNTS[name], sign), -sign * stated) for sign in (1, -1)]
-    low, high = (min(max(bound, Fraction(-1)), Fraction(2)) for bound in (stated.low, stated.high))
+    return _between(name, (stated, stated) if isinstance(stated, int) else (stated.low, stated.high))
+
+
+def _between(name: str, span: Span) -> list[Condition]:
+    if name in COUNTS:
+        return [(dict.fromkeys(COUNTS[name], 1), -int(span[0])), (dict.fromkeys(COUNTS[name], -1), int(span[1]))]
+    low, high = _widened(span, _FINEST)
     return [_defined(name), _at_least(name, low), _at_least(name, high, -1)]
+
+
+def _widened(span: Span, unit: Fraction) -> Span:
+    """To halves of `unit`, and no further from 0 than a rate needs, so that the search's terms fit in 63 bits."""
+    low, high = (min(max(bound, Fraction(-2)), Fraction(2)) for bound in span)
+    return math.floor(2 * low / unit) * unit / 2, math.ceil(2 * high / unit) * unit / 2
+
+
+def _kappa_between(span: Span, positives: int, negatives: int) -> list[Condition]:
+    """Kappa is a ratio of two sums of cells, once the size of each class is known."""
+    above = {"tp": 2 * negatives, "fp": -2 * positives, "fn": 0, "tn": 0}
+    below = {"tp": negatives, "fp": negatives, "fn": positives, "tn": positives}
+    low, high = _widened(span, Fraction(1, 10 ** (17 - len(str((positives + negatives) ** 2)))))
+    return [
+        ({cell: sign * (bound.denominator * above[cell] - bound.numerator * below[cell]) for cell in CELLS}, 0)
+        for sign, bound in ((1, low), (-1, high))
+    ]
+
+
+def has_table(n: int, positives: tuple[int, int], figures: Mapping[str, Span]) -> bool:
+    """Whether some table has each figure in its span. With kappa among them, `positives` must be one number twice."""
+    conditions = _between("positives", positives)
+    for name, span in figures.items():
+        conditions += _kappa_between(span, positives[0], n - positives[0]) if name == "kappa" else _between(name, span)
+    return _find_table([n], conditions) is not None
 
 
 def _find_table(sizes: Iterable[int], conditions: list[Condition]) -> Table | None:
@@ -90,7 +122,7 @@ class ClassificationTable(ClaimWithoutData):
 
     @property
     def stated(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*COUNTS, *RATES) if getattr(self, name) is not None}
+        return {name: getattr(self, name) for name in _KEYS if getattr(self, name) is not None}
 
     @property
     def sizes(self) -> list[int]:
@@ -100,7 +132,7 @@ class ClassificationTable(ClaimWithoutData):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         if not self.stated:
-            raise ValueError(f"There is nothing to check. Give any of {', '.join([*COUNTS, *RATES])}.")
+            raise ValueError(f"There is nothing to check. Give any of {', '.join(_KEYS)}.")
         if len(self.sizes) > 10 or not all(0 < n <= _MOST_ROWS for n in self.sizes):
             raise ValueError(f"n must be from 1 to {_MOST_ROWS:,}, or a list of up to 10 such sizes.")
         if fine := [name for name in RATES if name in self.stated and self.stated[name].unit < _FINEST]:

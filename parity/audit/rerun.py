@@ -1,6 +1,6 @@
 """Reruns an analysis and judges the claims that are made of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,8 @@ from tqdm import tqdm
 from parity.audit.analysis import FEWEST_SEEDS, Analysis
 from parity.audit.claim import Audit, Judgement
 from parity.audit.explanations import explain
+from parity.audit.one_run import judge_together
+from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner
 from parity.case import Outputs
@@ -18,13 +20,12 @@ _SECONDS_BEFORE_PROGRESS = 3
 
 
 class Rerun:
-    """`claims` are by the place of their step. `seeds` overrides the analysis's own number."""
+    """`claims` are by label, each with the place of its step. `seeds` overrides the analysis's own number."""
 
     def __init__(
-        self, analysis: Analysis, claims: Sequence[tuple[int, ResultClaim]], runner: Runner, seeds: int | None
+        self, analysis: Analysis, claims: Mapping[str, tuple[int, ResultClaim]], runner: Runner, seeds: int | None
     ) -> None:
-        self._analysis, self._runner = analysis, runner
-        self._places = {place for place, _ in claims}
+        self._analysis, self._runner, self._claims = analysis, runner, claims
         if analysis.is_seeded:
             self._runs = {kind: [self._run(runner, 1, kind)] for kind in SAMPLE_KINDS}
         else:
@@ -34,12 +35,17 @@ class Rerun:
             )
             self._runs = {"Rejection": [self._run(runner, seed, "Rejection") for seed in bar]}
         # One script ran under one sampler, so its claims cannot each pick their own.
-        self._kind = max(self._runs, key=lambda kind: sum(self._fits(place, claim, kind) for place, claim in claims))
+        self._kind = max(self._runs, key=lambda kind: sum(self._fits(*each, kind) for each in claims.values()))
         self._corrected = self._run(replace(runner, live=False, r_defects=False), 1, self._kind)
+        runs = self._runs[self._kind]
+        # A claim with a figure that its step does not give is refused when its turn comes, under its own label.
+        usable = {label: each for label, each in claims.items() if each[1].stated.keys() <= runs[0][each[0]].keys()}
+        self._together = judge_together(usable, Relations(analysis.steps, runner.frame, runs))
 
     def _run(self, runner: Runner, seed: int, kind: str) -> dict[int, Outputs]:
         results = runner.run(self._analysis, seed, kind)
-        return {place: results[place] for place in self._places}
+        steps = self._analysis.steps  # predictions hold no figures, and are too large to keep for every seed
+        return {place: {} if step.do == "predict" else results[place] for place, step in enumerate(steps)}
 
     def _fits(self, place: int, claim: ResultClaim, kind: str) -> bool:
         return (
@@ -49,14 +55,16 @@ class Rerun:
     def _judge(self, place: int, claim: ResultClaim, kind: str) -> Judgement:
         return claim.set_against([run[place] for run in self._runs[kind]])
 
-    def judge(self, place: int, claim: ResultClaim) -> Judgement:
-        finding, working = self._judge(place, claim, self._kind)
+    def judge(self, label: str) -> Judgement:
+        place, claim = self._claims[label]
+        alone = self._judge(place, claim, self._kind)
+        finding, working = self._together[label]
         if self._analysis.is_seeded:
             either = all(self._fits(place, claim, kind) for kind in SAMPLE_KINDS)
             sampler = "either sample kind" if either else f'sample.kind = "{self._kind}", {SAMPLE_KINDS[self._kind]}'
             working.append(f"Run with {sampler}{'; the other does not fit' * (finding.agrees and not either)}.")
         working += self._corrections(place, claim)
-        if finding == Audit.NOT_REPRODUCED:
+        if alone.finding == Audit.NOT_REPRODUCED:
             up_to_it = self._analysis.model_copy(update={"steps": self._analysis.steps[: place + 1]})
             working += explain(claim, up_to_it, self._runner, self._kind)
         return Judgement(finding, working)

@@ -17,7 +17,7 @@ from parity.printed import Printed
 from parity.reading.names import folded
 from pyimpl.arrays import Floats
 
-_COVERAGE = 0.99
+_FALSE_ALARM = 0.01
 
 
 class CohortClaim(Claim):
@@ -101,8 +101,10 @@ class ResultClaim(Claim):
         if absent := [name for name in self.stated if name not in runs[0]]:
             choices = ", ".join(name for name in runs[0] if name in type(self).model_fields) or "no figures"
             raise InputError(f"Key {absent[0]!r}: that step gives {choices}. Name another with step.")
+        # The more numbers a true claim has, the likelier that one strays, so they share the chance of a false alarm.
+        alarm = _FALSE_ALARM / max(1, sum(len(stated) for name, stated in self.stated.items() if name != "top"))
         parts = [
-            _on_names(name, stated, values) if name == "top" else _on_numbers(name, stated, values)
+            _on_names(name, stated, values) if name == "top" else _on_numbers(name, stated, values, alarm)
             for name, stated in self.stated.items()
             for values in [[run[name] for run in runs]]
         ]
@@ -120,7 +122,7 @@ def _on_names(name: str, stated: list[str], rankings: list[Any]) -> Judgement:
     return Judgement(finding if n_same else Audit.NOT_REPRODUCED, [line])
 
 
-def _on_numbers(name: str, stated: list[Printed], values: list[Any]) -> Judgement:
+def _on_numbers(name: str, stated: list[Printed], values: list[Any], alarm: float) -> Judgement:
     start = f"{name}: stated {' '.join(map(str, stated))};"
     if all(np.array_equal(each, values[0], equal_nan=True) for each in values):
         holds = len(stated) == len(values[0]) and all(map(Printed.admits, stated, map(float, values[0])))
@@ -130,19 +132,23 @@ def _on_numbers(name: str, stated: list[Printed], values: list[Any]) -> Judgemen
     alike = np.array([each for each in values if len(each) == len(stated)], np.float64).reshape(-1, len(stated))
     columns = [column[~np.isnan(column)] for column in alike.T]
     if min(map(len, columns)) < 2:
-        return Judgement(Audit.NOT_REPRODUCED, [f"{start} fewer than two seeds give {len(stated)} such figures."])
-    holds = all(overlaps(figure, _spread(column)) for figure, column in zip(stated, columns, strict=True))
+        line = f"{start} fewer than two seeds give {len(stated)} such figures."
+        shortest, longest = _spread(np.array([len(each) for each in values], np.float64), alarm)
+        if shortest <= len(stated) <= longest:
+            return Judgement(Audit.CANNOT_BE_CHECKED, [f"{line} Others might: give more --seeds."])
+        return Judgement(Audit.NOT_REPRODUCED, [line])
+    holds = all(overlaps(figure, _spread(column, alarm)) for figure, column in zip(stated, columns, strict=True))
     lines = [
         f"{name}: stated {figure}; {len(column)} seeds give {show(figure, column.min())} to "
         f"{show(figure, column.max())}, and {np.count_nonzero(column < float(figure.low))} of them less. "
-        f"Allowed: {' to '.join(show(figure, end) for end in _spread(column))}."
+        f"Allowed: {' to '.join(show(figure, end) for end in _spread(column, alarm))}."
         for figure, column in zip(stated, columns, strict=True)
     ]
     return Judgement(Audit.WITHIN_SEED_VARIATION if holds else Audit.NOT_REPRODUCED, lines)
 
 
-def _spread(values: Floats) -> tuple[float, float]:
-    """The range seen, widened to where one more seed would fall 99 times in 100 if the figure were normal."""
+def _spread(values: Floats, alarm: float) -> tuple[float, float]:
+    """The range seen, widened to where one more seed would fall but for the chance `alarm`, were the figure normal."""
     n = len(values)
-    reach = stats.t.ppf((1 + _COVERAGE) / 2, n - 1) * values.std(ddof=1) * math.sqrt(1 + 1 / n)
+    reach = stats.t.ppf(1 - alarm / 2, n - 1) * values.std(ddof=1) * math.sqrt(1 + 1 / n)
     return float(min(values.min(), values.mean() - reach)), float(max(values.max(), values.mean() + reach))

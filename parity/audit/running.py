@@ -82,6 +82,7 @@ class Runner:
         y = self.rows(predicted)["y"]
         wrong = y.astype(str).to_numpy() != predicted["class"]
         figures = {"misclassified": wrong.sum(), "misclassification": wrong.mean(), "accuracy": 1 - wrong.mean()}
+        figures["n_scored"] = len(y)
         if len(y.cat.categories) == 2:
             label = y.cat.categories[positive]
             table = scoring.classification(self.engine, y == label, predicted["class"] == str(label))
