@@ -8,10 +8,10 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from parity.errors import InputError
-from parity.reading.cells import Column
+from parity.reading.cells import Column, are_codes
 from parity.reading.columns import as_factor, as_numbers, as_predictor, is_factor, looks_like_an_id, refuse_rows
 from parity.reading.names import counted, find_column, find_columns, listed
-from parity.reading.outcomes import as_classes, event_labels, tally
+from parity.reading.outcomes import as_classes, event_labels, labels_of_codes, tally
 from parity.reading.tables import Data, load
 from pyimpl.arrays import Array
 
@@ -42,7 +42,7 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
     written, codes = selection.outcomes
     times = as_numbers(written)
     refuse_rows(written, times < 0, "a negative time")
-    labels, events = as_factor(codes), event_labels(codes, choices.get("event_value"))
+    labels, events = as_factor(codes), event_labels(codes, selection.event_value)
     frame = selection.frame({"time": times, "event": labels.isin(events).astype("int64")})
     used, occurred = labels.loc[frame.index], frame["event"] == 1
     if not occurred.any():
@@ -59,7 +59,7 @@ def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort
     selection = _Selection(data, [outcome], choices)
     (column,) = selection.outcomes
     as_given, needs_event = column.name in selection.factors, not choices.get("keep_classes")
-    frame = selection.frame({"y": as_classes(column, choices.get("event_value"), as_given, needs_event)})
+    frame = selection.frame({"y": as_classes(column, selection.event_value, as_given, needs_event)})
     classes = frame["y"]
     if classes.nunique() < 2:
         raise InputError(
@@ -87,13 +87,18 @@ class _Selection:
         if unknown := set(choices) - set(Choices.__annotations__):
             raise TypeError(f"Unknown argument {listed(unknown)}. Choose from {listed(Choices.__annotations__)}.")
         sheet = load(data, choices.get("table"))
-        self._table, self._notes = sheet.frame, sheet.notes
+        self._table, self._notes = sheet.frame, list(sheet.notes)
         self._keep_incomplete = choices.get("keep_incomplete", False)
         self._outcome_names = [find_column(self._table, name) for name in outcomes]
         if len(set(self._outcome_names)) < len(outcomes):
             raise InputError(f"--time and --event both name {self._outcome_names[0]!r}. They need a column each.")
-        self.outcomes = [self._table[name] for name in self._outcome_names]
         self.factors = self._find(choices.get("factors"))
+        labels = {name: text for name, text in sheet.numerals.items() if name in self.factors}
+        if labels := {name: text for name, text in labels.items() if are_codes(text, self._table[name])}:
+            self._table = pd.DataFrame(dict(self._table.items()) | labels, copy=False)
+        self.outcomes = [self._table[name] for name in self._outcome_names]
+        event = self._outcome_names[-1]
+        self.event_value = labels_of_codes(event, choices.get("event_value"), sheet.codes.get(event, {}))
         self._names = self._predictor_names(choices.get("predictors"), self._find(choices.get("drop")))
         _refuse([sheet.faults[name] for name in self._outcome_names + self._names if name in sheet.faults])
         _refuse([f"Column {each.name!r} is empty. Name another." for each in self.outcomes if each.isna().all()])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
-from parity.reading.cells import Column, is_numeral, is_text
+from parity.reading.cells import MISSING, Column, is_numeral, is_text
 from parity.reading.names import counted, folded, spelt
 from parity.reading.sheet import TEXT
 
@@ -40,10 +40,13 @@ def as_numbers(column: Column) -> Column:
         raise InputError(f"Column {column.name!r} holds dates. Give a column of durations, such as days since entry.")
     if is_text(column) or is_factor(column):
         text = column.astype(TEXT)
-        if (text.notna() & ~is_numeral(text)).any() or text.str.contains(",").any():
-            raise InputError(f"{_stray_word(text)} Correct it, or empty the cell if the value is missing.")
+        column = text.mask(text.isin(MISSING))
+        if stray := _stray_word(column, is_numeral(column)) or _stray_word(column, ~column.str.contains(",", na=False)):
+            raise InputError(f"{stray} Correct it, or empty the cell if the value is missing.")
+    elif column.dtype.kind not in "biufm":
+        raise InputError(f"Column {column.name!r} holds values of type {column.dtype}. Turn them into numbers or text.")
     numbers = pd.to_timedelta(column) / pd.Timedelta(days=1) if column.dtype.kind == "m" else column
-    numbers = pd.Series(numbers.to_numpy(object if is_factor(column) else float, na_value=np.nan), column.index, float)
+    numbers = pd.Series(numbers.to_numpy(object if is_text(column) else float, na_value=np.nan), column.index, float)
     refuse_rows(column, numbers.abs() == np.inf, "an infinite value")
     return numbers
 
@@ -52,13 +55,21 @@ def as_factor(column: Column) -> Column:
     """As R's `factor` in the C locale: numbers by size, text by code point. A factor keeps its levels."""
     factor = column if is_factor(column) else column.astype("category")
     labels = [spelt(level) for level in factor.cat.categories]
+    if len(set(labels)) < len(labels):
+        raise InputError(f"Column {column.name!r} has levels that read the same as text. Rename them.")
     return pd.Series(pd.Categorical.from_codes(factor.cat.codes, pd.Index(labels), factor.cat.ordered), column.index)
 
 
 def as_checked_factor(column: Column, advice: str) -> Column:
     """`advice` completes a sentence with the ways round a refusal."""
     if is_text(column) and _is_meant_as_numbers(column.dropna()):
-        raise InputError(f"{_stray_word(column)} Correct or empty the cell, {advice}.")
+        if stray := _stray_word(column, is_numeral(column)):
+            raise InputError(f"{stray} Correct or empty the cell, {advice}.")
+        if column.nunique() > _MANY:
+            raise InputError(
+                f"Column {column.name!r} is text, with {column.nunique():,} different values that all look like "
+                f"numbers. Store them as numbers, {advice}."
+            )
     distinct, rows = column.nunique(), column.count()
     if (distinct > _MANY and 2 * distinct >= rows) or (is_text(column) and distinct == rows > _MANY / 2):
         raise InputError(
@@ -102,8 +113,9 @@ def _is_meant_as_numbers(text: Column) -> bool:
     return bool(is_numeral(text).mean() >= 0.5 or (dressed.sum() > _MANY and dressed.mean() >= 0.5))
 
 
-def _stray_word(text: Column) -> str:
-    stray = text.notna() & ~is_numeral(text)
+def _stray_word(text: Column, is_plain: Column) -> str | None:
+    if not (stray := text.notna() & ~is_plain).any():
+        return None
     row, word = stray.idxmax(), text[stray].iloc[0][:40]
     return f"Column {text.name!r} should hold plain numbers, but row {row} has {word!r}{_and_others(stray)}."
 

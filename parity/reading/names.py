@@ -9,9 +9,14 @@ import numpy as np
 from parity.errors import InputError
 
 
+def spaced(text: object) -> str:
+    """With single spaces between words, and none around them."""
+    return " ".join(str(text).split())
+
+
 def folded(text: object) -> str:
     """Without the differences of case and spacing that people overlook."""
-    return unicodedata.normalize("NFKC", " ".join(str(text).split())).casefold()
+    return unicodedata.normalize("NFKC", spaced(text)).casefold()
 
 
 def spelt(value: object) -> str:

@@ -1,6 +1,7 @@
 """Which rows had the event. Only 0/1, true/false and yes/no speak for themselves."""
 
 import shlex
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -23,7 +24,9 @@ def event_labels(column: Column, event_value: object) -> list[str]:
         return [label for label in labels if _meaning(label) in _YES]
     chosen = []
     for typed in split_commas(event_value, labels) or [""]:
-        if not (matches := [label for label in labels if _meaning(label) == _meaning(typed)]):
+        # As text, 250.1 and 250.10 are two labels.
+        matches = [label for label in labels if folded(label) == folded(typed)]
+        if not (matches := matches or [label for label in labels if _meaning(label) == _meaning(typed)]):
             raise InputError(
                 f"Column {column.name!r} never holds {typed!r}, so that marks no events. "
                 f"Choose --event-value from {listed(labels, 20)}."
@@ -32,11 +35,26 @@ def event_labels(column: Column, event_value: object) -> list[str]:
     return [label for label in labels if label in chosen]
 
 
+def labels_of_codes(name: str, event_value: object, codes: Mapping[str, str]) -> object:
+    """`event_value` with the label in place of each code. What is itself a label stays one."""
+    if event_value is None or not codes:
+        return event_value
+    typed = split_commas(event_value, codes.values())
+    meant, labels = set(map(_meaning, typed)), set(map(_meaning, codes.values()))
+    named = {_meaning(code): label for code, label in codes.items() if _meaning(code) in meant - labels}
+    for code, label in codes.items():
+        if label in named.values() and _meaning(code) not in meant:
+            raise InputError(
+                f"In column {name!r}, code {code} also has the label {label!r}. Name it too, or relabel it."
+            )
+    return [named.get(_meaning(value), value) for value in typed]
+
+
 def as_classes(column: Column, event_value: object, as_given: bool, needs_event: bool = True) -> Column:
     """Two classes have the event second. More stay apart, unless `event_value` sets some against the rest."""
     factor = as_factor(column).cat.remove_unused_categories()
     labels = list(factor.cat.categories)
-    meanings = set(map(_meaning, labels))
+    meanings = set(map(folded, labels))
     if event_value is None and len(meanings) > (2 if needs_event else 1) and not _speaks_for_itself(labels):
         if not as_given:
             _refuse_unlikely_classes(column)
@@ -70,7 +88,7 @@ def _speaks_for_itself(labels: list[str]) -> bool:
 
 
 def _joined(labels: list[str]) -> str:
-    spellings = {_meaning(label): label for label in reversed(labels)}
+    spellings = {folded(label): label for label in reversed(labels)}
     return " or ".join(label for label in labels if label in spellings.values())
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from parity.errors import InputError
-from parity.reading.names import counted
+from parity.reading.names import counted, spaced
 
 ROW = "row"
 TEXT = pd.StringDtype("pyarrow")
@@ -23,6 +23,15 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     separator: str | None = None
+    is_typed: bool = True  # whether the format tells columns of text from columns of numbers
+    numerals: dict[str, "pd.Series[str]"] = field(default_factory=dict)  # how a text file wrote its numbers
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # the label of each code, in a labelled column
+
+
+def not_plain(name: str) -> str:
+    return (
+        f"Column {name!r} is a matrix, a list or other compound data. Make plain columns of it, or use --drop {name!r}."
+    )
 
 
 def numbered(frame: pd.DataFrame, first: int = 1) -> pd.DataFrame:
@@ -58,7 +67,7 @@ def name_columns(sheet: Sheet) -> None:
     frame = sheet.frame
     names: dict[str, int] = {}
     for at, label in enumerate(frame.columns):
-        name, column = " ".join(str(label).split()), frame.iloc[:, at]
+        name, column = spaced(label), frame.iloc[:, at]
         if not name:
             if column.isna().all():
                 continue

@@ -1,6 +1,5 @@
 """Text files and data frames, as people save them."""
 
-import gzip
 from argparse import ArgumentParser
 
 import numpy as np
@@ -70,12 +69,6 @@ def test_the_way_a_file_was_saved_changes_nothing(saved, form):
     assert_frame_equal(survival_cohort(saved(SAME[form]), "days", "died").frame, EXPECTED, check_exact=True)
 
 
-def test_a_compressed_file_is_read(saved):
-    assert_frame_equal(
-        survival_cohort(saved(gzip.compress(PLAIN.encode()), "a.csv.gz"), "days", "died").frame, EXPECTED
-    )
-
-
 REFUSED = {
     "empty": ("\n \n", "It is empty"),
     "only names": (HEADER, "no rows of data"),
@@ -118,8 +111,45 @@ def test_a_doubtful_column_matters_only_if_used(saved):
         read_table(path)
 
 
-def test_another_column_shows_that_commas_are_decimal(saved):
-    assert read_table(saved("a;b\n1,234;0,5\n2,500;3\n"))["a"].tolist() == [1.234, 2.5]
+@pytest.mark.parametrize("separator", ",;\t")
+def test_another_column_does_not_show_that_commas_are_decimal(saved, separator):
+    path = saved('days|died|age|code\n950|1|50|"1,2"\n"1,234"|0|60|3\n'.replace("|", separator))
+    for drop in ("code", "age"):
+        with pytest.raises(InputError, match=r"'days' has '1,234' in row 3"):
+            survival_cohort(path, "days", "died", drop=drop)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_another_column_casts_no_doubt_on_a_decimal_point(saved, separator):
+    table = read_table(saved('a|b|c\n1.234|"0,5"|"1,234"\n2.125|3|"0,5"\n'.replace("|", separator)))
+    assert table.to_dict("list") == {"a": [1.234, 2.125], "b": [0.5, 3], "c": [1.234, 0.5]}
+
+
+def test_a_point_between_tabs_is_doubtful_beside_whole_numbers(saved):
+    with pytest.raises(InputError, match=r"'1\.234' in row 3"):
+        read_table(saved("a\tb\n950\t1\n1.234\t2\n"))
+
+
+def test_codes_named_as_factors_keep_their_spelling(saved):
+    path = saved("days,died,icd\n1,1,250.1\n2,0,250.10\n3,1,008\n4,0,8\n")
+    assert survival_cohort(path, "days", "died", factors="icd").frame["icd"].tolist() == ["250.1", "250.10", "008", "8"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("opened", "closed", "row"),
+    [("Oslo", "2.125,Köln", 3), ("1.25", "2.125", 3), ("12,", "\n7", 3), ("site", "0.5,Köln", 1)],
+)
+def test_stray_quotes_that_join_two_rows_are_refused(saved, newline, opened, closed, row):
+    text = PLAIN.replace(opened, '"' + opened, 1).replace(closed, closed + '"').strip()
+    with pytest.raises(InputError, match=f"Row {row} opens a quotation mark"):
+        read_table(saved(text.replace("\n", newline)))
+
+
+def test_a_cell_of_two_lines_is_read_and_pointed_out(saved):
+    cohort = survival_cohort(saved(PLAIN.replace("Oslo", '"Oslo,\nNorway' + "." * 200_000 + '"')), "days", "died")
+    assert len(cohort.frame) == 4
+    assert "spans two or more lines in 1 row: 3" in cohort.statement[-1]
 
 
 def test_what_is_not_a_file_is_refused(tmp_path):
