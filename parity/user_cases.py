@@ -11,14 +11,15 @@ import pandas as pd
 from parity.case import Case, checked_seed
 from parity.engines import run_pyimpl
 from parity.errors import InputError
-from parity.explain.inputs import matching_columns, times_in
+from parity.explain.inputs import exact_times, matching_columns, times_in
 from parity.frames import representative_rows
 from parity.options.compare import CLASSIFYING, PROCEDURES
 from parity.options.settings import known_settings
 from parity.procedures import MODELS
 from parity.procedures.outcomes import SURVIVAL
-from parity.reading import Cohort, class_cohort, read_table, survival_cohort
+from parity.reading import Cohort, class_cohort, survival_cohort
 from parity.reading.names import folded, split_commas
+from parity.reading.tables import load
 from pyimpl import DataWarning
 from pyimpl.arrays import Ints
 
@@ -76,7 +77,7 @@ def make_case(
 ) -> tuple[Case, Cohort]:
     """Rows with missing predictors stay if R would use them, and `with_incomplete` allows it."""
     if procedure == "brier" and columns.get("survival"):
-        table = data if isinstance(data, pd.DataFrame) else read_table(data, columns.get("table"))
+        table = load(data, columns.get("table")).frame
         survival = matching_columns(list(map(str, table)), columns["survival"])
         columns = {
             **columns,
@@ -97,7 +98,7 @@ def make_case(
         cohort: Cohort = reader(data, *(columns[role] for role in roles), **choices | overrides)
         return cohort
 
-    name = f"{procedure}/{'data' if isinstance(data, pd.DataFrame) else Path(data).stem}"
+    name = f"{procedure}/{Path(data).stem if isinstance(data, str | Path) else 'data'}"
     if model := MODELS.get(procedure.removesuffix("-brier")):
         keeps = model.takes_incomplete_rows(model.defaults | arguments)
         cohort = read(keep_incomplete=keeps and with_incomplete, keep_classes=True)
@@ -106,6 +107,9 @@ def make_case(
         cohort, inputs = _metric_inputs(procedure, read, columns, arguments.get("convention") == "pec-cox")
         if procedure == "classification-table":
             arguments = arguments | {"positive": inputs["scored"]["y"].cat.categories[-1]}
+        if procedure in ("brier", "concordance"):
+            times, arguments = exact_times(cohort.frame["time"], inputs.get("times", []), arguments)
+            inputs |= {"times": times} if "times" in inputs else {}
         is_cox = arguments.get("convention") == "pec-cox"
         case = Case(name, "brier-cox" if is_cox else procedure, inputs, arguments, int(seed))
     _try_in_pyimpl(case)
