@@ -112,6 +112,8 @@ def _numbers(text: Column) -> "Column | None":
 
 def _doubt(name: str, text: Column, numbers: Column, separator: str | None) -> str | None:
     """1,234 and 1.234 may be thousands, unless another cell of the column, such as 0,5, shows a decimal mark."""
+    if not text.str.fullmatch(_THOUSANDS).any():  # as most columns, which saves time in a wide table
+        return None
     marked = {mark: text[text.str.contains(mark, regex=False, na=False)] for mark in ",."}
     for mark, cells in marked.items():
         if cells.empty or not cells.str.fullmatch(_THOUSANDS).all():

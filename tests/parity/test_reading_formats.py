@@ -16,6 +16,7 @@ from pandas.testing import assert_frame_equal
 from parity.errors import InputError
 from parity.reading import class_cohort, read_table, survival_cohort
 from parity.reading.tables import load
+from parity.user_cases import make_case
 
 CODES = ["250.1", "250.10", "008", "8"]
 DATA = pd.DataFrame({"days": [5.0, 12, 7], "died": [1.0, 0, 1], "bili": [0.1, 1.234, 2 / 3], "dose": [2.0, 1, 2]})
@@ -255,3 +256,9 @@ def test_a_file_that_crashes_its_reader_is_damaged(tmp_path, monkeypatch):
     pyreadstat.write_sav(DATA, str(tmp_path / "a.sav"))
     with pytest.raises(InputError, match=r"damaged.*crashed"):
         read_table(tmp_path / "a.sav")
+
+
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.table])
+def test_compare_takes_polars_and_arrow_tables(convert):
+    case, _ = make_case("survival-curve", convert(DATA), {"time": "days", "event": "died"}, {}, 1, False)
+    assert case.data["scored"].to_dict("list") == {"time": [5, 12, 7], "event": [1, 0, 1]}
