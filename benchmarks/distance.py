@@ -6,7 +6,6 @@ pyimpl stands in for R, whose model it is. Later rows take one cause of the gap 
 from importlib import metadata
 
 import numpy as np
-from parity.equivalence.scoring import PREDICTIONS
 from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -15,14 +14,16 @@ from sksurv.ensemble import RandomSurvivalForest as TheirForest
 
 from parity import datasets
 from parity.candidates import load
-from parity.candidates.building import MODELS
 from parity.case import Case
+from parity.engines import run_pyimpl
 from parity.equivalence import judge_statistically
 from parity.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 from pyimpl.metrics import concordance, integrated_brier_score
 
 SEEDS = 10
+MAIN = ("new_survival", "new_probability")
+PREDICTIONS = (*MAIN, "new_mortality", "new_chf", "new_score", "new_class")
 FOREST = {"ntree": 100}
 UNBAGGED = {"bag_frac": 1, "cp": -1, "maxdepth": 1}
 
@@ -52,8 +53,12 @@ CLASS_ROWS = [
 ]
 
 
-def engine(target):
-    return lambda case: load(target).run(case, PREDICTIONS)
+def judged(case, target):
+    candidate = load(target)
+    by_rank = candidate.run(case)[1].by_rank
+    return judge_statistically(
+        case, run_pyimpl, lambda each: candidate.run(each)[0], most_seeds=SEEDS, by_rank=by_rank, margins_suffice=True
+    )
 
 
 def print_models(names, rows, measures):
@@ -61,11 +66,13 @@ def print_models(names, rows, measures):
     print("|---" * (len(measures) + 5) + "|")
     for procedure, label, target, arguments in rows:
         for name in names:
-            case = Case(name, procedure, {"train": datasets.load(name).dropna()}, arguments)
-            found = judge_statistically(case, engine(MODELS[procedure]), engine(target), most_seeds=SEEDS)
-            *scores, by_row = found.intervals
-            gaps = " | ".join(f"{each.other - each.r:+.3f}" for each in scores)
-            print(f"| {label} | {name} | {gaps} | {by_row.other:.3f} | {by_row.r:.3f} | {found.status} |", flush=True)
+            case = Case(name, procedure, {"train": datasets.load(name).dropna()}, arguments, wanted=PREDICTIONS)
+            found = judged(case, target)
+            gaps = " | ".join(f"{each.gap:+.3f}" for each in found.intervals[: len(measures)])
+            (by_row,) = (each for each in found.intervals if each.measure == "per-row gap" and each.output in MAIN)
+            print(
+                f"| {label} | {name} | {gaps} | {by_row.gap:.3f} | {by_row.spread:.3f} | {found.status} |", flush=True
+            )
 
 
 def metric_gaps(frame):

@@ -150,6 +150,7 @@ class Comparison:
             self._margins,
             self._terms.seeds,
             notes.by_rank,
+            margins_suffice=bool(self._terms.margins or candidate.traits.stands_for),
         )
         may_be_rs = not candidate.traits.stands_for and not differing_outputs(exact.sides) <= set(ranked)
         if found.follows_r and may_be_rs:
@@ -171,7 +172,7 @@ class Comparison:
             notes=tuple(remarks),
             not_judged=(*exact.not_judged, *self._by_chance(exact.sides.other, found.judged), *found.not_judged),
             sides=sides,
-            reason="",
+            reason=found.reason,
         )
 
     def _by_chance(self, given: Outputs, judged: tuple[str, ...]) -> list[str]:

@@ -16,7 +16,7 @@ from hypothesis.errors import Flaky, Unsatisfiable
 from parity import strategies
 from parity.candidates import Candidate, CandidateError, judge_candidate
 from parity.candidates.calling import describe_error
-from parity.candidates.exact import failure
+from parity.candidates.exact import TELLING, failure
 from parity.case import Case
 from parity.engines import LiveR
 from parity.errors import NoAnswerError
@@ -55,13 +55,18 @@ class Findings:
     first: Trial | None = None
     smallest: Trial | None = None
     gave_up: str = ""
-    given_by_r: set[str] = field(default_factory=set)
     compared: set[str] = field(default_factory=set)
+    lacked: set[str] = field(default_factory=set)
+    unanswered: int = 0
 
-    def agreed(self, trial: Trial) -> None:
-        assert trial.verdict.sides
-        self.given_by_r |= trial.answer.outputs.keys()
-        self.compared |= trial.verdict.sides.other.keys()
+    def note(self, verdict: Verdict) -> None:
+        """Counts the verdict, and which of R's outputs the other side gave and did not."""
+        self.statuses[verdict.status] += 1
+        self.last = replace(verdict, sides=None)
+        if sides := verdict.sides:
+            self.compared |= sides.other.keys()
+            self.lacked |= sides.r.keys() - sides.other.keys()
+            self.unanswered += verdict.status == Status.INCONCLUSIVE and not TELLING & sides.other.keys()
 
 
 class _DisagreementError(Exception):
@@ -141,8 +146,7 @@ class Fuzzer:
             self._count_failure(error)
             reject()
         status = trial.verdict.status
-        findings.statuses[status] += 1
-        findings.last = replace(trial.verdict, sides=None)
+        findings.note(trial.verdict)
         if findings.statuses == {Status.INCONCLUSIVE: _MOST_IN_VAIN}:
             raise _Stop
         assume(status.agrees or status.differs)
@@ -150,8 +154,6 @@ class Fuzzer:
             findings.first = findings.smallest = trial
             # Each smaller case could hang as long, so a timeout is not shrunk.
             self._found_at = -math.inf if self._candidate and self._candidate.has_timed_out else time.monotonic()
-        else:
-            findings.agreed(trial)
         return status.differs
 
     def _count_failure(self, error: NoAnswerError) -> None:

@@ -93,7 +93,9 @@ class _Auditor:
         else:
             judgement, evidence = self._on_result(label)
         subject = "the stated figures" if isinstance(claim, ClaimWithoutData | CohortClaim) else "the rerun"
-        return Verdict(label, judgement.finding, subject, evidence, notes=tuple(judgement.working))
+        return Verdict(
+            label, judgement.finding, subject, evidence, notes=tuple(judgement.working), not_judged=judgement.not_judged
+        )
 
     def _on_result(self, label: str) -> tuple[Judgement, Evidence | None]:
         analysis, _ = self._file.steps[label]

@@ -39,6 +39,7 @@ class Judgement(NamedTuple):
 
     finding: Audit
     working: list[str]
+    not_judged: tuple[str, ...] = ()
 
     @classmethod
     def on_consistency(cls, holds: bool, working: list[str]) -> "Judgement":
@@ -48,7 +49,8 @@ class Judgement(NamedTuple):
     def together(cls, parts: Sequence["Judgement"]) -> "Judgement":
         findings = [part.finding for part in parts]
         worst = next((finding for finding in _WORST_FIRST if finding in findings), findings[0])
-        return cls(worst, [line for part in parts for line in part.working])
+        working = [line for part in parts for line in part.working]
+        return cls(worst, working, tuple(what for part in parts for what in part.not_judged))
 
     @classmethod
     def lacking(cls, what: str) -> "Judgement":

@@ -75,7 +75,7 @@ class _OneRun:
                     f"whether all the run's figures are plausible together, since only {self._cloud.n_seeds:,} seeds "
                     "give such figures. Give more --seeds"
                 )
-        return Judgement(Audit.WITHIN_SEED_VARIATION, [*lines, *(f"Not judged: {what}." for what in omitted)])
+        return Judgement(Audit.WITHIN_SEED_VARIATION, lines, tuple(omitted))
 
     def _sound(self) -> list[_Stated]:
         return [each for each in self._stated if each.label not in self._failed]

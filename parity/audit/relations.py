@@ -13,8 +13,8 @@ import pandas as pd
 from parity.audit.analysis import last_of
 from parity.audit.arithmetic import Span
 from parity.audit.classification import CELLS, has_table
-from parity.candidates.building import MODELS
 from parity.case import Outputs
+from parity.procedures import MODELS
 
 Key = tuple[int, str]  # a step's place, and a figure's name
 Spans = Mapping[Key, Sequence[Span]]  # one for each number of a figure
@@ -49,7 +49,7 @@ class Relations:
         """Into how many parts 1 is divided, if the figure cannot take any value."""
         step = self.steps[key[0]]
         if step.do == "fit" and step.model == "forest":
-            return int(step.arguments().get("ntree", MODELS["forest"]().ntree))
+            return int(step.arguments().get("ntree", MODELS["forest"].defaults["ntree"]))
         return 1 if key[1] in _WHOLE or (key[1] == "losses" and step.method == "misclass") else None
 
     def _known(self, spans: Spans, place: int, name: str) -> Sequence[Span]:

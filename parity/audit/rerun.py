@@ -58,7 +58,7 @@ class Rerun:
     def judge(self, label: str) -> Judgement:
         place, claim = self._claims[label]
         alone = self._judge(place, claim, self._kind)
-        finding, working = self._together[label]
+        finding, working, not_judged = self._together[label]
         if self._analysis.is_seeded:
             either = all(self._fits(place, claim, kind) for kind in SAMPLE_KINDS)
             sampler = "either sample kind" if either else f'sample.kind = "{self._kind}", {SAMPLE_KINDS[self._kind]}'
@@ -67,7 +67,7 @@ class Rerun:
         if alone.finding == Audit.NOT_REPRODUCED:
             up_to_it = self._analysis.model_copy(update={"steps": self._analysis.steps[: place + 1]})
             working += explain(claim, up_to_it, self._runner, self._kind)
-        return Judgement(finding, working)
+        return Judgement(finding, working, not_judged)
 
     def _corrections(self, place: int, claim: ResultClaim) -> list[str]:
         def shown(run: dict[int, Outputs], name: str) -> str:

@@ -17,9 +17,9 @@ from parity.output import Output
 from parity.verdict import Divergence, Status, Verdict
 
 # A match establishes something only if it includes one of these. A time grid or labels can match by chance.
-_TELLING = {"mortality", "new_mortality", "oob_mortality", "survival", "new_survival", "chf", "new_chf"}
-_TELLING |= {"new_score", "new_probability", "train_score", "node_probability"}
-_TELLING |= {"c_index", "brier", "ibs", "kaplan_meier", "nelson_aalen", "statistic", "counts", "rates"}
+TELLING = {"mortality", "new_mortality", "oob_mortality", "survival", "new_survival", "chf", "new_chf"}
+TELLING |= {"new_score", "new_probability", "train_score", "node_probability"}
+TELLING |= {"c_index", "brier", "ibs", "kaplan_meier", "nelson_aalen", "statistic", "counts", "rates"}
 _UNSEEDED = "The candidate takes neither random_state nor seed, so its result ignores the seed."
 
 
@@ -55,7 +55,7 @@ def judge_run(case: Case, answer: Answer, subject: str, outputs: Outputs, notes:
     if not verdict.status.agrees:
         return verdict
     compared = ", ".join(name for name in r if name in outputs) or "nothing"
-    if not any(np.isfinite(outputs[name]).any() for name in _TELLING & outputs.keys() - set(ranked)):
+    if not any(np.isfinite(outputs[name]).any() for name in TELLING & outputs.keys() - set(ranked)):
         reason = f"What could be compared ({compared}) holds no prediction or defined figure on R's scale"
         return replace(verdict, status=Status.INCONCLUSIVE, reason=f"{reason}, so it proves nothing.")
     status = Status.WITHIN_TOLERANCE if ranked else verdict.status

@@ -13,6 +13,7 @@ from parity.engines import run_pyimpl
 from parity.equivalence.held_out import Split, hold_out
 from parity.equivalence.impossible import impossibility
 from parity.equivalence.measures import Measures, Run
+from parity.equivalence.permutation import FALSE_ALARMS
 from parity.errors import NoAnswerError
 from parity.options.margins import MARGINS, MOST_SEEDS
 from parity.output import Output, Scale
@@ -28,6 +29,11 @@ _IGNORES_SEED = (
     "The candidate gave the same result on every seed, where R's changes: it ignores the seed. "
     "Pass random_state on to whatever draws in it."
 )
+_DEPARTS = (
+    "Decided by {}, which sets the candidate's runs apart from R's. No measure is shown to pass its margin, "
+    f"but R's algorithm on other random numbers would stand out so only once in {1 / FALSE_ALARMS:.0f} comparisons. "
+    "To accept any difference within the margins, state one with --margin."
+)
 _NOT_REPEATABLE = "The candidate gave two results on one seed, so it ignores the seed and cannot be repeated."
 
 
@@ -39,6 +45,7 @@ class Judgement:
     intervals: tuple[Interval, ...]
     judged: tuple[str, ...]
     n_seeds: int
+    reason: str
     notes: tuple[str, ...]
     not_judged: tuple[str, ...]
     sides: Sides
@@ -56,8 +63,12 @@ def judge_statistically(
     margins: Mapping[str, float] = MARGINS,
     most_seeds: int = MOST_SEEDS,
     by_rank: Collection[str] = (),
+    margins_suffice: bool = False,
 ) -> Judgement:
-    """Raises NoAnswerError if there is too little to judge by, and CandidateError if `other` fails."""
+    """Unless `margins_suffice`, a candidate within them must also be one that cannot be told from R.
+
+    Raises NoAnswerError if there is too little to judge by, and CandidateError if `other` fails.
+    """
     trial = _Trial(hold_out(case), r, other, most_seeds, by_rank, case.wanted)
     looks = _looks(most_seeds)
     for n_seeds in looks:
@@ -71,9 +82,12 @@ def judge_statistically(
         f"Judged statistically: {', '.join(judged)}. Each side was fitted on {len(split.train_rows):,} rows with "
         f"{n_seeds} seeds and scored on {split.n_held_out:,} others, with {1 - 2 * _RISK / len(looks):.1%} intervals."
     ]
+    follows_r = status != Status.DIFFERS and all(map(trial.is_twin, range(_TWIN_TRIALS)))
+    reason = ""
     if ignores_seed:
-        status = Status.DIFFERS if status == Status.DIFFERS else Status.INCONCLUSIVE
-        notes.append(_IGNORES_SEED)
+        status, reason = Status.DIFFERS if status == Status.DIFFERS else Status.INCONCLUSIVE, _IGNORES_SEED
+    elif status != Status.DIFFERS and not margins_suffice and (sign := trial.departure()):
+        status, reason = Status.DIFFERS, _DEPARTS.format(sign)
     elif status == Status.INCONCLUSIVE:
         notes.append("More seeds (--seeds) may settle it.")
     if not (ignores_seed or trial.is_repeatable()):
@@ -81,12 +95,12 @@ def judge_statistically(
     if status == Status.EQUIVALENT and not trial.is_decisive:
         status = Status.INCONCLUSIVE
         decisive = " or ".join(procedures.MODELS[case.procedure].outcome.decisive)
-        notes.append(f"The candidate gives no {decisive} on R's scale, and the rest cannot show equivalence.")
-    follows_r = status != Status.DIFFERS and all(map(trial.is_twin, range(_TWIN_TRIALS)))
+        reason = f"The candidate gives no {decisive} on R's scale, and the rest cannot show equivalence."
     n_unseen = len(split.train_rows) + split.n_held_out - len(split.new_rows)
     not_judged = (f"predictions for {n_unseen:,} of the training rows",) * bool(n_unseen)
+    not_judged += ("any difference smaller than the margins",) * margins_suffice
     sides = Sides(case.procedure, *(trial.by_row(runs) for runs in (trial.r_runs, trial.other_runs)))
-    return Judgement(status, intervals, judged, n_seeds, tuple(notes), not_judged, sides, follows_r)
+    return Judgement(status, intervals, judged, n_seeds, reason, tuple(notes), not_judged, sides, follows_r)
 
 
 def _looks(most_seeds: int) -> list[int]:
@@ -162,6 +176,12 @@ class _Trial:
                 if _overall(as_right) not in (status, Status.DIFFERS):
                     found = [each for each in found if each.output != name] + as_right
         return tuple(found)
+
+    def departure(self) -> str:
+        sign = self._measures.departure(self.r_runs, self.other_runs)
+        if sign and any(each.has_defect for each in self.judged if each.name == self._main):
+            return self._measures.departure(self._corrected(), self.other_runs)
+        return sign
 
     def _corrected(self) -> list[Run]:
         """pyimpl fits R's model from R's seeds, and reports it without the defects."""

@@ -11,6 +11,7 @@ from parity.case import Array, Outputs
 from parity.equivalence.held_out import Split
 from parity.equivalence.impossible import on_rs_grid
 from parity.equivalence.intervals import Distances, Gap, mean_gap
+from parity.equivalence.permutation import departure
 from parity.options.margins import key_of
 from parity.output import Output, Scale
 from parity.procedures.base import NEW_ROW
@@ -90,9 +91,19 @@ class Measures:
         for output in self._judged:
             # Labels that follow from probabilities or scores were judged with those.
             if output.name in outputs and (output.scale != Scale.LABEL or output.name == self._main):
-                r_values, other_values = (np.array([run.values[output.name] for run in side]) for side in (r, other))
-                found += self._of_output(output, r_values, other_values, margins, tail)
+                found += self._of_output(output, _stacked(r, output.name), _stacked(other, output.name), margins, tail)
         return found
+
+    def departure(self, r: Sequence[Run], other: Sequence[Run]) -> str:
+        """What tells the candidate's runs from R's, however slightly, if anything does."""
+        tables = {}
+        for output in self._judged:
+            name, rows = output.name, self._split.rows_of(output)
+            if name == self._main or not (output.has_defect or name in self._ranked):
+                ours, theirs = tables[name] = _stacked(r, name), _stacked(other, name)
+                if rows is not None and (chosen := self._split.is_incomplete[rows]).any():
+                    tables[f"{name} for incomplete rows"] = ours[:, chosen], theirs[:, chosen]
+        return departure(tables)
 
     def _of_output(
         self, output: Output, r: Array, other: Array, margins: Mapping[str, float], tail: float
@@ -154,6 +165,10 @@ class Measures:
         gap = Gap(lows[place], gaps.value[place], gaps.high[place])
         where = f"{where}, being {aspect}" if aspect else where
         return _of_gap(measure, output.name, means, gap, spreads[place], margin, where)
+
+
+def _stacked(runs: Sequence[Run], name: str) -> Array:
+    return np.array([run.values[name] for run in runs])
 
 
 def _of_means(measure: str, output: str, r: Array, other: Array, margin: float, tail: float) -> Interval:

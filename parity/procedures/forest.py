@@ -18,7 +18,7 @@ from parity.case import Case, Outputs
 from parity.frames import outcome_of, predictors_of
 from parity.output import Scale
 from parity.procedures.base import CURVE_ROW, NEW_ROW, ROW, TIME, Output, Procedure, counted, labelled, named
-from parity.procedures.model import SLACK, Arguments, Fitted, Identity, Model, Readers, columns_of
+from parity.procedures.model import SLACK, AbsentError, Arguments, Fitted, Identity, Model, Readers, columns_of
 from parity.procedures.nodes import as_text, locate_node, show_node
 from parity.procedures.outcomes import SURVIVAL
 from parity.signatures import accepted
@@ -74,8 +74,13 @@ def _predictions(model: Any, prefix: str, X: pd.DataFrame, shown: Any) -> Reader
     def curves(method: str) -> Any:
         predict = getattr(model, method)
         values = predict(X.iloc[shown], **accepted(predict, {"return_array": True}, {}))
-        is_functions = len(values) and callable(next(iter(values)))
-        return [curve(model.unique_times_) for curve in values] if is_functions else values
+        if not (len(values) and callable(first := next(iter(values)))):
+            return values
+        try:
+            times = model.unique_times_
+        except AbsentError:
+            times = first.x
+        return [curve(times) for curve in values]
 
     return {
         f"{prefix}mortality": lambda: model.predict(X),

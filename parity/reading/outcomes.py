@@ -11,6 +11,7 @@ from parity.errors import InputError
 from parity.reading.cells import Column, is_text
 from parity.reading.columns import as_checked_factor, as_factor
 from parity.reading.names import counted, folded, listed, split_commas
+from pyimpl.labels import looks_like_a_measurement
 
 _YES, _NO = {"1.0", "true", "yes"}, {"0.0", "false", "no"}
 
@@ -105,7 +106,7 @@ def _refuse_unlikely_classes(column: Column) -> None:
     advice = f"choose the event with --event-value, or keep every class with --factors {shlex.quote(str(column.name))}"
     if is_text(column):
         as_checked_factor(column, advice)
-    elif column.dtype.kind in "fiu" and (column.nunique() > 20 or (column.dropna() % 1 != 0).any()):
+    elif looks_like_a_measurement(column):
         raise InputError(
             f"Column {column.name!r} looks like a measurement, with {counted(column.nunique(), 'different number')}. "
             f"Name a column of classes, {advice}."

@@ -28,16 +28,10 @@ def as_verdict(procedure: str, subject: str, findings: Findings) -> Verdict:
         reason = findings.gave_up or f"Nothing was compared. {findings.last.reason if findings.last else ''}".strip()
         return Verdict(procedure, Status.NOT_RUN, subject, evidence, reason=reason, notes=counts)
     agreement = Status.WITHIN_TOLERANCE if findings.statuses[Status.WITHIN_TOLERANCE] else Status.IDENTICAL
-    status = Status.INCONCLUSIVE if findings.gave_up else agreement
-    return Verdict(
-        procedure,
-        status,
-        subject,
-        evidence,
-        reason=findings.gave_up,
-        notes=counts,
-        not_judged=_not_judged(procedure, findings),
-    )
+    unanswered = f"The candidate gave no prediction or figure for {findings.unanswered} of the cases."
+    reason = findings.gave_up or unanswered * bool(findings.unanswered)
+    status, not_judged = Status.INCONCLUSIVE if reason else agreement, _not_judged(procedure, findings)
+    return Verdict(procedure, status, subject, evidence, reason=reason, notes=counts, not_judged=not_judged)
 
 
 def _counts(findings: Findings) -> tuple[str, ...]:
@@ -49,10 +43,12 @@ def _counts(findings: Findings) -> tuple[str, ...]:
 
 def _not_judged(procedure: str, findings: Findings) -> tuple[str, ...]:
     listed = [each.name for each in procedures.BY_NAME[procedure].outputs if not each.is_bookkeeping]
-    unasked = ", ".join(name for name in listed if name not in findings.given_by_r)
+    unasked = ", ".join(name for name in listed if name not in findings.compared | findings.lacked)
+    at_times = ", ".join(name for name in listed if name in findings.compared & findings.lacked)
     left_out = ", ".join(sorted(findings.left_out))
     return (
-        *lacked([name for name in listed if name in findings.given_by_r - findings.compared]),
+        *lacked([name for name in listed if name in findings.lacked - findings.compared]),
+        *[f"{at_times} in some cases"] * bool(at_times),
         *[f"{unasked}, which no case asked for"] * bool(unasked),
         *[f"these arguments, since the candidate does not take them: {left_out}"] * bool(left_out),
     )

@@ -96,6 +96,6 @@ def _draw_intervals(intervals: Sequence[Interval], figure: "Figure") -> None:
         ends = np.clip(np.array([each.low, each.high]) / each.margin, -_MOST_MARGINS, _MOST_MARGINS)
         marker = "|" if np.abs(ends).min() < _MOST_MARGINS else "<>"[int(ends[0] > 0)]
         axes.plot(ends, [place, place], marker=marker, color=BLUE if each.status.agrees else RED, linewidth=2)
-    labels = [f"{name_of(each).removeprefix('the ')}: {each.status}" for each in ordered]
-    axes.set_yticks(range(len(ordered)), labels, fontsize="small")
+    axes.set_yticks(range(len(ordered)), [name_of(each).removeprefix("the ") for each in ordered], fontsize="small")
+    axes.secondary_yaxis("right").set_yticks(range(len(ordered)), [each.status for each in ordered], fontsize="small")
     axes.set(ylim=(len(ordered) - 0.4, -0.6), xlabel="Gap / margin")

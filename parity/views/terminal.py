@@ -18,7 +18,9 @@ def describe(verdict: Verdict) -> str:
 
 def details(verdict: Verdict) -> list[str]:
     not_judged = [f"Not judged: {'; '.join(verdict.not_judged)}."] * bool(verdict.not_judged)
-    shown_always = [*_measures(verdict.intervals), *verdict.notes]
+    # A statistical verdict opens with what decided it.
+    opening, closing = (verdict.reason, "") if verdict.intervals else ("", verdict.reason)
+    shown_always = [*filter(None, [opening]), *_measures(verdict), *verdict.notes]
     if verdict.status.agrees:
         return (
             shown_always
@@ -32,9 +34,7 @@ def details(verdict: Verdict) -> list[str]:
     if verdict.divergence:
         lines += _divergence(verdict.divergence, verdict.subject)
     lines += shown_always
-    if verdict.reason:
-        lines.append(verdict.reason)
-    lines += not_judged
+    lines += [*filter(None, [closing]), *not_judged]
     return [*lines, f"run: {verdict.rerun}"] if verdict.rerun and verdict.status != Status.NOT_RUN else lines
 
 
@@ -42,17 +42,17 @@ def deciding_first(intervals: Sequence[Interval]) -> list[Interval]:
     return sorted(intervals, key=lambda each: (not each.status.differs, -each.share_of_margin))
 
 
-def _measures(intervals: Sequence[Interval]) -> list[str]:
-    if not intervals:
+def _measures(verdict: Verdict) -> list[str]:
+    if not (intervals := verdict.intervals):
         return []
     first, *rest = deciding_first(intervals)
     opening = {
         Status.DIFFERS: "Decided by",
-        Status.INCONCLUSIVE: "Left open by",
+        Status.INCONCLUSIVE: "Not shown to be within its margin is" if verdict.status.differs else "Left open by",
         Status.EQUIVALENT: f"All {len(intervals)} measures are within their margins. Nearest to its margin is",
     }[first.status]
     lines = [f"{opening} {_in_words(first)}"]
-    for status, label in ((Status.DIFFERS, "Also beyond"), (Status.INCONCLUSIVE, "Not shown to be within")):
+    for status, label in ((Status.DIFFERS, "Also beyond"), (Status.INCONCLUSIVE, "Also not shown to be within")):
         if names := list(dict.fromkeys(each.output for each in rest if each.status == status)):
             lines.append(f"{label} a margin: {', '.join(names)}.")
     skill = (f"{each.measure} R {each.r:.4f}, candidate {each.other:.4f}" for each in intervals if _is_skill(each))
@@ -64,12 +64,10 @@ def _is_skill(interval: Interval) -> bool:
 
 
 def name_of(interval: Interval) -> str:
+    if _is_skill(interval):
+        return f"the {interval.measure}"
     where = f" ({interval.where})" if interval.where else ""
-    return (
-        interval.output
-        if interval.output.endswith(interval.measure)
-        else f"the {interval.measure} of {interval.output}{where}"
-    )
+    return interval.output if interval.spread is None else f"the {interval.measure} of {interval.output}{where}"
 
 
 def _in_words(each: Interval) -> str:

@@ -33,3 +33,7 @@ class NodeSizeOffByOne(RandomSurvivalForest):
     def fit(self, X, y):
         self.nodesize += 1
         return super().fit(X, y)
+
+
+def silent_on_ties(time, event, risk):
+    return {} if len(set(time)) < len(time) else harrell(time, event, risk)

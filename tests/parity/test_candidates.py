@@ -1,10 +1,13 @@
 """Candidates against R's recorded answers."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 from sksurv.ensemble import RandomSurvivalForest as TheirForest
 
 import pyimpl
@@ -12,6 +15,7 @@ from parity import catalog
 from parity.candidates import judge_candidate, load
 from parity.candidates.building import build
 from parity.candidates.calling import Notes
+from parity.candidates.wrappers import innermost
 from parity.engines import RecordedR
 from parity.errors import InputError
 from parity.files import ANSWERS_FOLDER
@@ -121,8 +125,7 @@ def test_a_candidate_cannot_change_the_case():
 
 def test_factors_become_numbers_and_unused_arguments_are_named():
     case = case_named("adaboost/Carseats/real-logistic")
-    notes = Notes()
-    outputs = load(RandomForestClassifier(3)).run(type(case)("", "adaboost", case.data, {"nu": 0.5}), notes=notes)
+    outputs, notes = load(RandomForestClassifier(3)).run(type(case)("", "adaboost", case.data, {"nu": 0.5}))
     assert outputs["new_probability"].shape == (len(case.data["test"]), 2)
     assert "ShelveLoc" in notes.remarks[0]
     assert notes.unused == {"nu": 0.5}
@@ -144,13 +147,36 @@ def test_adaboosts_controls_reach_its_trees():
     assert (model.learning_rate, model.estimator.max_depth, model.estimator.min_samples_leaf) == (0.1, 30, 7)
 
 
+@pytest.mark.parametrize(
+    "target", [DecisionTreeClassifier, DecisionTreeClassifier(), make_pipeline(DecisionTreeClassifier())]
+)
+@pytest.mark.parametrize(("arguments", "sizes"), [({"minsize": 4}, (2, 4)), ({"mincut": 8}, (8, 16))])
+def test_an_adapter_follows_an_argument_that_r_moves(target, arguments, sizes):
+    # tree.control(200, minsize = 4)$mincut is 2, and tree.control(200, mincut = 8)$minsize is 16.
+    case = replace(case_named("tree/kyphosis/default"), arguments=arguments)
+    model = innermost(build(target, case, case.data["train"].drop(columns="y"), Notes()))
+    assert (model.min_samples_leaf, model.min_samples_split) == sizes
+
+
+@pytest.mark.parametrize("name", ["adaboost/kyphosis/levels-reversed", "adaboost/kyphosis/default"])
+def test_a_functions_classes_are_in_sorted_order(name):
+    def fit(X, y, **arguments):
+        return pyimpl.AdaBoost(**arguments).fit(X, y)
+
+    for method in ("predict_proba", "decision_function"):
+        assert judged(
+            name, lambda X, y, X_new, method=method, **given: getattr(fit(X, y, **given), method)(X_new)
+        ).status.agrees
+    assert judged(name, lambda X, y, X_new, **given: fit(X, y, **given).predict_proba(X_new)[:, ::-1]).status.differs
+
+
 def test_a_candidate_is_found_in_the_current_folder_or_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     for name in ("a_port.py", "json.py"):
         (tmp_path / name).write_text("def c_index(y, risk):\n    return 0.25\n")
     for text in ("a_port:c_index", f"{tmp_path}/json.py:c_index"):
-        assert load(text).run(case_named(HARRELL)) == {"c_index": 0.25}
+        assert load(text).run(case_named(HARRELL))[0] == {"c_index": 0.25}
 
 
 @pytest.mark.parametrize(

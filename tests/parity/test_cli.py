@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import subprocess
@@ -150,3 +151,11 @@ def test_record_writes_new_fixtures_but_changes_need_accepting(run, tmp_path, r_
     assert "tree 2, node 1" in output
     assert "--accept" in output
     assert run(*record, "--accept")[0] == run("check", NAME, "--fixtures", tmp_path)[0] == 0
+
+
+def test_output_survives_a_console_that_lacks_a_character(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stderr", console)
+    assert main(["check", "≥65"]) == 2
+    console.flush()
+    assert b"\\u226565" in console.buffer.getvalue()

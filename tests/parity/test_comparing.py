@@ -12,7 +12,7 @@ import pytest
 import pyimpl
 from parity import compare, datasets
 from parity.cli import main
-from parity.comparing import Comparison
+from parity.comparing import Comparison, Terms
 from parity.engines import LiveR
 from parity.files import DATA_FOLDER
 from parity.verdict import Status
@@ -52,6 +52,12 @@ def forest(r_session, candidate, data=VETERAN, **options):
         ("forest", VETERAN, {"settings": {"ntree": 5, "ntime": None, "use.uno": False, "na.action": "na.omit"}}),
         ("survival-tree", VETERAN, {"factors": "celltype"}),
         ("forest-brier", VETERAN, {"settings": {"ntree": 5}}),
+        ("forest-brier", datasets.load("pbc"), {"settings": {"ntree": 5, "na_action": "impute"}}),
+        (
+            "forest-brier",
+            datasets.load("pbc"),
+            {"settings": {"ntree": 5, "na_action": "impute", "convention": "randomForestSRC"}},
+        ),
         ("concordance", VETERAN, {"risk": "karno", "settings": {"convention": "pec", "tiedOutcomeIn": False}}),
         ("brier", SCORED, {"survival": "S_*"}),
         ("brier", SCORED, {"survival": "S_50,S_200", "times": "50,200", "settings": {"convention": "pec-cox"}}),
@@ -70,7 +76,9 @@ def test_pyimpl_agrees_in_every_procedure(r_session, procedure, data, options):
 
 def test_other_random_numbers_are_equivalent_unless_exactness_is_demanded(r_session):
     verdict = forest(r_session, OtherSeeds)
-    assert (verdict.status, len(verdict.intervals)) == (Status.EQUIVALENT, 3)
+    assert verdict.status == Status.EQUIVALENT
+    quantities = [f"{rows}{what}" for rows in ("", "oob_", "new_") for what in ("mortality", "chf", "survival")]
+    assert {each.output for each in verdict.intervals} == {*quantities, "oob_error", "new_error"}
     assert "--exact" in verdict.notes[-1]
     assert forest(r_session, OtherSeeds, exact=True).divergence.output == "inbag"
 
@@ -108,9 +116,7 @@ def test_rows_have_the_users_numbers(r_session):
 
 def test_large_forests_leave_out_leaf_curves_and_most_rows_curves(live_r):
     def made(ntree):
-        return Comparison(
-            "forest", datasets.load("peakVO2"), SURVIVAL, {"ntree": ntree, "nodesize": 1}, 1, None, 0, {}, 10
-        )
+        return Comparison("forest", datasets.load("peakVO2"), SURVIVAL, None, Terms({"ntree": ntree, "nodesize": 1}))
 
     large = made(60)
     assert "without_leaf_curves" not in made(1).case.data
@@ -146,7 +152,7 @@ def test_the_command_reports_a_statistical_verdict(tmp_path, capsys):
     assert main(["compare", "adaboost", *data, "--candidate", "sklearn-adaboost", *reports]) == 1
     assert "given to R alone: bag_frac=0.5, cp=0.01" in capsys.readouterr().out
     (verdict,) = json.loads((tmp_path / "out.json").read_text())["verdicts"]
-    assert verdict["intervals"][-1]["status"] == "differs"
+    assert {each["status"] for each in verdict["intervals"] if each["measure"] == "per-row gap"} == {"differs"}
     assert "Row by row" in (tmp_path / "out.html").read_text()
 
 
@@ -158,6 +164,10 @@ def test_the_command_reports_a_statistical_verdict(tmp_path, capsys):
         (["forest", *FILE, "--set", "nodesize=0"], "nodesize"),
         (["forest", *FILE, "--seed", "3000000000"], "seed"),
         (["forest", *FILE, "--margin", "ibs=0"], "above 0"),
+        (["forest", *FILE, "--set", "sampsize=2000000000", "--set", "samptype=swr"], "sampsize"),
+        (["forest", *FILE, "--set", "ntree=5", "--set-r", "ntree=6"], "both for R alone"),
+        (["forest", *FILE, "--set-r", "ntree=6"], "describe a candidate"),
+        (["forest", *FILE, "--candidate", "sksurv-forest", "--by-rank", "survival"], "cannot be judged by rank"),
         (["forest", *FILE, "--seeds", "1"], "seeds"),
         (["forest", *FILE, "--candidate", "sklearn-tree"], "stands for tree"),
         (["forest-brier", *FILE, "--candidate", "sksurv-forest"], "takes no candidate"),

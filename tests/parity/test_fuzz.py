@@ -76,6 +76,11 @@ def test_a_candidate_that_gives_nothing_does_not_pass(fuzz):
     assert (status, "Nothing was compared" in output, "50 inconclusive" in output) == (3, True, True)
 
 
+def test_a_candidate_that_answers_only_the_easy_cases_does_not_pass(fuzz):
+    status, output = fuzz(f"concordance --candidate {PORTS}:silent_on_ties --examples 3")
+    assert (status, "gave no prediction or figure for" in output) == (3, True)
+
+
 def test_rs_own_failures_are_counted_and_are_no_pass(run, monkeypatch):
     def fail(self, case):
         raise NoAnswerError("R stopped: out of luck")

@@ -50,7 +50,11 @@ def test_the_command_writes_verdicts_then_plots_then_how_to_repeat_it(chromium, 
         "R's call",
         "To repeat this",
     ]
-    assert seen.rows[1] == ["within tolerance", "forest/veteran/own-seed"]
+    assert seen.rows[1] == [
+        "within tolerance",
+        "forest/veteran/own-seed",
+        "Not judged: the curves of 132 of the 137 training rows.",
+    ]
     assert ["forest/veteran/own-seed", "oob_error", "0.304688", "0.30611"] in seen.rows
     assert {"oob_mortality", "R", "Python"} <= set(drawn(seen, "Python against R for forest"))
     assert "parity check forest/veteran/own-seed --html" in seen.text

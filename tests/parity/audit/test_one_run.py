@@ -86,7 +86,7 @@ WRONG = {
 @pytest.mark.parametrize("case", WRONG.values(), ids=WRONG)
 def test_figures_that_no_run_can_give_are_inconsistent(case):
     name, reason, *claims = case
-    for finding, working in judged(name, *claims):
+    for finding, working, _ in judged(name, *claims):
         assert finding == Audit.INCONSISTENT, working
         assert reason in working[-1]
 
@@ -101,7 +101,7 @@ def test_figures_that_no_run_can_give_are_inconsistent(case):
     ],
 )
 def test_possible_figures_that_are_far_from_every_seed_are_not_reproduced(claims):
-    for finding, working in judged("tree", *claims):
+    for finding, working, _ in judged("tree", *claims):
         assert finding == Audit.NOT_REPRODUCED
         assert working[-1].startswith("No seed comes near"), working
 
@@ -115,7 +115,7 @@ def test_a_claim_with_no_part_in_a_conflict_stands():
     table, accuracy, summary = judged("tree", *claims)
     assert accuracy.finding == Audit.INCONSISTENT
     assert table.finding == summary.finding == Audit.WITHIN_SEED_VARIATION
-    assert "with those of 1 other claim." in table.working[-2]
+    assert "with those of 1 other claim." in table.working[-1]
 
 
 def test_a_list_of_a_length_that_few_seeds_give_is_not_passed():
@@ -130,7 +130,7 @@ def test_what_was_not_judged_is_named():
     (found,) = judged(
         "forest", (DEPTH, {"top": first[DEPTH]["top"][:1].tolist(), "threshold": f"{first[DEPTH]['threshold'][0]:.2f}"})
     )
-    assert found.working[-1] == "Not judged: whether the leading predictors go with the other figures."
+    assert found.not_judged[-1] == "whether the leading predictors go with the other figures"
 
 
 def test_rs_figures_from_an_unseen_seed_pass_to_ten_digits(r_session):
@@ -143,7 +143,7 @@ def test_rs_figures_from_an_unseen_seed_pass_to_ten_digits(r_session):
         if name in ResultClaim.model_fields
     ]
     assert len(claims) > 40
-    assert [working for finding, working in judged("tree", *claims) if not finding.agrees] == []
+    assert [working for finding, working, _ in judged("tree", *claims) if not finding.agrees] == []
 
 
 def test_a_file_of_impossible_figures(audited):
