@@ -17,6 +17,12 @@ class Gap:
     high: Floats
 
 
+def scale_of(values: Floats) -> float:
+    """Their range, or failing that their size."""
+    size = float(np.abs(values).max())
+    return max(float(np.ptp(values)), size / 1000, 1e-12) if values.size > 1 else max(size, 1e-12)
+
+
 def mean_gap(r: Floats, other: Floats, tail: float) -> Gap:
     """Welch's interval for the difference of the means over seeds."""
     reach = _reach(np.array([r.var(axis=0, ddof=1), other.var(axis=0, ddof=1)]) / len(r), len(r), tail)

@@ -179,9 +179,7 @@ class _Trial:
 
     def departure(self) -> str:
         sign = self._measures.departure(self.r_runs, self.other_runs)
-        if sign and any(each.has_defect for each in self.judged if each.name == self._main):
-            return self._measures.departure(self._corrected(), self.other_runs)
-        return sign
+        return sign and self._measures.departure(self._corrected(), self.other_runs)
 
     def _corrected(self) -> list[Run]:
         """pyimpl fits R's model from R's seeds, and reports it without the defects."""

@@ -10,7 +10,7 @@ from parity import procedures
 from parity.case import Array, Outputs
 from parity.equivalence.held_out import Split
 from parity.equivalence.impossible import on_rs_grid
-from parity.equivalence.intervals import Distances, Gap, mean_gap
+from parity.equivalence.intervals import Distances, Gap, mean_gap, scale_of
 from parity.equivalence.permutation import departure
 from parity.options.margins import key_of
 from parity.output import Output, Scale
@@ -99,7 +99,8 @@ class Measures:
         tables = {}
         for output in self._judged:
             name, rows = output.name, self._split.rows_of(output)
-            if name == self._main or not (output.has_defect or name in self._ranked):
+            # A port may copy one of R's defects and mend another, so figures that have one rest on their margins.
+            if name not in self._ranked and (rows is not None or not output.has_defect):
                 ours, theirs = tables[name] = _stacked(r, name), _stacked(other, name)
                 if rows is not None and (chosen := self._split.is_incomplete[rows]).any():
                     tables[f"{name} for incomplete rows"] = ours[:, chosen], theirs[:, chosen]
@@ -120,7 +121,7 @@ class Measures:
             yield _of_means("error", name, r.ravel(), other.ravel(), margins["error"], tail)
             return
         is_unbounded = output.scale in (Scale.NUMBER, Scale.HAZARD) and name not in self._ranked
-        least = _LEAST_SPREAD * (max(float(np.abs(r.mean(axis=0)).max()), 1e-12) if is_unbounded else 1)
+        least = _LEAST_SPREAD * (scale_of(r.mean(axis=0)) if is_unbounded else 1)
         whole, means, rows = Distances(r, other, least), (r.mean(), other.mean()), self._split.rows_of(output)
         if rows is None:
             yield _of_gap("per-figure gap", name, means, *whole.gap(_BOTH, tail), margins["per_figure"])

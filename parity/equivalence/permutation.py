@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from parity.equivalence.intervals import scale_of
 from pyimpl.arrays import Array
 
 N_DEALS = 2000
@@ -36,7 +37,7 @@ def _statistics(runs: Array, deals: Array) -> Iterator[tuple[str, Array]]:
     """Each is a size of the difference between the sides, for every deal."""
     known = ~np.isnan(runs)
     mean = np.nansum(runs, axis=0, dtype=float) / np.maximum(known.sum(axis=0), 1)
-    deviations = np.where(known, runs - mean, 0) / max(np.abs(mean).max(), 1e-12)
+    deviations = np.where(known, runs - mean, 0) / scale_of(mean)
     cells = deviations.reshape(len(runs), -1)
     products = cells @ cells.T / cells.shape[1]
     yield "the pattern of", np.sqrt(np.maximum(np.sum(deals @ products * deals, axis=1), 0))

@@ -36,4 +36,4 @@ class NodeSizeOffByOne(RandomSurvivalForest):
 
 
 def silent_on_ties(time, event, risk):
-    return {} if len(set(time)) < len(time) else harrell(time, event, risk)
+    return {} if 1 < len(set(time)) < len(time) else harrell(time, event, risk)

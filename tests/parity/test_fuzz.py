@@ -77,7 +77,7 @@ def test_a_candidate_that_gives_nothing_does_not_pass(fuzz):
 
 
 def test_a_candidate_that_answers_only_the_easy_cases_does_not_pass(fuzz):
-    status, output = fuzz(f"concordance --candidate {PORTS}:silent_on_ties --examples 3")
+    status, output = fuzz(f"concordance --candidate {PORTS}:silent_on_ties --examples 8")
     assert (status, "gave no prediction or figure for" in output) == (3, True)
 
 
