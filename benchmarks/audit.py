@@ -15,6 +15,8 @@ from parity.audit.one_run import judge_together
 from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim
 from parity.audit.running import Runner
+from parity.procedures.outcomes.classes import CLASSES
+from parity.procedures.outcomes.survival import SURVIVAL
 
 SEEDS, FIRST_UNSEEN = 100, 2001
 SPLIT, SCORE = {"do": "split", "share": "2/3"}, {"do": "score"}
@@ -73,7 +75,8 @@ def main():
     parser.add_argument("--first-seed", type=int, default=FIRST_UNSEEN)
     options = parser.parse_args()
     for name, (data, steps, figures) in ANALYSES.items():
-        analysis, runner = Analysis(name=name, steps=steps), Runner(datasets.load(data))
+        frame = datasets.load(data)
+        analysis, runner = Analysis(name=name, steps=steps), Runner(frame, CLASSES if "y" in frame else SURVIVAL)
         seeds = [*range(1, SEEDS + 1), *range(options.first_seed, options.first_seed + options.trials)]
         runs = [dict(enumerate(runner.run(analysis, seed, "Rejection"))) for seed in seeds]
         relations, unseen = Relations(analysis.steps, runner.frame, runs[:SEEDS]), runs[SEEDS:]

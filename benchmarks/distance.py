@@ -13,11 +13,11 @@ from sksurv import metrics
 from sksurv.ensemble import RandomSurvivalForest as TheirForest
 
 from parity import datasets
-from parity.candidates import load
-from parity.case import Case
-from parity.engines import run_pyimpl
-from parity.equivalence import judge_statistically
-from parity.frames import outcome_of, predictors_of
+from parity.comparing.statistical import judge_statistically
+from parity.ground.case import Case
+from parity.ground.frames import outcome_of, predictors_of
+from parity.judging.candidates import load
+from parity.judging.engines import run_pyimpl
 from pyimpl import RandomSurvivalForest
 from pyimpl.metrics import concordance, integrated_brier_score
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from timing import in_r, print_header, print_row, seconds, warm_seconds
 
-from parity.frames import outcome_of
-from parity.procedures import MODELS
+from parity.ground.frames import outcome_of
+from parity.procedures.registry import MODELS
 from pyimpl.resampling import prediction_error
 
 

@@ -10,7 +10,7 @@ from comprisk import CompetingRiskForest
 from sksurv.ensemble import RandomSurvivalForest as SksurvForest
 from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
 
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 
 PEER_SECONDS = 10

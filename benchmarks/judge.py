@@ -12,11 +12,11 @@ from statistics import median
 from joblib import Parallel, delayed
 
 from parity import datasets
-from parity.candidates import CandidateError
-from parity.case import Case
-from parity.engines import run_pyimpl
-from parity.equivalence import judge_statistically
-from parity.verdict import Status
+from parity.comparing.statistical import judge_statistically
+from parity.ground.case import Case
+from parity.ground.verdict import Status
+from parity.judging.candidates import CandidateError
+from parity.judging.engines import run_pyimpl
 
 STRONGEST = {"veteran": "karno", "pbc": "bili", "GBSG2": "pnodes", "WHAS500": "age", "cost": "age"}
 FINDINGS = (Status.EQUIVALENT, Status.INCONCLUSIVE, Status.DIFFERS)

@@ -6,7 +6,7 @@ import shapes
 import sksurv.metrics
 from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
 
-from parity.frames import outcome_of
+from parity.ground.frames import outcome_of
 from pyimpl.metrics import concordance, integrated_brier_score
 
 data = shapes.continuous(100_000, 5)

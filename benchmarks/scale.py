@@ -8,7 +8,7 @@ import time
 import shapes
 from timing import in_process, print_header, print_row
 
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 
 SIZES = ((200_000, 500), (1_000_000, 500))

@@ -5,8 +5,8 @@ import tempfile
 from timing import in_process, print_header, print_row, seconds
 
 from parity import datasets
-from parity.files import DATA_FOLDER
-from parity.scoring import r_session
+from parity.ground.files import DATA_FOLDER
+from parity.judging.shared_r import r_session
 from parity.study import boosting, survival
 from parity.study.protocol import run_replicate
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from parity.comparing import compare
+    from parity.comparing.comparison import compare
 
 __all__ = ["compare"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """Importing on first use keeps numpy out of `parity --help` and of pytest's start."""
     if name != "compare":
         raise AttributeError(f"module 'parity' has no attribute {name!r}")
-    from parity.comparing import compare
+    from parity.comparing.comparison import compare
 
     return compare

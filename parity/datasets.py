@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from parity.errors import InputError
-from parity.files import DATA_FOLDER
+from parity.ground.files import DATA_FOLDER
 
 
 def load(name: str) -> pd.DataFrame:

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from parity.golden.flags import ACCEPT, LIVE, RECORD, WRITTEN
+
 if TYPE_CHECKING:
     from parity.golden.api import Parity
     from parity.golden.live import LiveAnswers
-
-RECORD, ACCEPT, LIVE = "--parity-record", "--parity-accept", "--parity-live"
-WRITTEN = "parity_fixture_written"  # a property of a test's report, which is how it leaves an xdist worker
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,9 +38,9 @@ def _parity_answers(pytestconfig: pytest.Config) -> "LiveAnswers":
 def parity(request: pytest.FixtureRequest, _parity_answers: "LiveAnswers") -> "Parity":
     """R's recorded answers: parity.r("mean(x)", x=values).assert_matches(mine)."""
     from parity.golden.api import Parity
-    from parity.golden.shelf import Shelf
+    from parity.golden.store import FixtureStore
 
-    return Parity(request.path, _parity_answers, Shelf(request.node))
+    return Parity(request.path, _parity_answers, FixtureStore(request.node))
 
 
 @pytest.fixture(scope="module")

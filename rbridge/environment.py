@@ -12,35 +12,8 @@ from typing import ClassVar
 import platformdirs
 
 from rbridge.errors import RSetupError
+from rbridge.pins import CACHE_VARIABLE, DEFAULT_VERSION, LINUX_LOCKS, PINS, PYTHON_VARIABLE
 
-CACHE_VARIABLE = "PARITY_CACHE"
-PYTHON_VARIABLE = "PARITY_R_PYTHON"
-DEFAULT_VERSION = "3.6.0"
-# Each pinned environment is known by its version of randomForestSRC.
-PINS = {
-    DEFAULT_VERSION: (
-        "r-base ==4.5.3",
-        "rpy2 ==3.6.8",
-        "r-randomforestsrc ==3.6.0",
-        "r-pec ==2025.06.24",
-        "r-survival ==3.8_12",
-        "r-ada ==2.0_5.1",
-        "r-rpart ==4.1.27",
-        "r-tree ==1.0_45",
-    ),
-    # conda-forge has no pec for this R.
-    "3.4.1": (
-        "r-base ==4.3.3",
-        "rpy2 ==3.5.11",
-        "python ==3.12.15",
-        "r-randomforestsrc ==3.4.1",
-        "r-survival ==3.8_3",
-        "r-ada ==2.0_5",
-        "r-rpart ==4.1.24",
-        "r-tree ==1.0_45",
-    ),
-}
-LINUX_LOCKS = {version: Path(__file__).with_name(f"linux-64-{version}.lock.json") for version in PINS}
 _PYTHON_IN_A_PREFIX = "python.exe" if sys.platform == "win32" else "bin/python"
 
 # One thread keeps R's sums in one order. C collation sorts labels as Python does,
@@ -110,9 +83,10 @@ class PinnedEnvironment:
                 f"Set {CACHE_VARIABLE} to a folder without one."
             )
         if not self.is_ready():
-            from rbridge.install import install  # rattler is loaded only when it has work to do
+            from rbridge.install import Installation, install  # rattler is loaded only when it has work to do
 
-            install(self)
+            specs = self.pins + self.extras
+            install(Installation(self.cache, self.prefix, self.ready_marker, self.lock, specs, self.install_command))
 
     def variables(self) -> dict[str, str]:
         """Built from nothing, so that the user's R libraries and start-up files play no part."""

@@ -3,6 +3,8 @@
 import asyncio
 import shutil
 import sys
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import filelock
@@ -11,8 +13,20 @@ from rattler.install import InstallerReporter
 from tqdm import tqdm
 
 from rbridge import packages
-from rbridge.environment import CACHE_VARIABLE, PYTHON_VARIABLE, PinnedEnvironment
 from rbridge.errors import RSetupError
+from rbridge.pins import CACHE_VARIABLE, PYTHON_VARIABLE
+
+
+@dataclass(frozen=True)
+class Installation:
+    """The packages of `lock`, or else those that `specs` ask for, in `prefix`. `marker` is made once all are there."""
+
+    cache: Path
+    prefix: Path
+    marker: Path
+    lock: Path | None
+    specs: tuple[str, ...]
+    command: str
 
 
 class _Progress(InstallerReporter):
@@ -29,44 +43,42 @@ class _Progress(InstallerReporter):
         self._bar.update(cache_entry)
 
 
-def install(environment: PinnedEnvironment) -> None:
+def install(target: Installation) -> None:
     try:
-        environment.cache.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(environment.cache / "install.lock")
+        target.cache.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(target.cache / "install.lock")
         try:
             held = lock.acquire(blocking=False)
         except filelock.Timeout:
             print("Waiting for another process that is installing R.", file=sys.stderr)
             held = lock.acquire()
         with held:
-            if not environment.is_ready():
-                _install_afresh(environment)
+            if not target.marker.exists():
+                _install_afresh(target)
     except Exception as error:  # rattler's errors share no base class
         raise RSetupError(
-            f"Could not install R in {environment.cache}: {str(error).rstrip('. ')}.\n"
-            f"Check the network and disk space, then run `{environment.install_command}`. "
+            f"Could not install R in {target.cache}: {str(error).rstrip('. ')}.\n"
+            f"Check the network and disk space, then run `{target.command}`. "
             f"{CACHE_VARIABLE} names another folder, and {PYTHON_VARIABLE} a Python of your own with rpy2."
         ) from error
 
 
-def _install_afresh(environment: PinnedEnvironment) -> None:
+def _install_afresh(target: Installation) -> None:
     # Without the marker, whatever is in the prefix was left by an installer that died.
-    shutil.rmtree(environment.prefix, ignore_errors=True)
-    if environment.lock:
-        records = packages.read_lock(environment.lock)
+    shutil.rmtree(target.prefix, ignore_errors=True)
+    if target.lock:
+        records = packages.read_lock(target.lock)
     else:
-        records = packages.solve(environment.pins + environment.extras, environment.cache / "repodata")
+        records = packages.solve(target.specs, target.cache / "repodata")
     sizes = {record.name.normalized: record.size or 0 for record in records}
     total = sum(sizes.values())
     print(
-        f"Installing R from conda-forge, once, in {environment.prefix}: {len(records)} packages, "
+        f"Installing R from conda-forge, once, in {target.prefix}: {len(records)} packages, "
         f"up to {total / 1e6:.0f} MB to download and about 1 GB on disk.",
         file=sys.stderr,
     )
     with tqdm(total=total, desc="R", unit="B", unit_scale=True, mininterval=1) as bar:
         progress = _Progress(bar, sizes)  # type: ignore[abstract]  # its other callbacks do nothing
-        installing = rattler.install(
-            records, environment.prefix, cache_dir=environment.cache / "packages", reporter=progress
-        )
+        installing = rattler.install(records, target.prefix, cache_dir=target.cache / "packages", reporter=progress)
         asyncio.run(installing)
-    environment.ready_marker.touch()
+    target.marker.touch()

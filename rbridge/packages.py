@@ -12,7 +12,7 @@ from pathlib import Path
 import rattler
 from rattler.package import BuildString
 
-from rbridge.environment import DEFAULT_VERSION, LINUX_LOCKS, PINS
+from rbridge.pins import DEFAULT_VERSION, LINUX_LOCKS, PINS
 
 _CHANNEL = "conda-forge"
 # R depends on these only to build packages and manuals. They are 40% of the download.

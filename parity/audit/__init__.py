@@ -17,8 +17,8 @@ from parity.audit.results import CohortClaim, ResultClaim
 from parity.audit.running import Runner
 from parity.audit.script import R_PACKAGES
 from parity.errors import InputError, NoAnswerError
-from parity.scoring import start_r
-from parity.verdict import Evidence, Verdict
+from parity.ground.verdict import Evidence, Verdict
+from parity.judging.shared_r import start_r
 
 __all__ = ["Audit", "AuditResult", "audit"]
 
@@ -75,7 +75,7 @@ class _Auditor:
                 self._missing = f"the data{f', {source}' if file.data.file else ''}. Give it with --data"
                 return
         try:
-            self.cohort = file.data.read(source)
+            self.cohort = file.data.read(source, file.outcome)
         except (InputError, ValueError) as error:
             raise InputError(f"[data]: {error}\nIn a claims file, each option is a key of [data].") from None
 
@@ -86,7 +86,7 @@ class _Auditor:
         elif not self.cohort:
             judgement = Judgement.lacking(self._missing)
         elif isinstance(claim, CohortClaim):
-            judgement = claim.judge(self.cohort.frame)
+            judgement = claim.judge(self.cohort.frame, self._file.outcome)
             self._data_differs |= judgement.finding.differs
         elif label not in self._file.steps:
             judgement = Judgement.lacking("the analysis. Describe it in [[analysis]]")
@@ -114,4 +114,6 @@ class _Auditor:
         assert self.cohort
         own = {label: found for label, found in self._file.steps.items() if found[0].name == name}
         claims = {label: (place, cast(ResultClaim, self._file.claims[label])) for label, (_, place) in own.items()}
-        return Rerun(next(iter(own.values()))[0], claims, Runner(self.cohort.frame, self._live), self._seeds)
+        return Rerun(
+            next(iter(own.values()))[0], claims, Runner(self.cohort.frame, self._file.outcome, self._live), self._seeds
+        )

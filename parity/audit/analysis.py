@@ -3,7 +3,7 @@
 import itertools
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -11,12 +11,15 @@ from pydantic import Field, model_validator
 from parity import datasets
 from parity.audit.claim import Entry
 from parity.audit.limits import LARGEST_SETTING, MOST_REPEATS
-from parity.case import LARGEST_SEED
 from parity.errors import InputError
-from parity.procedures import MODELS
-from parity.procedures.outcomes import SURVIVAL
-from parity.reading import Cohort, class_cohort, find_column, read_table, survival_cohort
-from parity.user_cases import arguments_for
+from parity.ground.case import LARGEST_SEED
+from parity.ground.settings import known_settings
+from parity.procedures.model import OutcomeKind
+from parity.procedures.outcomes.classes import CLASSES
+from parity.procedures.outcomes.survival import SURVIVAL
+from parity.procedures.pec.procedure import RESAMPLED
+from parity.procedures.registry import BY_NAME, MODELS
+from parity.reading import Cohort, find_column, read_table
 from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.outcome import as_numbers
 
@@ -52,19 +55,20 @@ class Data(Entry):
             raise ValueError("above turns a measured outcome into two classes, so it needs outcome.")
         return self
 
-    def read(self, source: Path | pd.DataFrame | None) -> Cohort:
+    def read(self, source: Path | pd.DataFrame | None, kind: OutcomeKind) -> Cohort:
         """As in R, incomplete rows stay until a model leaves them out."""
         table = datasets.load(str(self.name)) if source is None else source
         choices = self.model_dump(include={"table", "event_value", "predictors", "drop", "factors"}, exclude_none=True)
         choices["keep_incomplete"] = not self.complete_rows
-        if not self.outcome:
-            return survival_cohort(table, str(self.time), str(self.event), **choices)
         if self.above is not None:
             table = table.copy() if isinstance(table, pd.DataFrame) else read_table(table, self.table)
-            column = find_column(table, self.outcome)
+            column = find_column(table, str(self.outcome))
             measured = pd.Series(as_numbers(table[column].to_numpy(), f"Column {column!r}"), table.index)
             table[column] = (measured > self.above).map({True: "yes", False: "no"}).where(measured.notna())
-        return class_cohort(table, self.outcome, **choices)
+        return kind.cohort(table, *(getattr(self, role) for role in kind.roles), **choices)
+
+    def fits(self, kind: OutcomeKind) -> bool:
+        return all(getattr(self, role) for role in kind.roles) and (self.above is None or kind is CLASSES)
 
 
 class _Step(Entry):
@@ -104,7 +108,11 @@ class _WithModel(_Step):
     settings: dict[str, Setting] = Field(default_factory=dict)
 
     def arguments(self) -> dict[str, Any]:
-        arguments = arguments_for(self.model, self.settings)
+        arguments = (
+            BY_NAME[self.model].arguments_for(self.settings)
+            if self.model in MODELS
+            else known_settings(self.settings, ())
+        )
         if refused := {"sample_kind", "prune"} & set(arguments):
             raise InputError(f"{refused.pop()} is no setting here. Both sample kinds are tried, and pruning is a step.")
         return arguments
@@ -124,7 +132,11 @@ class _WithModel(_Step):
 
 class Fit(_WithModel):
     do: Literal["fit"]
-    model: Literal["forest", "survival-tree", "adaboost", "tree"]
+    model: Literal[tuple(MODELS)]  # type: ignore[valid-type]
+
+    @property
+    def is_random(self) -> bool:
+        return MODELS[self.model].is_random(MODELS[self.model].defaults | self.arguments())
 
 
 class CrossValidate(_Step):
@@ -150,7 +162,7 @@ class Predict(_Step):
 
 
 class Score(_Step):
-    """The C-index, or the classification table."""
+    """The figures of the outcome's kind, such as the C-index or the classification table."""
 
     do: Literal["score"]
     convention: Literal[tuple(CONCORDANCE_CONVENTIONS)] = "harrell"  # type: ignore[valid-type]
@@ -166,7 +178,7 @@ class Pec(_WithModel):
     """One whole call of pec on all rows, fit included."""
 
     do: Literal["pec"]
-    model: Literal["kaplan-meier", "forest", "survival-tree"]
+    model: Literal[tuple(RESAMPLED)]  # type: ignore[valid-type]
     split_method: str = Field("none", max_length=30)
     B: int | None = Field(None, gt=0, le=MOST_REPEATS)
     M: int | None = Field(None, gt=0, le=LARGEST_SETTING)
@@ -188,8 +200,8 @@ class Analysis(Entry):
 
     @property
     def is_seeded(self) -> bool:
-        """Growing a classification tree draws no random numbers, so it may come before the seed."""
-        drawing = (step for step in self.steps if not (step.do == "fit" and step.model == "tree"))
+        """A fit that does not depend on the seed may come before the seed."""
+        drawing = (step for step in self.steps if not (isinstance(step, Fit) and not step.is_random))
         return any(step.do == "seed" for step in itertools.islice(drawing, 1))
 
     @model_validator(mode="after")
@@ -200,6 +212,11 @@ class Analysis(Entry):
         for place, step in enumerate(self.steps):
             if need := _unmet_need(step, self.steps[:place]):
                 raise ValueError(f"Step {place + 1} ({step.do}) needs {need}.")
+            if isinstance(step, CrossValidate | Prune):
+                own = MODELS[cast(Fit, self.steps[last_of(self.steps[:place], "fit")]).model].step_defaults
+                self.steps[place] = step.model_copy(
+                    update={name: own[name] for name in own.keys() - step.model_fields_set}
+                )
         return self
 
 
@@ -208,13 +225,19 @@ def last_of(steps: list[Any], *kinds: str) -> int:
     return max((place for place, step in enumerate(steps) if step.do in kinds), default=-1)
 
 
+def predicts_out_of_bag(model: str) -> bool:
+    """A single tree's procedure lists the forest's outputs, so it is the estimator that is asked."""
+    return hasattr(MODELS[model].estimator, "inbag_")
+
+
 def _unmet_need(step: Any, earlier: list[Any]) -> str:
     fit, split = last_of(earlier, "fit"), last_of(earlier, "split")
     model = earlier[fit].model if fit > split else None
+    can_do = model and step.do in MODELS[model].steps
     needs = {
-        "cross_validate": ("a tree fitted before it", model == "tree"),
-        "prune": ("a tree fitted before it", model == "tree"),
-        "minimal_depth": ("a forest fitted before it", model == "forest"),
+        "cross_validate": ("a tree fitted before it", can_do),
+        "prune": ("a tree fitted before it", can_do),
+        "minimal_depth": ("a forest fitted before it", can_do),
         "predict": ("a model fitted before it, and after any split", model),
         "score": ("a predict step before it", last_of(earlier, "predict") > max(fit, split)),
         "brier": (
@@ -230,6 +253,6 @@ def _unmet_need(step: Any, earlier: list[Any]) -> str:
         return "best, or a cross_validate step before it"
     if step.do == "predict" and step.on == "test" and split < 0:
         return "a split before it"
-    if step.do == "predict" and step.on == "oob" and model != "forest":
+    if step.do == "predict" and step.on == "oob" and not predicts_out_of_bag(str(model)):
         return "a forest, to predict out of bag"
     return "a seed between it and pec" if earlier and earlier[-1].do == "pec" and step.do != "seed" else ""

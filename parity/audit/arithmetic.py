@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from scipy.special import ndtr, ndtri
 
 from parity.audit.claim import ClaimWithoutData, Count, Figure, Judgement, Quantity, Rate
-from parity.printed import Printed
+from parity.ground.printed import Printed
 
 Number = Fraction | float
 Span = tuple[Any, Any]

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, PlainValidator
 
 from parity.audit.limits import LARGEST_FIGURE
 from parity.errors import InputError
-from parity.printed import Printed
-from parity.verdict import Finding
+from parity.ground.printed import Printed
+from parity.ground.verdict import Finding
 
 _LARGEST_COUNT = 10**9
 

@@ -9,19 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, create_model
 
 from parity.audit import arithmetic, limits
 from parity.audit.analysis import Analysis, Data, Fit, Pec
 from parity.audit.claim import Claim, Entry, Incomplete
 from parity.audit.classification import ClassificationTable
 from parity.audit.groups import TwoGroups
-from parity.audit.results import CohortClaim, ResultClaim
+from parity.audit.results import CohortClaim, Figures, ResultClaim
 from parity.errors import InputError
-from parity.procedures import MODELS
-from parity.procedures.outcomes import SURVIVAL
+from parity.procedures.model import OutcomeKind
+from parity.procedures.outcomes.classes import CLASSES
+from parity.procedures.outcomes.survival import SURVIVAL
+from parity.procedures.registry import MODELS, OUTCOMES
 
 FORMAT_VERSION = 1
+_OWN_FIGURES: dict[str, Any] = {name: (Figures, None) for kind in OUTCOMES for name in kind.own_figures}
 KINDS: dict[str, type[Claim]] = {
     "difference": arithmetic.Difference,
     "ratio": arithmetic.Ratio,
@@ -36,7 +39,7 @@ KINDS: dict[str, type[Claim]] = {
     "two_groups": TwoGroups,
     "classification_table": ClassificationTable,
     "cohort": CohortClaim,
-    "result": ResultClaim,
+    "result": create_model("ResultClaim", __base__=ResultClaim, **_OWN_FIGURES),
 }
 
 _MOST_MISTAKES = 10
@@ -60,6 +63,7 @@ class ClaimsFile:
     title: str
     source: str
     data: Data | None
+    outcome: OutcomeKind
     claims: dict[str, Claim]
     steps: dict[str, tuple[Analysis, int]]
 
@@ -109,6 +113,7 @@ class _Reader:
     def __init__(self) -> None:
         self.mistakes: list[str] = []
         self._too_many = False
+        self._outcome: OutcomeKind | None = None
 
     def read(self, content: dict[str, Any]) -> ClaimsFile | None:
         if not (whole := self._entry(_Whole, content, "the file")):
@@ -133,7 +138,8 @@ class _Reader:
             for name, n in n_figures.items()
             if n > limits.MOST_RESULT_FIGURES
         ]
-        return ClaimsFile(whole.title, whole.source, data, known, steps)
+        outcome = self._outcome or (CLASSES if data and data.outcome else SURVIVAL)
+        return ClaimsFile(whole.title, whole.source, data, outcome, known, steps)
 
     def _expanded(self, claims: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each table in `each` makes a claim of its own, with the keys that they share."""
@@ -183,13 +189,18 @@ class _Reader:
         by_name = {analysis.name: analysis for analysis in analyses}
         if len(by_name) < len(analyses):
             self.mistakes.append("Two analyses have the same name. Rename one.")
-        for analysis in analyses if data else ():
+        for analysis in analyses:
             for step in (step for step in analysis.steps if isinstance(step, Fit | Pec)):
-                if (step.do == "pec" or (step.model in MODELS and MODELS[step.model].outcome is SURVIVAL)) != bool(
-                    data and data.time
-                ):
-                    needed = "outcome" if data and data.time else "time and event"
+                kind = SURVIVAL if isinstance(step, Pec) else MODELS[step.model].outcome
+                self._outcome = self._outcome or kind
+                if data and not data.fits(kind):
+                    needed = " and ".join(kind.roles) + " without above" * (data.above is not None)
                     self.mistakes.append(f"analysis {analysis.name!r}: {step.model} needs {needed} in [data].")
+                elif data and kind is not self._outcome:
+                    self.mistakes.append(
+                        f"analysis {analysis.name!r}: {step.model} takes {kind.name} as its outcome, and an earlier "
+                        f"model {self._outcome.name}. Give each a claims file of its own."
+                    )
         return by_name
 
     def _step(self, label: str, claim: ResultClaim, analyses: dict[str, Analysis]) -> tuple[Analysis, int] | None:

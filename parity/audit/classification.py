@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from parity.audit.arithmetic import Span
 from parity.audit.claim import ClaimWithoutData, Count, Judgement, Rate
 from parity.audit.lattice import Inequality, TooThinError, find_point
-from parity.printed import Printed
+from parity.ground.printed import Printed
 
 CELLS = ("tp", "fp", "fn", "tn")
 # Each as the cells that are added in it.

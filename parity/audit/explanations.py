@@ -8,22 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from parity.audit.analysis import FEWEST_SEEDS, Analysis, Fit, Pec, Predict, last_of
+from parity.audit.analysis import FEWEST_SEEDS, Analysis, Fit, Pec, Predict, last_of, predicts_out_of_bag
 from parity.audit.results import ResultClaim
-from parity.audit.running import SAMPLE_KINDS, Runner, c_figures
-from parity.case import Outputs
+from parity.audit.running import SAMPLE_KINDS, Runner
+from parity.audit.script import as_figures
 from parity.explain import brier_variants, concordance_variants
-from parity.frames import outcome_of, predictors_of
-from pyimpl.boost.estimator import M1
+from parity.ground.case import Outputs
+from parity.ground.frames import outcome_of, predictors_of
+from parity.procedures.outcomes.classes import CLASSES, table_figures
+from parity.procedures.outcomes.survival import SURVIVAL, c_figures
+from parity.procedures.registry import MODELS
 
-# randomForestSRC's earlier defaults, each with the last year in which it was one.
-_FOREST_DEFAULTS = {
-    "nsplit": (0, 2018),
-    "nodesize": (3, 2019),
-    "samptype": ("swr", 2019),
-    "ntree": (1000, 2021),
-    "ntime": (0, 2021),
-}
 _YEAR_IF_NOT_GIVEN = 2015
 _SEEDS = 2 * FEWEST_SEEDS
 _MOST_SHOWN = 6
@@ -76,13 +71,13 @@ def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[t
         for label, change in changes.items():
             if (changed := pec.model_copy(update=change)) != pec:
                 yield label, with_steps([*analysis.steps[:-1], changed]), runner, kind
-    year = analysis.year or _YEAR_IF_NOT_GIVEN
-    # The old versions drew other random numbers, so their forests can be matched only over seeds.
-    older = {name: value for name, (value, until) in _FOREST_DEFAULTS.items() if year <= until}
-    if (steps := _with_defaults(unseeded, "forest", older)) != unseeded:
-        yield f"randomForestSRC's defaults of {year}", with_steps(steps), runner, kind
-    if (steps := _with_defaults(analysis.steps, "adaboost", M1)) != analysis.steps:
-        yield "AdaBoost.M1 in place of ada's defaults", with_steps(steps), runner, kind
+    for name, model in MODELS.items():
+        if model.other_defaults:
+            found = model.other_defaults(analysis.year or _YEAR_IF_NOT_GIVEN)
+            # Another release drew other random numbers, so its model can be matched only over seeds.
+            start = unseeded if found.another_release else analysis.steps
+            if (steps := _with_defaults(start, name, dict(found.arguments))) != start:
+                yield found.label, with_steps(steps), runner, kind
 
 
 def _with_defaults(steps: list[Any], model: str, defaults: dict[str, Any]) -> list[Any]:
@@ -102,7 +97,7 @@ def _other_scores(analysis: Analysis, runner: Runner, seeds: range, kind: str) -
     before = steps[: last_of(steps, "predict")]
     stated: Any = steps[len(before)]
     fit: Any = before[last_of(before, "fit")]
-    possible = {"oob": fit.model == "forest", "train": True, "test": last_of(before, "split") >= 0}
+    possible = {"oob": predicts_out_of_bag(fit.model), "train": True, "test": last_of(before, "split") >= 0}
     sets: list[Any] = sorted((on for on in _SETS if possible[on]), key=lambda on: on != stated.on)
     script = [*before, *(Predict(do="predict", on=on) for on in sets), score]
     trials: Trials = defaultdict(list)
@@ -115,10 +110,14 @@ def _other_scores(analysis: Analysis, runner: Runner, seeds: range, kind: str) -
 
 def _readings(score: Any, predicted: Outputs, is_test: bool, runner: Runner) -> Iterator[tuple[str, Outputs]]:
     rows = runner.rows(predicted)
-    if "class" in predicted:
+    if runner.outcome is CLASSES:
         classes = rows["y"].cat.categories
         for positive in (1, 0)[: 1 + (len(classes) == 2)]:
-            yield f"with {classes[positive]} as the positive class", runner.table(predicted, positive)
+            figures = table_figures(runner.engine, rows, predicted["predicted"], positive)
+            yield f"with {classes[positive]} as the positive class", as_figures(figures)
+        return
+    if runner.outcome is not SURVIVAL:
+        yield "scored alike", runner.score(score, predicted)
         return
     y, train = outcome_of(rows), outcome_of(runner.rows(predicted, "train_rows")) if is_test else None
     if score.do == "brier":
@@ -126,5 +125,5 @@ def _readings(score: Any, predicted: Outputs, is_test: bool, runner: Runner) -> 
         yield from ((label, {"ibs": np.array([value])}) for label, value in variants.items())
     else:
         yield from (
-            (label, c_figures(c)) for label, c in concordance_variants(y, predicted["risk"], train=train).items()
+            (label, c_figures(c)) for label, c in concordance_variants(y, predicted["predicted"], train=train).items()
         )

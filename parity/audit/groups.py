@@ -9,7 +9,7 @@ from scipy import stats
 
 from parity.audit.arithmetic import Percentage
 from parity.audit.claim import ClaimWithoutData, Count, Judgement, Rate
-from parity.printed import Printed
+from parity.ground.printed import Printed
 
 _TESTS: dict[str, Callable[[Any], Any]] = {
     "chi-squared": lambda table: stats.chi2_contingency(table, correction=False),

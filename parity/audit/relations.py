@@ -13,8 +13,8 @@ import pandas as pd
 from parity.audit.analysis import last_of
 from parity.audit.arithmetic import Span
 from parity.audit.classification import CELLS, has_table
-from parity.case import Outputs
-from parity.procedures import MODELS
+from parity.ground.case import Outputs
+from parity.procedures.registry import MODELS
 
 Key = tuple[int, str]  # a step's place, and a figure's name
 Spans = Mapping[Key, Sequence[Span]]  # one for each number of a figure
@@ -48,8 +48,8 @@ class Relations:
     def _parts(self, key: Key) -> int | None:
         """Into how many parts 1 is divided, if the figure cannot take any value."""
         step = self.steps[key[0]]
-        if step.do == "fit" and step.model == "forest":
-            return int(step.arguments().get("ntree", MODELS["forest"].defaults["ntree"]))
+        if step.do == "fit" and key[1] == "leaves":  # a mean over its trees
+            return int((MODELS[step.model].defaults | step.arguments()).get("ntree", 1))
         return 1 if key[1] in _WHOLE or (key[1] == "losses" and step.method == "misclass") else None
 
     def _known(self, spans: Spans, place: int, name: str) -> Sequence[Span]:
@@ -90,7 +90,7 @@ class Relations:
 
         for place, step in enumerate(self.steps):
             fit = last_of(self.steps[:place], "fit")
-            if "deviance" in self.runs[0][place] and exceeds(
+            if {"deviance", "misclassified"} <= self.runs[0][place].keys() and exceeds(
                 (place, "misclassified"), (place, "deviance"), _LEAST_DEVIANCE
             ):
                 yield f"a tree's deviance is at least {_LEAST_DEVIANCE:.2f} for each misclassified row"

@@ -13,7 +13,7 @@ from parity.audit.one_run import judge_together
 from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner
-from parity.case import Outputs
+from parity.ground.case import Outputs
 
 _SEEDS = 100
 _SECONDS_BEFORE_PROGRESS = 3

@@ -11,9 +11,10 @@ from scipy import stats
 
 from parity.audit.arithmetic import overlaps, show
 from parity.audit.claim import Audit, Claim, Count, Figure, Judgement, Quantity, Rate
-from parity.case import Outputs
 from parity.errors import InputError
-from parity.printed import Printed
+from parity.ground.case import Outputs
+from parity.ground.printed import Printed
+from parity.procedures.model import OutcomeKind
 from parity.reading.names import folded
 from pyimpl.arrays import Floats
 
@@ -33,13 +34,11 @@ class CohortClaim(Claim):
             raise ValueError("There is nothing to check. Give rows, events or predictors.")
         return self
 
-    def judge(self, frame: pd.DataFrame) -> Judgement:
-        is_event = frame["y"].cat.codes == len(frame["y"].cat.categories) - 1 if "y" in frame else frame["event"]
-        found = {
-            "rows": len(frame),
-            "events": is_event.sum(),
-            "predictors": frame.shape[1] - (1 if "y" in frame else 2),
-        }
+    def judge(self, frame: pd.DataFrame, kind: OutcomeKind) -> Judgement:
+        if self.events is not None and not kind.is_event:
+            raise InputError(f"An outcome of {kind.name} has no events. Leave that key out of the cohort's claim.")
+        found = {"rows": len(frame), "predictors": frame.shape[1] - len(kind.columns)}
+        found |= {"events": kind.is_event(frame).sum()} if kind.is_event else {}
         stated = self.model_dump(include=set(found), exclude_none=True)
         lines = [f"{name}: stated {count:,}, in the data {found[name]:,}." for name, count in stated.items()]
         holds = all(found[name] == count for name, count in stated.items())

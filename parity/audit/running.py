@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity import scoring
 from parity.audit.analysis import Analysis, last_of
-from parity.audit.script import Command, run_in_python, run_in_r
-from parity.case import Case, Outputs
-from parity.engines import run_pyimpl
-from parity.procedures.classifiers import RATES
+from parity.audit.script import Command, as_figures, run_in_python, run_in_r
+from parity.ground.case import Case, Outputs
+from parity.judging.engines import run_pyimpl
+from parity.judging.shared_r import in_r
+from parity.procedures.model import Engine, OutcomeKind
+from parity.procedures.outcomes.survival import brier
+from parity.procedures.registry import BY_NAME, MODELS
 from parity.reading import find_column
 from pyimpl.steps import StepFunction
 
@@ -26,12 +28,13 @@ class Runner:
     """A paper's figures are those that R printed, so by default pyimpl gives them with R's defects."""
 
     frame: pd.DataFrame
+    outcome: OutcomeKind
     live: bool = False
     r_defects: bool = True
 
     @property
-    def engine(self) -> scoring.Engine:
-        return scoring.in_r if self.live else partial(run_pyimpl, r_defects=self.r_defects)
+    def engine(self) -> Engine:
+        return in_r if self.live else partial(run_pyimpl, r_defects=self.r_defects)
 
     def run(self, analysis: Analysis, seed: int, sample_kind: str) -> list[Outputs]:
         """`seed` starts the stream, until a step sets another."""
@@ -44,25 +47,40 @@ class Runner:
             elif step.do in _SCORING:
                 results[place] = self.score(step, results[last_of(steps[:place], "predict")])
             elif step.do == "minimal_depth":
-                names = self.frame.columns.drop(["time", "event"])
+                names = self.outcome.predictors(self.frame).columns
                 ranking = np.array(names[np.argsort(results[place]["depths"], kind="stable")], str)
                 results[place] = {"top": ranking, "threshold": results[place]["threshold"]}
         return results
 
     def predictions(self, steps: list[Any], seed: int, sample_kind: str) -> list[Outputs]:
         """As `run`, but leaving the steps that score with nothing."""
-        curves = any(step.do == "brier" for step in steps)
-        commands = [self._command(step, curves) for step in steps if step.do not in _SCORING]
+        own = [step for step in steps if step.do not in _SCORING]
+        commands = [self._command(step, any(each.do == "brier" for each in steps)) for step in own]
         run = run_in_r if self.live else partial(run_in_python, r_defects=self.r_defects)
-        outputs = iter(run(commands, self.frame, seed, sample_kind) if commands else ())
+        outputs = map(self._known_rows, own, run(commands, self.frame, seed, sample_kind) if commands else ())
         return [{} if step.do in _SCORING else next(outputs) for step in steps]
 
     def _command(self, step: Any, curves: bool) -> Command:
         if step.do == "split":
             return "split", {"size": step.rows_drawn(len(self.frame)), "drawn": step.drawn}
         if step.do == "fit":
-            return "fit", {"model": step.model, "settings": step.arguments()}
-        return step.do, step.model_dump(exclude={"do", "name"}) | ({"curves": curves} if step.do == "predict" else {})
+            names = {"model": step.model, "r_function": BY_NAME[step.model].r_function}
+            return "fit", names | {"settings": step.arguments(), "summary": MODELS[step.model].summary}
+        if step.do == "predict":
+            prefix = "oob_" if step.on == "oob" else "new_"
+            wanted = (prefix + self.outcome.prediction, *(("times", f"{prefix}survival") if curves else ()))
+            return "predict", {"on": "test" if step.on == "test" else "train", "wanted": wanted}
+        arguments = step.model_dump(exclude={"do", "name"})
+        return ("seed", arguments) if step.do == "seed" else ("later", {"step": step.do, "arguments": arguments})
+
+    def _known_rows(self, step: Any, outputs: Outputs) -> Outputs:
+        """A predict step's `predicted` and any `survival`, for the `rows` that the model could predict."""
+        if step.do != "predict":
+            return outputs
+        outputs = {name.removeprefix("oob_").removeprefix("new_"): values for name, values in outputs.items()}
+        outputs["predicted"] = outputs.pop(self.outcome.prediction)
+        known = ~pd.isna(outputs["predicted"])
+        return outputs | {name: outputs[name][known] for name in outputs.keys() & {"predicted", "survival", "rows"}}
 
     def rows(self, predicted: Outputs, which: str = "rows") -> pd.DataFrame:
         return self.frame.iloc[predicted[which] - 1]
@@ -71,24 +89,10 @@ class Runner:
         rows = self.rows(predicted)
         if step.do == "brier":
             curves = StepFunction(predicted["times"], predicted["survival"], 1.0)
-            return {
-                "ibs": np.atleast_1d(scoring.brier(self.engine, rows, curves, step.convention, step.horizon)["ibs"])
-            }
-        if "risk" in predicted:
-            return c_figures(scoring.c_index(self.engine, rows, predicted["risk"], step.convention))
-        return self.table(predicted, positive=1)
-
-    def table(self, predicted: Outputs, positive: int) -> Outputs:
-        y = self.rows(predicted)["y"]
-        wrong = y.astype(str).to_numpy() != predicted["class"]
-        figures = {"misclassified": wrong.sum(), "misclassification": wrong.mean(), "accuracy": 1 - wrong.mean()}
-        figures["n_scored"] = len(y)
-        if len(y.cat.categories) == 2:
-            label = y.cat.categories[positive]
-            table = scoring.classification(self.engine, y == label, predicted["class"] == str(label))
-            figures |= dict(zip(("tn", "fn", "fp", "tp"), table["counts"].ravel(), strict=True))
-            figures |= dict(zip(RATES, table["rates"][:, 0], strict=True)) | {"kappa": table["kappa"]}
-        return {name: np.atleast_1d(value) for name, value in figures.items()}
+            figures = {"ibs": brier(self.engine, rows, curves, step.convention, step.horizon)["ibs"]}
+        else:
+            figures = self.outcome.figures(self.engine, rows, predicted["predicted"], step.convention)
+        return as_figures(figures)
 
     def _pec(self, step: Any, seed: int, sample_kind: str) -> Outputs:
         arguments = step.model_dump(include={"model", "split_method", "B", "M", "exact"}, exclude_none=True)
@@ -104,8 +108,4 @@ class Runner:
         curve = outputs["estimate"]
         figures = {"ibs": outputs["ibs"], "mean": np.nanmean(curve), "undefined": np.isnan(curve).sum()}
         figures["quartiles"] = np.nanquantile(curve, [0.25, 0.5, 0.75])
-        return {name: np.atleast_1d(value) for name, value in figures.items()}
-
-
-def c_figures(c_index: float) -> Outputs:
-    return {"c_index": np.array([c_index]), "error": np.array([1 - c_index])}
+        return as_figures(figures)

@@ -7,12 +7,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from parity.errors import InputError
-from parity.explain import text
-from parity.explain.brier import BrierMetric
-from parity.explain.concordance import ConcordanceMetric
-from parity.explain.metric import N_NAMED, Figure, Metric, Step
-from parity.printed import Printed
-from parity.verdict import Finding, Verdict
+from parity.ground.printed import Printed
+from parity.ground.verdict import Finding, Verdict
+from parity.procedures.conventions import text
+from parity.procedures.conventions.brier import BrierMetric
+from parity.procedures.conventions.concordance import ConcordanceMetric
+from parity.procedures.conventions.metric import N_NAMED, Figure, Metric, Step
 
 
 class Match(Finding):

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from parity.explain import text
 from parity.explain.explanation import Explanation
-from parity.explain.metric import Figure
+from parity.procedures.conventions import text
+from parity.procedures.conventions.metric import Figure
 from parity.views.page import Plot, Section, Table
 
 if TYPE_CHECKING:

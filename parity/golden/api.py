@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 
 import pytest
 
-from parity.case import Case
 from parity.errors import InputError, NoAnswerError
-from parity.fixture import Answer
 from parity.golden.code import RCode
 from parity.golden.live import LiveAnswers
 from parity.golden.matching import Matcher, Mismatch
 from parity.golden.result import as_python, same_layout, unpack
 from parity.golden.settings import settings_for
-from parity.golden.shelf import Found, Shelf
-from parity.tolerances import EXACT, ROUNDING, Tolerance
-from parity.verdict import Verdict
+from parity.golden.store import FixtureStore, Found
+from parity.ground.case import Case
+from parity.ground.fixture import Answer
+from parity.ground.tolerances import EXACT, ROUNDING, Tolerance
+from parity.ground.verdict import Verdict
 from parity.views.terminal import details, place, source
 from rbridge import RSession
 
@@ -73,10 +73,10 @@ class GoldenCase:
 
 
 class Parity:
-    """Without a `shelf`, R is always asked."""
+    """Without a `store`, R is always asked."""
 
-    def __init__(self, test_file: Path, live: LiveAnswers, shelf: Shelf | None) -> None:
-        self._test_file, self._live, self._shelf = test_file, live, shelf
+    def __init__(self, test_file: Path, live: LiveAnswers, store: FixtureStore | None) -> None:
+        self._test_file, self._live, self._store = test_file, live, store
 
     def r(self, *code: str | PathLike[str], seed: int = 1, **data: Any) -> Golden:
         """The value of the last expression of `code`, run after set.seed(`seed`) with `data` as its variables.
@@ -103,7 +103,7 @@ class Parity:
         def ask() -> Answer:
             return self._live.ask(question, settings)
 
-        return _or_fail(lambda: self._shelf.fetch(case, ask, agree) if self._shelf else Found(ask()))
+        return _or_fail(lambda: self._store.fetch(case, ask, agree) if self._store else Found(ask()))
 
 
 def _or_fail(step: Callable[[], T]) -> T:

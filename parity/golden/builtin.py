@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity import candidates, procedures
-from parity.case import Case, checked_seed
-from parity.engines import LiveR
 from parity.errors import InputError
-from parity.fixture import Answer
-from parity.judge import FIXTURE, judge_outputs
-from parity.verdict import Verdict
+from parity.ground.case import Case, checked_seed
+from parity.ground.fixture import Answer
+from parity.ground.verdict import Verdict
+from parity.judging import candidates
+from parity.judging.engines import LiveR
+from parity.judging.exact import FIXTURE, judge_outputs
+from parity.procedures.registry import BY_NAME
 from rbridge import RSession
 
 
 def make_case(procedure: str, data: Mapping[str, Any], arguments: Mapping[str, Any], seed: int) -> Case:
-    if procedure not in procedures.BY_NAME:
-        raise InputError(f"There is no procedure {procedure!r}. Choose from {', '.join(procedures.BY_NAME)}.")
+    if procedure not in BY_NAME:
+        raise InputError(f"There is no procedure {procedure!r}. Choose from {', '.join(BY_NAME)}.")
     if not isinstance(data, Mapping):
         raise InputError('Give the data by name, as in {"train": frame}.')
     named = {name: value if isinstance(value, pd.DataFrame) else np.asarray(value) for name, value in data.items()}

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import Case, checked_seed
 from parity.errors import InputError
-from parity.fixture import Answer
 from parity.golden.result import canonical, pack
-from parity.verdict import Evidence
+from parity.ground.case import Case, checked_seed
+from parity.ground.fixture import Answer
+from parity.ground.verdict import Evidence
 from rbridge import RSession
 from rbridge.values import Encoded, encode
 

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 import pytest
 
 from parity.errors import NoAnswerError
-from parity.fixture import Answer
 from parity.golden.settings import Settings
+from parity.ground.fixture import Answer
 from rbridge import RBridgeError, RSession, RSetupError, default_environment
 
 _PACKAGES = "packages in [tool.parity] of your pyproject.toml"

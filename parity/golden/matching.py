@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from parity.case import Array
-from parity.divergence import find_divergence
 from parity.golden.result import NA, Labels, Result, is_na
-from parity.output import Axis, Output
-from parity.tolerances import EXACT, Tolerance
-from parity.verdict import Divergence
+from parity.ground.case import Array
+from parity.ground.output import Axis, Output
+from parity.ground.tolerances import EXACT, Tolerance
+from parity.ground.verdict import Divergence
+from parity.judging.divergence import find_divergence
 
 MOST_NAMED = 20
 _NAMES_HINT = "(pass .to_numpy() to leave them out)"

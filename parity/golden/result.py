@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import Array, Outputs
+from parity.ground.case import Array, Outputs
 
 # R's NA is the NaN whose low word is 1954. This form of it is quiet, so numpy handles it without a warning.
 NA = np.uint64(0x7FF80000000007A2).view(np.float64)

@@ -1,21 +1,41 @@
 # Shared by the R side of every procedure.
 
-run_case <- function(r_function, packages, data, arguments, seed, wanted = NULL) {
+run_case <- function(r_function, packages, data, arguments, seed, state = NULL, wanted = NULL) {
   # A case may not need every package of its procedure, so one that is absent matters only if the case fails.
   absent <- Filter(function(package) !nzchar(system.file(package = package)), unlist(packages))
   for (package in setdiff(packages, absent)) suppressPackageStartupMessages(library(package, character.only = TRUE))
-  set.seed(seed)
+  start_stream(seed, arguments$sample_kind, state)
   data$wanted <- unlist(wanted)
-  result <- withCallingHandlers(get(r_function)(data, arguments), error = function(error) {
-    if (length(absent)) stop(conditionMessage(error), " (not installed in this R: ", toString(absent), ")")
-  })
+  is_model <- exists(paste0(r_function, "_read"))
+  result <- withCallingHandlers(
+    if (is_model) read_model(r_function, fit_model(r_function, data, arguments), data, arguments) else get(r_function)(data, arguments),
+    error = function(error) if (length(absent)) stop(conditionMessage(error), " (not installed in this R: ", toString(absent), ")")
+  )
   result$call <- paste(vapply(c(result$call), deparse1, ""), collapse = "; ")
-  if (!is.null(wanted)) result <- result[names(result) %in% c("call", data$wanted)]
   Filter(Negate(is.null), result)
+}
+
+start_stream <- function(seed, sample_kind = NULL, state = NULL) {
+  # R warns that the old sampler is not uniform, which is the reason for asking for it.
+  if (!is.null(sample_kind)) suppressWarnings(RNGkind(sample.kind = sample_kind))
+  set.seed(seed)
+  # The word 2^31 is R's NA, and is meant to become it.
+  if (!is.null(state)) assign(".Random.seed", suppressWarnings(as.integer(state)), globalenv())
+}
+
+# A model's fit is an environment that holds `call` and `fit`, so that a later step can change it.
+fit_model <- function(model, data, arguments) get(paste0(model, "_fit"))(data, arguments)
+
+read_model <- function(model, grown, data, arguments) {
+  outputs <- Filter(Negate(is.null), get(paste0(model, "_read"))(grown, data, arguments))
+  c(list(call = grown$call), if (is.null(data$wanted)) outputs else outputs[names(outputs) %in% data$wanted])
 }
 
 # Whether any of these outputs is asked for. A reader skips the costly work for the rest.
 wants <- function(data, ...) is.null(data$wanted) || any(c(...) %in% data$wanted)
+
+# The same for the outputs that a model gives only on request.
+requests <- function(data, ...) any(c(...) %in% data$wanted)
 
 # Adds arguments to a quoted call as values. A NULL leaves R's default in place.
 with_arguments <- function(call, arguments) {
@@ -39,18 +59,19 @@ predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
 
 formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))
 
-forest_call <- function(arguments) {
-  if (!is.null(arguments$na_action)) arguments$na_action <- sub("^(na[.])?", "na.", arguments$na_action)
-  names(arguments) <- chartr("_", ".", names(arguments))
-  with_arguments(quote(rfsrc(Surv(time, event) ~ ., data = train, membership = TRUE)), arguments)
+# For frames that have the outcome in the column `y`.
+plain_predictors <- function(frame) {
+  x <- frame[names(frame) != "y"]
+  setNames(x, paste0("x", seq_along(x)))
 }
 
-saturated_tree <- function(train, arguments) {
-  saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(train) - 2, nsplit = 0, nodesize = 1)
-  modifyList(saturated, as.list(arguments))
-}
+original_names <- function(frame) setNames(setdiff(names(frame), "y"), names(plain_predictors(frame)))
 
-use_sample_kind <- function(arguments) {
-  # R warns that the old sampler is not uniform, which is the reason for asking for it.
-  if (!is.null(arguments$sample_kind)) suppressWarnings(RNGkind(sample.kind = arguments$sample_kind))
+joined_levels <- function(levels) paste(levels, collapse = ", ")
+
+# Changes if exp, log or sum round otherwise than where this is compared.
+arithmetic <- function() {
+  x <- seq_len(20000) / 1024
+  checksum <- function(values) sum(as.integer(writeBin(values, raw(), endian = "little")))
+  c(checksum(exp(x - 10)), checksum(log(x)), checksum(sum(c(1, 2^-53, 2^-53, rep(2^-65, 2^14)))))
 }

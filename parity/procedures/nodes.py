@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import Outputs
+from parity.ground.case import Outputs
+from parity.ground.output import Output
+from parity.ground.tolerances import EXACT
 from pyimpl.arrays import Array
 from pyimpl.rules import number
 
@@ -73,3 +75,7 @@ def _gap(index: int, tree: Array, theirs: Array | None, ours: Array | None) -> f
     theirs, ours = np.nan_to_num(theirs), np.nan_to_num(ours)
     scale = max(theirs[tree == tree[index]].max(), ours[index])
     return float(abs(ours[index] - theirs[index]) / scale) if scale else math.inf
+
+
+RULE = ["variable", "left", "cut", "levels", "right_levels"]
+TWO_WAY_NODES = Output("nodes", EXACT, (locate_node,), show=show_both_ways, margin=node_margin)

@@ -38,7 +38,7 @@ class Choices(TypedDict, total=False):
 
 
 def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices]) -> Cohort:
-    selection = _Selection(data, [time, event], choices)
+    selection = Selection(data, [time, event], choices)
     written, codes = selection.outcomes
     times = as_numbers(written)
     refuse_rows(written, times < 0, "a negative time")
@@ -56,7 +56,7 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
 
 
 def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort:
-    selection = _Selection(data, [outcome], choices)
+    selection = Selection(data, [outcome], choices)
     (column,) = selection.outcomes
     as_given, needs_event = column.name in selection.factors, not choices.get("keep_classes")
     frame = selection.frame({"y": as_classes(column, selection.event_value, as_given, needs_event)})
@@ -80,7 +80,7 @@ def cohort_from(options: Namespace, **overrides: Any) -> Cohort:
     return survival_cohort(given["data"], given["time"], given["event"], **choices)
 
 
-class _Selection:
+class Selection:
     """The columns that the user's choices pick from a table."""
 
     def __init__(self, data: Data, outcomes: list[str], choices: Choices) -> None:
@@ -161,9 +161,9 @@ class _Selection:
         """Which rows can be used, and why the others cannot."""
         usable, reasons = pd.Series(True, self._table.index), []
         for what, names in (("the outcome", self._outcome_names), ("a predictor", self._names)):
-            gaps = self._table[names].isna()[usable]
-            if not (lacking := gaps.index[gaps.any(axis="columns")]).empty:
-                columns = listed(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
+            missing = self._table[names].isna()[usable]
+            if not (lacking := missing.index[missing.any(axis="columns")]).empty:
+                columns = listed(f"{name} ({count:,})" for name, count in missing.sum().items() if count)
                 kept = self._keep_incomplete and names is self._names
                 reasons.append(
                     f"{'Kept' if kept else 'Dropped'} {counted(len(lacking), 'row')} lacking {what}: {columns}. "

@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from parity.errors import InputError
-from parity.options.settings import known_settings
+from parity.ground.settings import known_settings
 from parity.reading import class_cohort, survival_cohort
 from parity.study import boosting, survival
 from parity.study.boosting import BoostingProtocol
@@ -14,6 +14,7 @@ from parity.study.boosting_report import BoostingReport
 from parity.study.running import Running, Study
 from parity.study.survival import SurvivalProtocol
 from parity.study.survival_report import SurvivalReport
+from pyimpl.forest.unsupported import refuse_unsupported
 
 __all__ = ["Study", "boosting_study", "survival_study"]
 
@@ -42,7 +43,7 @@ def survival_study(
         running, reading = _taken_apart(others)
         cohort, forest = (
             survival_cohort(data, time, event, **reading),
-            _changed(survival.FOREST, settings, survival.SETTABLE),
+            _changed(survival.FOREST, settings, survival.SETTABLE, refuse_unsupported),
         )
         protocol = SurvivalProtocol(
             cohort.frame, repeats, seed, folds, forest, death_in_every_leaf, prune_on, concordance, brier, horizon
@@ -69,10 +70,12 @@ def boosting_study(
     return running.run(protocol, BoostingReport, cohort.statement)
 
 
-def _changed(defaults: dict[str, Any], settings: Mapping[str, Any] | None, known: tuple[str, ...]) -> dict[str, Any]:
+def _changed(
+    defaults: dict[str, Any], settings: Mapping[str, Any] | None, known: tuple[str, ...], refuse: Any = None
+) -> dict[str, Any]:
     """None leaves the study's default."""
     return defaults | {
-        name: value for name, value in known_settings(settings or {}, known).items() if value is not None
+        name: value for name, value in known_settings(settings or {}, known, refuse).items() if value is not None
     }
 
 

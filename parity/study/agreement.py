@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from parity.case import Outputs
-from parity.divergence import compare, find_divergence
+from parity.ground.case import Outputs
+from parity.ground.verdict import Evidence, Status, Verdict
+from parity.judging.divergence import compare, find_divergence
 from parity.study.protocol import FAILURE, Protocol, Replicates, run_replicate
-from parity.verdict import Evidence, Status, Verdict
 
 
 def judge_replicates(protocol: Protocol, python: Replicates, r: Replicates, evidence: Evidence) -> list[Verdict]:

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from parity.case import LARGEST_SEED, Case, Outputs
 from parity.errors import InputError
-from parity.procedures.base import Output, counted, named
-from parity.procedures.classifiers import RATES
+from parity.ground.case import LARGEST_SEED, Case, Outputs
+from parity.ground.output import Output
+from parity.ground.tolerances import COMPLEMENT, EXACT, ROUNDING
+from parity.procedures.base import counted, named
+from parity.procedures.classification_table.procedure import CELL, RATE
+from parity.procedures.model import Engine
 from parity.procedures.nodes import locate_node, show_node
-from parity.scoring import Engine, classification
+from parity.procedures.outcomes.classes import classification
 from parity.study.protocol import Protocol
-from parity.tolerances import COMPLEMENT, EXACT, ROUNDING
 from pyimpl.boost.estimator import M1
 
 # The cohort is complete, so surrogates would only cost R time.
@@ -54,26 +56,26 @@ class BoostingProtocol(Protocol):
         seed = int(stream.sample(LARGEST_SEED, 1, replace=True)[0])
         frame = self.frame.assign(y=self.frame["y"].cat.rename_categories(["negative", "positive"]))
         data = {"train": frame[derives], "test": frame[~derives]}
-        boosting = {**self.boosting, "wanted": ["history"] if is_first else []}
+        history = {"error": "train_error_curve", "new_error": "new_error_curve", "importance": "importance"}
+        wanted = ("new_class", *(history.values() if is_first else ()))
         boosted = [
-            engine(Case("boost", "adaboost-predictions", data, boosting | {"maxdepth": d}, seed)) for d in DEPTHS
+            engine(Case("boost", "adaboost", data, {**self.boosting, "maxdepth": depth}, seed, wanted=wanted))
+            for depth in DEPTHS
         ]
-        tree = engine(Case("tree", "tree-predictions", data, {"wanted": ["nodes"] if is_first else []}, seed))
+        wanted = ("new_class", "leaves", *(("nodes", "node_probability") if is_first else ()))
+        tree = engine(Case("tree", "tree", data, {"prune": "misclass"}, seed, wanted=wanted))
         truth = data["test"]["y"] == "positive"
         tables = [classification(engine, truth, model["new_class"] == "positive") for model in (*boosted, tree)]
         outputs = {"leaves": tree["leaves"]} | {
             name: np.array([each[name] for each in tables]) for name in ("counts", "rates")
         }
         if is_first:
-            outputs |= {
-                name: np.array([each[name] for each in boosted]) for name in ("error", "new_error", "importance")
-            }
+            outputs |= {name: np.array([each[own] for each in boosted]) for name, own in history.items()}
             outputs |= {name: tree[name] for name in ("nodes", "node_probability")}
         return outputs
 
     def outputs(self) -> tuple[Output, ...]:
         method = named(*METHODS)
-        cell = named("predicted negative", "predicted positive"), named("truly negative", "truly positive")
         return (
             Output("error", COMPLEMENT, (method, counted("iteration"))),
             Output("new_error", COMPLEMENT, (method, counted("iteration"))),
@@ -81,6 +83,6 @@ class BoostingProtocol(Protocol):
             Output("nodes", EXACT, (locate_node,), show=show_node),
             Output("node_probability", ROUNDING, (locate_node, counted("class"))),
             Output("leaves", EXACT),
-            Output("counts", EXACT, (method, *cell)),
-            Output("rates", ROUNDING, (method, named(*RATES), named("estimate", "lower limit", "upper limit"))),
+            Output("counts", EXACT, (method, *CELL)),
+            Output("rates", ROUNDING, (method, *RATE)),
         )

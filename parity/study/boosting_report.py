@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from parity.procedures.classifiers import RATES
+from parity.procedures.outcomes.classes import RATES
 from parity.study.boosting import DEPTHS, METHODS, BoostingProtocol
 from parity.study.protocol import Report, shown
 from parity.study.statistics import baseline_table

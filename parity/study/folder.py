@@ -12,9 +12,9 @@ import filelock
 import numpy as np
 import pandas as pd
 
-from parity.case import Case, Outputs
 from parity.errors import InputError
-from parity.files import write_atomically
+from parity.ground.case import Case, Outputs
+from parity.ground.files import write_atomically
 from parity.study.protocol import Protocol
 
 FORMAT_VERSION = 1
@@ -44,6 +44,7 @@ class Folder:
     def locked(self) -> Iterator["Folder"]:
         """Keeps other runs out. The lock is the operating system's, so it ends with the process, however that ends."""
         lock = filelock.FileLock(self.path / _LOCK, blocking=False)
+        is_new = not self.path.exists()
         try:
             self._require_own()  # before the lock's file is made, so that another's folder is left as it is
             self.path.mkdir(parents=True, exist_ok=True)
@@ -56,6 +57,11 @@ class Folder:
             self._require_own()  # another run may have come and gone since
             yield self
         finally:
+            if not (self.path / _ABOUT).exists():  # a study that was refused leaves nothing behind
+                with contextlib.suppress(OSError):
+                    (self.path / _LOCK).unlink()
+                    if is_new:
+                        self.path.rmdir()
             lock.release()
 
     def _require_own(self) -> None:

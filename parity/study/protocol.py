@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from parity.case import LARGEST_SEED, Outputs, checked_seed
-from parity.engines import run_pyimpl
 from parity.errors import InputError, NoAnswerError
-from parity.procedures.base import Output
-from parity.scoring import Engine, in_python, in_r
+from parity.ground.case import LARGEST_SEED, Outputs, checked_seed
+from parity.ground.output import Output
+from parity.judging.engines import run_pyimpl
+from parity.judging.shared_r import in_python, in_r
+from parity.procedures.model import Engine
 from parity.views.page import Section, Table
 from pyimpl import RRandom
 from pyimpl.arrays import Array

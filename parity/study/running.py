@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from parity.case import Outputs
 from parity.errors import InputError, NoAnswerError
-from parity.scoring import start_r
+from parity.ground.case import Outputs
+from parity.ground.verdict import Evidence, Verdict
+from parity.judging.shared_r import start_r
 from parity.study import workers
 from parity.study.agreement import judge_replicates
 from parity.study.folder import Folder
 from parity.study.protocol import FAILURE, MOST_REPLICATES, Protocol, Replicates, Report, run_replicate
-from parity.verdict import Evidence, Verdict
 from parity.views import terminal
 from parity.views.page import Code, Section, render
 from pyimpl.checks import one_of, whole_number

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.case import LARGEST_SEED, Case, Outputs
 from parity.errors import InputError
-from parity.procedures.base import Output, counted, named
+from parity.ground.case import LARGEST_SEED, Case, Outputs
+from parity.ground.output import Output
+from parity.ground.tolerances import COMPLEMENT, COX_FIT, EXACT, ROUNDING
+from parity.procedures.base import counted, named
+from parity.procedures.model import Engine
 from parity.procedures.nodes import locate_node, show_node
-from parity.scoring import MOST_CELLS, Engine, brier, c_index
+from parity.procedures.outcomes.survival import MOST_CELLS, brier, c_index
 from parity.study.protocol import Protocol
-from parity.tolerances import COMPLEMENT, COX_FIT, EXACT, ROUNDING
 from pyimpl import RRandom
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of, real_number, whole_number
@@ -95,32 +97,36 @@ class SurvivalProtocol(Protocol):
         data = {"train": self.frame[~held_out], "test": self.frame[held_out]}
         errors = self._errors_by_node_size(data, seed, engine)
         nodesize = self._best_node_size(errors)
-        shown = ["nodes", "leaf_mortality"] if index == 0 else []
-        saturated = engine(self._trees("survival-tree", data, seed, nodesize=1))
-        pruned = engine(self._trees("survival-tree", data, seed, nodesize=nodesize, wanted=shown))
-        forest = engine(Case("forest", "forest-predictions", data, {**self.forest, **self._leaf_rule}, seed))
+        shown = ("nodes", "leaf_mortality") if index == 0 else ()
+        of_trees = (*_predictions(""), "leaves")
+        saturated = engine(self._tree(data, seed, of_trees, nodesize=1))
+        pruned = engine(self._tree(data, seed, (*of_trees, *shown), nodesize=nodesize))
+        arguments = {**self.forest, **self._leaf_rule}
+        forest = engine(Case("forest", "forest", data, arguments, seed, wanted=_predictions("oob_")))
         scores = [
-            [self._scores(data[part], model, prefix, engine) for part, prefix in (("train", ""), ("test", "new_"))]
-            for model in (saturated, pruned, forest)
+            [self._scores(data[part], model, prefix, engine) for part, prefix in (("train", own), ("test", "new_"))]
+            for model, own in ((saturated, ""), (pruned, ""), (forest, "oob_"))
         ]
         outputs = {name: np.array([[part[name] for part in model] for model in scores]) for name in scores[0][0]}
-        sizes = {"nodesize": np.array(nodesize), "leaves": np.array([saturated["leaves"], pruned["leaves"]])}
-        return {"node_size_errors": errors, **sizes, **{name: pruned[name] for name in shown}, **outputs}
+        leaves = np.array([saturated["leaves"], pruned["leaves"]], np.int64)
+        sizes = {"node_size_errors": errors, "nodesize": np.array(nodesize), "leaves": leaves}
+        return sizes | {name: pruned[name] for name in shown} | outputs
 
     @property
     def _leaf_rule(self) -> dict[str, int]:
         return {"min_events": 1} if self.death_in_every_leaf else {}
 
-    def _trees(self, model: str, data: Mapping[str, pd.DataFrame], seed: int, **arguments: Any) -> Case:
+    def _tree(self, data: Mapping[str, pd.DataFrame], seed: int, wanted: tuple[str, ...], **arguments: Any) -> Case:
         arguments |= {"ntime": self.forest["ntime"], **self._leaf_rule}
-        return Case("tree", f"{model}-predictions", data, arguments, seed)
+        return Case("tree", "survival-tree", data, arguments, seed, wanted=wanted)
 
     def _errors_by_node_size(self, data: Mapping[str, pd.DataFrame], seed: int, engine: Engine) -> Floats:
         """1 - C, averaged over the splits that have a comparable pair."""
         errors = []
         for part in [data] if self.prune_on == "test" else _inner_splits(data["train"], seed):
             if part["train"]["event"].any():
-                risks = engine(self._trees("node-size", part, seed, nodesizes=self.node_sizes))["risk_by_size"]
+                sizes = {"nodesize": max(self.node_sizes), "nodesizes": self.node_sizes}
+                risks = engine(self._tree(part, seed, ("risk_by_size",), **sizes))["risk_by_size"]
                 errors.append([1 - c_index(engine, part["test"], risk, self.concordance) for risk in risks])
         return np.asarray(pd.DataFrame(errors, columns=self.node_sizes, dtype=float).mean())
 
@@ -130,12 +136,12 @@ class SurvivalProtocol(Protocol):
         return self.node_sizes[int(np.flatnonzero(known <= known.min() + _SAME_ERROR)[-1])]
 
     def _scores(self, rows: pd.DataFrame, model: Outputs, prefix: str, engine: Engine) -> dict[str, Any]:
-        predicted = ~np.isnan(model[f"{prefix}risk"])  # a small forest leaves some rows out of no bag
+        predicted = ~np.isnan(model[f"{prefix}mortality"])  # a small forest leaves some rows out of no bag
         rows, curves = rows[predicted], StepFunction(model["times"], model[f"{prefix}survival"][predicted], 1.0)
         scores = brier(engine, rows, curves, self.brier, self.horizon)
         curve = StepFunction(scores["times"], scores["brier"], 0.0)(self.curve_times)
         return {
-            "c": c_index(engine, rows, model[f"{prefix}risk"][predicted], self.concordance),
+            "c": c_index(engine, rows, model[f"{prefix}mortality"][predicted], self.concordance),
             "ibs": scores["ibs"],
             "curves": np.where(self.curve_times <= scores["times"][-1], curve, np.nan),
         }
@@ -153,6 +159,11 @@ class SurvivalProtocol(Protocol):
             Output("curves", tolerance, (*cell, counted("point"))),
             Output("ibs", tolerance, cell),
         )
+
+
+def _predictions(own: str) -> tuple[str, ...]:
+    """`own` is the prefix of those for the training rows."""
+    return ("times", *(f"{prefix}{name}" for prefix in (own, "new_") for name in ("mortality", "survival")))
 
 
 def _fold_labels(stream: RRandom, n: int, folds: int) -> Ints:

@@ -8,8 +8,8 @@ from concurrent.futures import BrokenExecutor, CancelledError
 
 import joblib
 
-from parity.case import Outputs
 from parity.errors import InputError, NoAnswerError
+from parity.ground.case import Outputs
 from parity.study.protocol import Protocol, run_replicate
 
 _SECONDS_TO_CONNECT = 15

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from parity import procedures
-from parity.case import Outputs
-from parity.output import Axis
+from parity.ground.case import Outputs
+from parity.ground.output import Axis
+from parity.ground.verdict import Divergence, Sides, Verdict
 from parity.procedures.base import TIME
 from parity.procedures.nodes import node_paths, show_node
-from parity.verdict import Divergence, Sides, Verdict
+from parity.procedures.registry import BY_NAME
 from parity.views.page import BLUE, PAGE_INCHES, RED, Block, Plot
 from parity.views.trees import draw_tree
 from pyimpl.arrays import Array
@@ -91,7 +91,7 @@ def _draw_values(divergence: Divergence, sides: Sides, subject: str, figure: "Fi
     name, (*row, first) = divergence.output, divergence.position
     lines = [side[name][tuple(row)].astype(float) for side in (sides.r, sides.other)]
     r, other = (line[: min(map(len, lines))] for line in lines)
-    (output,) = (each for each in procedures.BY_NAME[sides.procedure].outputs if each.name == name)
+    (output,) = (each for each in BY_NAME[sides.procedure].outputs if each.name == name)
     axis = output.axes[-1]
     x = sides.r["times"][: len(r)] if axis is TIME else np.arange(len(r)) + 1
     values, gaps = figure.subplots(1, 2)

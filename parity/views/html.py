@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from parity.verdict import Finding, Verdict
+from parity.ground.verdict import Finding, Verdict
 from parity.views import terminal
 from parity.views.first_difference import first_difference
 from parity.views.page import Code, Section, Table, render

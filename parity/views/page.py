@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from parity.verdict import Finding
+from parity.ground.verdict import Finding
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from xml.etree import ElementTree
 
-from parity.verdict import Verdict, exit_status, tally
+from parity.ground.verdict import Verdict, exit_status, tally
 from parity.views.terminal import details
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")

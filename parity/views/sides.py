@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from parity import procedures
-from parity.verdict import Interval, Sides, Verdict
+from parity.ground.verdict import Interval, Sides, Verdict
+from parity.procedures.registry import BY_NAME
 from parity.views.page import BLUE, PAGE_INCHES, RED, Plot, Table
 from parity.views.terminal import deciding_first, name_of
 from pyimpl.arrays import Array
@@ -42,7 +42,7 @@ def agreement_plots(verdicts: Sequence[Verdict]) -> list[Plot]:
 def _panels(procedure: str, cases: Sequence[Sides], unpaired: tuple[str, ...]) -> dict[str, Array]:
     """R's values above the other side's. Outputs with one axis, and late in the list, are what a user reads."""
     panels: dict[str, Array] = {}
-    last_first = procedures.BY_NAME[procedure].outputs[::-1]
+    last_first = BY_NAME[procedure].outputs[::-1]
     for output in sorted(last_first, key=lambda output: len(output.axes) or np.inf):
         name = output.name
         both = [(sides.r[name], sides.other[name]) for sides in cases if name in sides.r and name in sides.other]

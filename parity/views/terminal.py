@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from parity.verdict import Divergence, Evidence, Interval, Status, Verdict, tally
+from parity.ground.verdict import Divergence, Evidence, Interval, Status, Verdict, tally
 
 _LABEL_WIDTH = 18
 

@@ -53,9 +53,18 @@ class RRandom:
 
     @property
     def random_seed(self) -> Ints:
-        """The state as R shows it in `.Random.seed`."""
+        """The state as R shows it in `.Random.seed`. Assign one of R's to go on from there."""
         state = self.generator.bit_generator.state["state"]
         return np.array([_KIND_CODES[self.sample_kind], state["pos"], *state["key"].view(np.int32)], np.int64)
+
+    @random_seed.setter
+    def random_seed(self, state: Any) -> None:
+        words, kinds = np.asarray(state), {code: kind for kind, code in _KIND_CODES.items()}
+        if words.shape != (_STATE_WORDS + 2,) or words[0] not in kinds or not 0 <= words[1] <= _STATE_WORDS:
+            raise ValueError("Give the 626 numbers of .Random.seed, under R's default Mersenne-Twister and Inversion.")
+        self.sample_kind = kinds[int(words[0])]
+        own: Any = {"key": (words[2:].astype(np.int64) % 2**32).tolist(), "pos": int(words[1])}
+        self.generator.bit_generator.state = {"bit_generator": "MT19937", "state": own}
 
     def runif(self, n: float = 1, min: float = 0.0, max: float = 1.0) -> Floats:
         n = count("n", n, 0, MOST_ITEMS)

@@ -11,17 +11,17 @@ from sklearn.tree import DecisionTreeClassifier
 from sksurv.ensemble import RandomSurvivalForest as TheirForest
 
 import pyimpl
-from parity import catalog
-from parity.candidates import judge_candidate, load
-from parity.candidates.building import build
-from parity.candidates.calling import Notes
-from parity.candidates.wrappers import innermost
-from parity.engines import RecordedR
 from parity.errors import InputError
-from parity.files import ANSWERS_FOLDER
-from parity.frames import predictors_of
-from parity.options.settings import parse_settings
-from parity.verdict import Status
+from parity.ground.files import ANSWERS_FOLDER
+from parity.ground.frames import predictors_of
+from parity.ground.settings import known_settings, parse_settings
+from parity.ground.verdict import Status
+from parity.judging.candidates import judge_candidate, load
+from parity.judging.candidates.building import build
+from parity.judging.candidates.calling import Notes
+from parity.judging.candidates.wrappers import innermost
+from parity.judging.engines import RecordedR
+from parity.procedures import catalog
 from pyimpl.metrics import concordance
 
 STUMPS, HARRELL = "forest/veteran/stumps", "concordance/veteran/harrell"
@@ -200,8 +200,10 @@ def test_a_bad_candidate_is_refused(text, words):
 def test_settings_take_rs_spelling():
     texts = ["bag.frac=0.7", "iter = 1e2", "useUno=FALSE", "mtry=NULL", "ntime=c(1, 2.5)", 'type="real"', "cp=-1L"]
     known = ["bag_frac", "iter", "use_uno", "mtry", "ntime", "type", "cp"]
-    assert parse_settings(texts, known) == dict(zip(known, [0.7, 100, False, None, [1, 2.5], "real", -1], strict=True))
+    assert known_settings(parse_settings(texts), known) == dict(
+        zip(known, [0.7, 100, False, None, [1, 2.5], "real", -1], strict=True)
+    )
     with pytest.raises(InputError, match=r"'itre'\. Did you mean iter"):
-        parse_settings(["itre=1"], known)
+        known_settings(parse_settings(["itre=1"]), known)
     with pytest.raises(InputError, match="NAME=VALUE"):
-        parse_settings(["iter"], known)
+        parse_settings(["iter"])

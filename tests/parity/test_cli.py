@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from parity import catalog
 from parity.cli import main
-from parity.files import ANSWERS_FOLDER
-from parity.fixture import fixture_path, read_fixture, write_fixture
+from parity.ground.files import ANSWERS_FOLDER
+from parity.ground.fixture import fixture_path, read_fixture, write_fixture
+from parity.procedures import catalog
 
 NAME = "forest/veteran/stumps"
 

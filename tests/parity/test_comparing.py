@@ -12,10 +12,10 @@ import pytest
 import pyimpl
 from parity import compare, datasets
 from parity.cli import main
-from parity.comparing import Comparison, Terms
-from parity.engines import LiveR
-from parity.files import DATA_FOLDER
-from parity.verdict import Status
+from parity.comparing.comparison import Comparison, Terms
+from parity.ground.files import DATA_FOLDER
+from parity.ground.verdict import Status
+from parity.judging.engines import LiveR
 from pyimpl.metrics import concordance
 
 VETERAN, PIMA = datasets.load("veteran"), datasets.load("Pima")

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from parity import catalog
-from parity.engines import RecordedR, run_pyimpl
-from parity.explain.diagnosis import diagnose
-from parity.files import ANSWERS_FOLDER
-from parity.judge import judge_outputs
-from parity.verdict import Status
+from parity.ground.files import ANSWERS_FOLDER
+from parity.ground.verdict import Status
+from parity.judging.engines import RecordedR, run_pyimpl
+from parity.judging.exact import judge_outputs
+from parity.procedures import catalog
+from parity.procedures.conventions.diagnosis import diagnose
 
 
 def notes(name, changed_arguments=None, **changed_outputs):

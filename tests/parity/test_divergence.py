@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from parity import catalog
-from parity.engines import RecordedR
-from parity.files import ANSWERS_FOLDER
-from parity.judge import judge_outputs, judge_pyimpl
-from parity.verdict import Status, Verdict, exit_status
+from parity.ground.files import ANSWERS_FOLDER
+from parity.ground.verdict import Status, Verdict, exit_status
+from parity.judging.engines import RecordedR
+from parity.judging.exact import judge_outputs, judge_pyimpl
+from parity.procedures import catalog
 
 
 def recorded(name):

@@ -6,14 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from parity import catalog
+from parity.checking.cases import check
+from parity.checking.drift import judge_with_drift
 from parity.cli import main
-from parity.drift import judge_with_drift
-from parity.engines import RecordedR
-from parity.files import ANSWERS_FOLDER
-from parity.fixture import fixture_path, write_fixture
-from parity.judge import check, judge_pyimpl
-from parity.verdict import Status
+from parity.ground.files import ANSWERS_FOLDER
+from parity.ground.fixture import fixture_path, write_fixture
+from parity.ground.verdict import Status
+from parity.judging.engines import RecordedR
+from parity.judging.exact import judge_pyimpl
+from parity.procedures import catalog
 from rbridge import named_environment
 
 (STUMPS,) = catalog.select("forest/veteran/stumps")

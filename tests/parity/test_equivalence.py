@@ -8,15 +8,15 @@ from scipy.stats import ttest_ind
 
 from benchmarks.judge import FORESTS, on_other_seeds, remembered
 from parity import datasets
-from parity.candidates import CandidateError
-from parity.case import Case
-from parity.engines import run_pyimpl
-from parity.equivalence import judge_statistically
-from parity.equivalence.intervals import Distances, mean_gap
-from parity.equivalence.permutation import departure
+from parity.comparing.statistical import judge_statistically
+from parity.comparing.statistical.intervals import Distances, mean_gap
+from parity.comparing.statistical.margins import MARGINS
+from parity.comparing.statistical.permutation import departure
 from parity.errors import NoAnswerError
-from parity.options.margins import MARGINS
-from parity.verdict import Status
+from parity.ground.case import Case
+from parity.ground.verdict import Status
+from parity.judging.candidates import CandidateError
+from parity.judging.engines import run_pyimpl
 
 WANTED = ("new_mortality", "new_survival")
 CASE = Case("WHAS500", "forest", {"train": datasets.load("WHAS500")}, {"ntree": 20}, seed=3, wanted=WANTED)

@@ -10,9 +10,9 @@ import pytest
 
 from parity import datasets
 from parity.explain import Match, brier_variants, concordance_variants, explain_brier, explain_concordance
-from parity.explain.brier import BrierMetric
-from parity.explain.concordance import ConcordanceMetric
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
+from parity.procedures.conventions.brier import BrierMetric
+from parity.procedures.conventions.concordance import ConcordanceMetric
 from pyimpl import RandomSurvivalForest, survival_outcome
 from tests.pyimpl.worked_example import RISK, Y, survival_at
 

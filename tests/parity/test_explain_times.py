@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from parity.cli import main
-from parity.explain.inputs import exact_times
-from parity.user_cases import make_case
+from parity.comparing.user_cases import make_case
+from parity.reading.curves import exact_times
 
 
 @pytest.fixture(scope="module")

@@ -11,12 +11,12 @@ import pandas as pd
 import pytest
 
 from parity import datasets
-from parity.case import Case
 from parity.errors import InputError, NoAnswerError
-from parity.files import write_atomically
-from parity.fixture import read_fixture, write_fixture
-from parity.judge import judge_pyimpl
-from parity.verdict import Status
+from parity.ground.case import Case
+from parity.ground.files import write_atomically
+from parity.ground.fixture import read_fixture, write_fixture
+from parity.ground.verdict import Status
+from parity.judging.exact import judge_pyimpl
 
 STORED = Path(__file__).with_name("stored") / "format-1.npz"  # never rewrite this file
 

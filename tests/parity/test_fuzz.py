@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from parity import strategies
 from parity.cli import main
-from parity.engines import LiveR
 from parity.errors import NoAnswerError
-from parity.fixture import Answer
-from parity.saved_cases import read_cases, save_case
-from parity.shrinking import size
-from parity.verdict import Evidence
+from parity.fuzzing.shrinking import size
+from parity.ground.fixture import Answer
+from parity.ground.verdict import Evidence
+from parity.judging.engines import LiveR
+from parity.judging.saved_cases import read_cases, save_case
 
 STORED = Path(__file__).with_name("stored") / "cases-1"  # never rewrite these files
 PORTS = "tests.parity.fuzz_candidates"
@@ -33,7 +33,7 @@ def run(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def fuzz(run, r_session, monkeypatch):
-    monkeypatch.setattr("parity.commands.fuzz.RSession", lambda timeout: nullcontext(r_session))
+    monkeypatch.setattr("parity.fuzzing.run.RSession", lambda timeout: nullcontext(r_session))
     return lambda arguments: run(f"fuzz {arguments} --seed 1")
 
 
@@ -66,7 +66,7 @@ def test_a_right_port_is_held_only_to_the_arguments_it_takes(fuzz, tmp_path):
 
 
 def test_a_mistake_in_pyimpl_is_found_and_kept_with_no_time_to_shrink(fuzz, monkeypatch):
-    monkeypatch.setattr("parity.judge.run_pyimpl", lambda case: 1 / 0)
+    monkeypatch.setattr("parity.judging.exact.run_pyimpl", lambda case: 1 / 0)
     status, output = fuzz("logrank --shrink-seconds 0")
     assert (status, "ZeroDivisionError" in output, "Saved" in output) == (1, True, True)
 

@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from parity import catalog
-from parity.case import Case
+from parity.checking.cases import check
 from parity.cli import main
-from parity.engines import run_pyimpl
-from parity.fixture import Answer
-from parity.judge import check, judge_outputs
+from parity.ground.case import Case
+from parity.ground.fixture import Answer
+from parity.ground.verdict import Evidence, Interval, Status, Verdict
+from parity.judging.engines import run_pyimpl
+from parity.judging.exact import judge_outputs
+from parity.procedures import catalog
 from parity.procedures.nodes import node_paths, show_node
-from parity.verdict import Evidence, Interval, Status, Verdict
 from parity.views.html import as_html
 from parity.views.trees import draw_tree
 from tests.parity.planted.mistakes import judged

@@ -5,9 +5,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parity.case import Case
-from parity.judge import judge_pyimpl
-from parity.strategies.data import COLUMNS, TIMES, generators, optional, seeds
+from parity.ground.case import Case
+from parity.judging.exact import judge_pyimpl
+from parity.procedures.simulated import COLUMNS, TIMES, generators, optional, seeds
 from parity.views.terminal import describe
 
 FEW_CASES = settings(max_examples=settings().max_examples // 8)

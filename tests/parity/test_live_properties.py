@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from parity import strategies
 from parity.errors import NoAnswerError
-from parity.judge import judge_pyimpl
+from parity.judging.exact import judge_pyimpl
 from parity.views.terminal import describe
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from parity import catalog
-from parity.engines import LiveR
-from parity.judge import judge_pyimpl
-from parity.near_ties import ARITHMETIC, own_arithmetic
-from parity.verdict import Status
+from parity.ground.verdict import Status
+from parity.judging.engines import LiveR
+from parity.judging.exact import judge_pyimpl
+from parity.judging.near_ties import ARITHMETIC, own_arithmetic
+from parity.procedures import catalog
 from rbridge import RSession
 
 (_BUILT_IN,) = catalog.select("adaboost/WHAS500/m1-depth-4")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from parity.errors import InputError
-from parity.printed import Printed
+from parity.ground.printed import Printed
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from parity.cli.options import add_data
 from parity.errors import InputError
-from parity.options.data import add_class_data, add_survival_data
+from parity.procedures.usage import CLASS_ROLES, SURVIVAL_ROLES
 from parity.reading import class_cohort, cohort_from, find_column, read_table, survival_cohort
 
 PLAIN = "days,died,bili,site\n5,1,0.5,Köln\n12,0,1.25,Oslo\n7,1,2.125,Köln\n30,0,3,Bern\n"
@@ -283,8 +284,8 @@ def test_names_that_differ_only_in_case_must_be_typed_exactly():
 
 def test_options_choose_the_columns(saved):
     survival, classes = ArgumentParser(), ArgumentParser()
-    add_survival_data(survival)
-    add_class_data(classes)
+    add_data(survival, SURVIVAL_ROLES)
+    add_data(classes, CLASS_ROLES)
     path = str(saved(PLAIN))
     options = survival.parse_args([path, "--time", "days", "--event", "died", "--predictors", "Site, bili"])
     assert list(cohort_from(options).frame) == ["site", "bili", "time", "event"]

@@ -13,10 +13,10 @@ import pyreadstat
 import pytest
 from pandas.testing import assert_frame_equal
 
+from parity.comparing.user_cases import make_case
 from parity.errors import InputError
 from parity.reading import class_cohort, read_table, survival_cohort
 from parity.reading.tables import load
-from parity.user_cases import make_case
 
 CODES = ["250.1", "250.10", "008", "8"]
 DATA = pd.DataFrame({"days": [5.0, 12, 7], "died": [1.0, 0, 1], "bili": [0.1, 1.234, 2 / 3], "dose": [2.0, 1, 2]})

@@ -11,11 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from parity import datasets
-from parity.candidates import load
 from parity.cli import main
-from parity.comparing import Comparison, Terms
-from parity.files import DATA_FOLDER
-from parity.verdict import Status
+from parity.comparing.comparison import Comparison, Terms
+from parity.ground.files import DATA_FOLDER
+from parity.ground.verdict import Status
+from parity.judging.candidates import load
 from parity.views.terminal import describe
 from pyimpl import AdaBoost, RandomSurvivalForest
 from tests.parity import wrong_ports as ports
@@ -158,8 +158,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def with_r(r_session, monkeypatch):
-    for command in ("compare", "fuzz"):
-        monkeypatch.setattr(f"parity.commands.{command}.RSession", lambda timeout: nullcontext(r_session))
+    for module in ("rbridge", "parity.fuzzing.run"):
+        monkeypatch.setattr(f"{module}.RSession", lambda timeout: nullcontext(r_session))
 
 
 def test_a_crash_gets_a_verdict_in_compare(run, with_r):
@@ -197,7 +197,7 @@ def test_fuzzing_finds_a_fault_in_new_rows_or_an_exit(run, with_r, procedure, po
 
 def test_no_earlier_report_outlasts_bad_input_or_an_internal_error(run, monkeypatch, capsys):
     assert run("check", "no-such-case") == (2, None)
-    monkeypatch.setattr("parity.judge.run_pyimpl", lambda case: 1 / 0)
+    monkeypatch.setattr("parity.judging.exact.run_pyimpl", lambda case: 1 / 0)
     assert run("check", "logrank") == (3, None)
     assert "internal error" in (said := capsys.readouterr().err)
     assert "Traceback" not in said

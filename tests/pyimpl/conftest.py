@@ -1,7 +1,7 @@
 import pytest
 
 from parity import datasets
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
 
 
 def _features_and_outcome(name):

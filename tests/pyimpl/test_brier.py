@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sksurv import metrics
 
 from parity import strategies
-from parity.frames import outcome_of
+from parity.ground.frames import outcome_of
 from pyimpl import survival_outcome
 from pyimpl.metrics import brier_score, integrated_brier_score, kaplan_meier, pec_grid
 from tests.pyimpl.worked_example import RISK, Y, survival_at

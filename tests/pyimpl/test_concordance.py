@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sksurv import metrics
 
 from parity import strategies
-from parity.frames import outcome_of
+from parity.ground.frames import outcome_of
 from pyimpl import survival_outcome
 from pyimpl.metrics import CONCORDANCE_CONVENTIONS, ConcordanceConvention, concordance
 from tests.pyimpl.worked_example import RISK, Y

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from parity import datasets, strategies
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, survival_outcome
 
 R_SCRIPT = Path(__file__).with_name("forest.R")

@@ -10,11 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.utils import estimator_checks
 
-from parity.case import Case
 from parity.errors import InputError
-from parity.judge import judge_pyimpl
-from parity.options.settings import parse_settings
-from parity.user_cases import argument_names
+from parity.ground.case import Case
+from parity.ground.settings import parse_settings
+from parity.judging.exact import judge_pyimpl
+from parity.procedures.registry import BY_NAME
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots, survival_outcome
 from pyimpl.forest.errors import Scoring
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
@@ -142,7 +142,7 @@ def test_refusals_give_the_reason():
     with pytest.raises(ValueError, match="proximity is not supported"):
         RandomSurvivalForest().set_params(proximity=True)
     with pytest.raises(InputError, match=r"split\.wt is not supported"):
-        parse_settings(["split.wt=c(1,2)"], argument_names("forest"))
+        BY_NAME["forest"].known(parse_settings(["split.wt=c(1,2)"]))
     with pytest.raises(TypeError, match="n_estimators"):
         RandomSurvivalForest(n_estimators=5)
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parity import strategies
-from parity.frames import outcome_of, predictors_of
+from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import SurvivalTree, survival_outcome
 
 

@@ -12,6 +12,8 @@ from parity.audit.one_run import judge_together
 from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim
 from parity.audit.running import Runner
+from parity.procedures.outcomes.classes import CLASSES
+from parity.procedures.outcomes.survival import SURVIVAL
 
 SPLIT, SCORE, TEST = {"do": "split", "share": "2/3"}, {"do": "score"}, {"do": "predict", "on": "test"}
 FIT, GROWN, TRAINED, CV, PRUNED, RETESTED = 1, 3, 5, 6, 7, 9
@@ -30,7 +32,8 @@ ANALYSES = {
 @functools.cache
 def relations_of(name):
     data, steps, n_seeds = ANALYSES[name]
-    analysis, runner = Analysis(name="", steps=steps), Runner(datasets.load(data))
+    frame = datasets.load(data)
+    analysis, runner = Analysis(name="", steps=steps), Runner(frame, CLASSES if "y" in frame else SURVIVAL)
     runs = [dict(enumerate(runner.run(analysis, seed, "Rejection"))) for seed in range(1, n_seeds + 1)]
     return Relations(analysis.steps, runner.frame, runs)
 
@@ -135,7 +138,7 @@ def test_what_was_not_judged_is_named():
 
 def test_rs_figures_from_an_unseen_seed_pass_to_ten_digits(r_session):
     steps = relations_of("tree").steps
-    run = Runner(datasets.load("Pima"), live=True).run(Analysis(name="", steps=steps), 2024, "Rejection")
+    run = Runner(datasets.load("Pima"), CLASSES, live=True).run(Analysis(name="", steps=steps), 2024, "Rejection")
     claims = [
         (place, {name: [f"{value:.10f}" for value in values]})
         for place in (FIT, GROWN, TRAINED, CV, PRUNED, RETESTED)

@@ -6,6 +6,7 @@ from parity import datasets
 from parity.audit import Audit
 from parity.audit.analysis import Analysis
 from parity.audit.running import Runner
+from parity.procedures.registry import MODELS
 
 VETERAN = '[data]\nname = "veteran"\ntime = "time"\nevent = "event"\n'
 AUTHORS = """
@@ -155,7 +156,8 @@ def test_data_that_differs_comes_first_and_absent_data_is_named(audited):
 def test_every_step_is_the_same_in_r(data, model, steps):
     later = [{"do": "predict", "on": step} if step in ("oob", "train", "test") else {"do": step} for step in steps]
     analysis = Analysis(name="", steps=[{"do": "split", "size": 70, "drawn": "test"}, {"do": "fit", **model}, *later])
-    ours, theirs = (Runner(datasets.load(data), live).run(analysis, 3, "Rounding") for live in (False, True))
+    outcome = MODELS[model["model"]].outcome
+    ours, theirs = (Runner(datasets.load(data), outcome, live).run(analysis, 3, "Rounding") for live in (False, True))
     for step, expected in zip(ours, theirs, strict=True):
         assert step.keys() == expected.keys()
         for name, values in expected.items():

@@ -8,7 +8,7 @@ from parity.errors import InputError
 from parity.golden.code import RCode
 from parity.golden.matching import Matcher
 from parity.golden.result import as_python, unpack
-from parity.tolerances import ROUNDING, Tolerance
+from parity.ground.tolerances import ROUNDING, Tolerance
 from parity.views.terminal import place
 from rbridge import RError, RSession
 

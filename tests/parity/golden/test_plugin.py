@@ -14,11 +14,11 @@ import pandas as pd
 import pytest
 
 from parity.errors import InputError
-from parity.fixture import read_fixture, write_fixture
 from parity.golden.api import Parity
 from parity.golden.code import RCode
 from parity.golden.live import LiveAnswers
 from parity.golden.settings import Settings, settings_for
+from parity.ground.fixture import read_fixture, write_fixture
 from tests.parity import fuzz_candidates
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "golden-tests"

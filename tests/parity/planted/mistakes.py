@@ -6,10 +6,10 @@ A `place` is given where reasoning settles that too. Otherwise the port's own wo
 import functools
 from dataclasses import dataclass, replace
 
-from parity import catalog
-from parity.engines import RecordedR
-from parity.files import ANSWERS_FOLDER
-from parity.judge import judge_outputs
+from parity.ground.files import ANSWERS_FOLDER
+from parity.judging.engines import RecordedR
+from parity.judging.exact import judge_outputs
+from parity.procedures import catalog
 from tests.parity.planted import boosting, cart, draws, forest, metrics
 from tests.parity.planted.work import Work
 

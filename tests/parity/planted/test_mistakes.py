@@ -2,9 +2,9 @@
 
 import pytest
 
-from parity.divergence import find_divergence
-from parity.procedures import BY_NAME
-from parity.verdict import Status
+from parity.ground.verdict import Status
+from parity.judging.divergence import find_divergence
+from parity.procedures.registry import BY_NAME
 from parity.views.terminal import describe
 from tests.parity.planted.mistakes import CASES, MISTAKES, judged
 from tests.parity.planted.work import first_slip

@@ -3,8 +3,8 @@ import pytest
 
 from parity import datasets
 from parity.errors import InputError
+from parity.ground.verdict import Status
 from parity.study import protocol
-from parity.verdict import Status
 from tests.parity.study import small
 
 
@@ -63,8 +63,8 @@ def test_only_the_papers_pruning_looks_at_the_test_fold(monkeypatch, prune_on, s
 
     monkeypatch.setitem(protocol.ENGINES, "python", watched)
     small.survival(folds=2, prune_on=prune_on)
-    forest = next(index for index, case in enumerate(cases) if case.procedure == "forest-predictions")
-    trials = [case for case in cases[:forest] if case.procedure == "node-size-predictions"]
+    forest = next(index for index, case in enumerate(cases) if case.procedure == "forest")
+    trials = [case for case in cases[:forest] if "nodesizes" in case.arguments]
     seen = {row for case in trials for frame in case.data.values() for row in frame.index}
     assert seen >= set(cases[forest].data["train"].index)
     assert (not seen.isdisjoint(cases[forest].data["test"].index)) == sees_the_test_fold

@@ -12,7 +12,7 @@ import pytest
 from parity import datasets
 from parity.cli import main
 from parity.errors import InputError
-from parity.files import DATA_FOLDER
+from parity.ground.files import DATA_FOLDER
 from parity.study import protocol
 from tests.parity.study import small
 from tests.rbridge.processes import has_ended, wait_until

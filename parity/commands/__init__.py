@@ -1,1 +1,0 @@
-"""One module for each command, with a `run(options)` that returns the exit status."""

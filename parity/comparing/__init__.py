@@ -1,0 +1,1 @@
+"""`parity compare`: a procedure on the user's own data, exactly and then statistically."""

@@ -1,0 +1,1 @@
+"""`parity fuzz`: generated cases against live R."""

@@ -1,0 +1,111 @@
+"""Calls a candidate metric. Its parameters are told by their names, and failing that by their order."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from parity.errors import InputError
+from parity.ground.case import Case
+from parity.ground.frames import outcome_of, predictors_of
+from parity.ground.signatures import accepted, is_required, parameters
+from parity.judging.candidates.calling import Notes
+
+# What follows the outcome, which is y, or time and event.
+INPUTS = {
+    "concordance": ("risk",),
+    "brier": ("survival", "times"),
+    "brier-cox": ("survival", "times"),
+    "survival-curve": (),
+    "logrank": ("group",),
+    "classification-table": ("predicted",),
+}
+_ALSO_CALLED = {
+    "y": ("y_true", "y_test", "survival_test", "outcome"),
+    "train": ("y_train", "survival_train"),
+    "time": ("times", "event_time", "event_times", "time_exit", "duration", "durations"),
+    "event": ("events", "status", "event_indicator", "event_observed"),
+}
+
+
+def run_metric(function: Any, case: Case, notes: Notes, withheld: Collection[str]) -> dict[str, Any]:
+    if isinstance(function, type) or not callable(function):
+        raise InputError(f"A candidate for {case.procedure} is a function: {_usage(case)}.")
+    arguments = {name: value for name, value in case.arguments.items() if name not in withheld}
+    keywords = accepted(function, arguments, {"r_defects": True})
+    notes.unused |= {name: value for name, value in arguments.items() if name not in keywords}
+    inputs = _inputs(case)
+    positional = []
+    for name, role in _roles(function, case, inputs, keywords).items():
+        if name in {each.name for each in parameters(function) if each.kind == each.POSITIONAL_ONLY} or name.isdigit():
+            positional.append(inputs[role])
+        else:
+            keywords[name] = inputs[role]
+    result = function(*positional, **keywords)
+    return dict(result) if isinstance(result, Mapping) else _READERS[case.procedure](result)
+
+
+def _usage(case: Case) -> str:
+    return f"f({', '.join(['y', *INPUTS[case.procedure]])})"
+
+
+def _inputs(case: Case) -> dict[str, Any]:
+    scored = case.data["scored"]
+    if case.procedure == "classification-table":
+        return {name: scored[name].copy() for name in ("y", "predicted")}
+    y = outcome_of(scored)
+    inputs = {"y": y, "time": y["time"].copy(), "event": y["event"].copy(), "covariates": predictors_of(scored)}
+    inputs["train"] = outcome_of(case.data.get("train", scored))
+    return inputs | {name: np.array(case.data.get(name, scored.get(name))) for name in INPUTS[case.procedure]}
+
+
+def _roles(function: Any, case: Case, inputs: Mapping[str, Any], keywords: Mapping[str, Any]) -> dict[str, str]:
+    """Which input each parameter gets. Where it has only *args, they are numbered."""
+    own = INPUTS[case.procedure]
+    listed = [each for each in parameters(function) if each.name not in keywords]
+    if listed and listed[0].kind == listed[0].VAR_POSITIONAL:
+        return {str(place): role for place, role in enumerate(("y", *own))}
+    by_name = {name: role for role, names in _ALSO_CALLED.items() for name in names if role in inputs}
+    by_name |= {role: role for role in inputs}
+    # These two change a figure, so an optional one gets them only if R does.
+    withheld = {"train"} - case.data.keys() | ({"covariates"} if case.procedure != "brier-cox" else set())
+    roles = {
+        each.name: by_name.get(each.name, "")
+        for each in listed
+        if is_required(each) or (each.name in by_name and by_name[each.name] not in withheld)
+    }
+    n_main = sum(role not in ("train", "covariates") for role in roles.values())
+    expected = ("time", "event", *own) if n_main == len(own) + 2 and "time" in inputs else ("y", *own)
+    left = [role for role in expected if role not in roles.values()]
+    if n_main != len(expected) or len(left) != list(roles.values()).count(""):
+        raise InputError(f"A candidate for {case.procedure} is called as {_usage(case)}, but this takes {list(roles)}.")
+    return {name: role or left.pop(0) for name, role in roles.items()}
+
+
+def _figure(result: Any) -> Any:
+    """scikit-survival's functions put it first in a tuple."""
+    first = result[0] if isinstance(result, tuple) else result
+    return getattr(first, "value", getattr(first, "statistic", first))
+
+
+def _brier(result: Any) -> dict[str, Any]:
+    if hasattr(result, "curve"):
+        return {"brier": result.curve.values, "ibs": result.value}
+    values = result[1] if isinstance(result, tuple) else getattr(result, "values", result)
+    return {"brier" if np.ndim(values) else "ibs": values}
+
+
+def _curve(result: Any) -> dict[str, Any]:
+    if isinstance(result, tuple):
+        return {"times": result[0], "kaplan_meier": result[1]}
+    return {"kaplan_meier": getattr(result, "values", result)}
+
+
+_READERS: dict[str, Callable[[Any], dict[str, Any]]] = {
+    "concordance": lambda result: {"c_index": _figure(result)},
+    "brier": _brier,
+    "brier-cox": _brier,
+    "survival-curve": _curve,
+    "logrank": lambda result: {"statistic": _figure(result)},
+    "classification-table": lambda result: {"counts": getattr(result, "counts", result)},
+}

@@ -1,0 +1,1 @@
+"""Each metric under every convention, and the steps that lead from one to another."""

@@ -1,0 +1,175 @@
+forest_fit <- function(data, arguments, formula = quote(Surv(time, event) ~ .)) {
+  train <- with_plain_names(data$train)
+  own <- arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed", "nodesizes")]
+  if (!is.null(own$na_action)) own$na_action <- sub("^(na[.])?", "na.", own$na_action)
+  call <- with_arguments(bquote(rfsrc(.(formula), data = train)), setNames(own, chartr("_", ".", names(own))))
+  if (wants(data, "inbag", "membership")) call$membership <- TRUE
+  samp <- data$samp
+  if (!is.null(samp)) {
+    forget_case_weights()
+    call$samp <- quote(samp)
+  }
+  # R wants weights only for the rows and columns that it keeps.
+  imputes <- identical(call$na.action, "na.impute")
+  has_values <- colSums(!is.na(train)) > 0
+  if (!is.null(data$case_wt)) {
+    case_wt <- as.vector(data$case_wt)
+    call$case.wt <- quote(case_wt)
+  }
+  if (!imputes && length(eval(call$case.wt)) == nrow(train)) {
+    case_wt <- eval(call$case.wt)[complete.cases(train[has_values])]
+    call$case.wt <- quote(case_wt)
+  }
+  if (length(call$xvar.wt) == ncol(train) - 2) call$xvar.wt <- call$xvar.wt[has_values[predictor_names(train)]]
+  start <- .Random.seed
+  fit <- eval(call)
+  if (any(fit$leaf.count == 0)) stop("rfsrc discarded a tree whose sample had no value to impute from")
+  list2env(list(call = call, fit = fit, train = train, imputes = imputes, start = start))
+}
+
+survival_tree_fit <- function(data, arguments, ...) {
+  saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(data$train) - 2, nsplit = 0, nodesize = 1)
+  forest_fit(data, modifyList(saturated, as.list(arguments)), ...)
+}
+
+forest_read <- function(grown, data, arguments) {
+  fit <- grown$fit
+  train <- grown$train
+  after_fit <- .Random.seed
+  # R leaves incomplete rows out. Put each remaining row back in its place.
+  kept <- match(rownames(train), rownames(fit$xvar))
+  shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
+  outputs <- list(rows_used = fit$n, times = fit$time.interest, curve_rows = shown, imputed = imputed_values(fit, train))
+  for (name in c("inbag", "membership")) if (wants(data, name)) outputs[[name]] <- t(zero_if_missing(fit[[name]][kept, , drop = FALSE]))
+  if (wants(data, "nodes", "leaf_mortality")) {
+    outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), predictor_names(train)))
+    outputs <- c(outputs, leaf_estimates(fit, outputs$nodes, is.null(data$without_leaf_curves) && wants(data, "leaf_chf")))
+  }
+  predictions <- c("mortality", "chf", "survival")
+  if (wants(data, predictions)) outputs <- c(outputs, ensemble(fit, "", "", kept, shown))
+  if (!is.null(fit$predicted.oob) && wants(data, paste0("oob_", c(predictions, "error")))) {
+    outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
+  }
+  if (!is.null(data$test) && wants(data, paste0("new_", c(predictions, "error", "imputed")))) {
+    outputs <- c(outputs, new_predictions(grown, data))
+  }
+  if (requests(data, "leaves")) outputs$leaves <- mean(fit$leaf.count)
+  if (!is.null(arguments[["vimp"]])) assign(".Random.seed", after_fit, globalenv()) # as if straight after the fit
+  c(outputs, on_variables(fit, predictor_names(train), arguments))
+}
+
+survival_tree_read <- function(grown, data, arguments) {
+  outputs <- forest_read(grown, data, arguments)
+  if (requests(data, "risk_by_size")) {
+    outputs$risk_by_size <- do.call(rbind, lapply(arguments$nodesizes, function(size) {
+      assign(".Random.seed", grown$start, globalenv())
+      new_predictions(survival_tree_fit(data, modifyList(arguments, list(nodesize = size))), data)$new_mortality
+    }))
+  }
+  outputs[setdiff(names(outputs), c("inbag", "new_error"))]
+}
+
+step_minimal_depth <- function(grown) {
+  found <- max.subtree(grown$fit)
+  list(depths = unname(found$order[, 1][predictor_names(grown$train)]), threshold = found$threshold)
+}
+
+# Given samples after an earlier fit with case weights, rfsrc frees those weights again and may crash. A plain fit resets them.
+forget_case_weights <- function() rfsrc(Surv(time, event) ~ ., data.frame(time = 1:4, event = 1, x = 1:4), ntree = 1, seed = -1)
+
+on_variables <- function(fit, predictors, arguments) {
+  in_place <- function(values) as.double(values)[match(predictors, fit$xvar.names)]
+  outputs <- list()
+  if (!is.null(fit$importance)) outputs$importance <- in_place(fit$importance)
+  if (!is.null(fit$importance) || !is.null(arguments$block_size)) {
+    outputs$tree_counts <- unique(c(seq(fit$block.size, fit$ntree, fit$block.size), fit$ntree))
+    outputs$error_by_trees <- as.double(fit$err.rate)[outputs$tree_counts]
+  }
+  if (!is.null(arguments[["vimp"]])) {
+    outputs$vimp <- in_place(vimp(fit, importance = arguments[["vimp"]], seed = arguments$vimp_seed)$importance)
+  }
+  # max.subtree needs a split, and more than one predictor.
+  if (isTRUE(arguments$max_subtree) && any(fit$leaf.count > 1) && length(fit$xvar.names) > 1) {
+    subtrees <- max.subtree(fit)
+    outputs$minimal_depth <- in_place(subtrees$order[, 1])
+    outputs$depth_threshold <- c(subtrees$threshold, max.subtree(fit, conservative = TRUE)$threshold)
+    outputs$selected <- as.integer(predictors %in% subtrees$topvars)
+  }
+  outputs
+}
+
+zero_if_missing <- function(counts) replace(counts, is.na(counts), 0L)
+
+ensemble <- function(fit, suffix, prefix, kept, shown) {
+  curves <- function(name) matrix(fit[[paste0(name, suffix)]], nrow = fit$n)[kept[shown], , drop = FALSE]
+  values <- list(as.vector(fit[[paste0("predicted", suffix)]])[kept], curves("chf"), curves("survival"))
+  setNames(values, paste0(prefix, c("mortality", "chf", "survival")))
+}
+
+new_predictions <- function(grown, data) {
+  fit <- grown$fit
+  test <- with_plain_names(data$test)
+  # Given the outcomes, predict also works out an error rate, and leaves out a row that lacks one.
+  is_scored <- wants(data, "new_error") || anyNA(test[c("time", "event")]) || grown$imputes
+  predicted <- predict(fit, if (is_scored) test else test[predictor_names(test)], na.action = if (grown$imputes) "na.impute" else "na.omit")
+  kept <- match(rownames(test), rownames(predicted$xvar))
+  outputs <- c(ensemble(predicted, "", "new_", kept, seq_along(kept)), new_error = predicted$err.rate[fit$ntree])
+  outputs$new_imputed <- imputed_values(predicted, test, fit$xvar)
+  outputs
+}
+
+# What took the place of the missing values, column by column, with a factor's labels as their positions among the training levels.
+imputed_values <- function(result, frame, train = frame) {
+  if (is.null(result$imputed.data)) return(NULL)
+  unlist(lapply(result$xvar.names, function(name) {
+    values <- result$imputed.data[[name]][is.na(frame[[name]][result$imputed.indv])]
+    as.double(if (is.factor(train[[name]])) match(as.character(values), levels(train[[name]])) else values)
+  }))
+}
+
+node_table <- function(fit, original_names) {
+  native <- fit$forest$nativeArray
+  is_split <- native$parmID > 0
+  column <- c("", fit$xvar.names)[native$parmID + 1]
+  last_word <- cumsum(native$mwcpSZ)
+  levels_sent_left <- function(node) {
+    if (native$mwcpSZ[node] == 0) return("")
+    words <- fit$forest$nativeFactorArray$mwcpPT[last_word[node] - native$mwcpSZ[node] + seq_len(native$mwcpSZ[node])]
+    paste(levels(fit$xvar[[column[node]]])[which(intToBits(words) == 1)], collapse = ", ")
+  }
+  data.frame(
+    tree = native$treeID,
+    variable = ifelse(is_split, original_names[column], ""),
+    cut = native$contPT,
+    levels = vapply(seq_len(nrow(native)), levels_sent_left, ""),
+    size = native$nodeSZ,
+    leaf = native$nodeID * !is_split
+  )
+}
+
+# R stores these by tree and leaf number. Put them in the order of the nodes.
+leaf_estimates <- function(fit, nodes, with_curves) {
+  leaves <- nodes[nodes$leaf > 0, ]
+  place <- order(order(leaves$tree, leaves$leaf))
+  stored <- fit$forest$nativeArrayTNDS
+  curves <- function(values) if (with_curves) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
+  list(leaf_chf = curves(stored$tnNLSN), leaf_survival = curves(stored$tnSURV), leaf_mortality = stored$tnMORT[place])
+}
+
+forest_brier <- function(data, arguments) {
+  grown <- forest_fit(data, arguments[!names(arguments) %in% c("convention", "exact")])
+  grow <- grown$call
+  fit <- grown$fit
+  test <- if (is.null(data$test)) grown$train else with_plain_names(data$test)
+  if (arguments$convention == "randomForestSRC") {
+    call <- if (is.null(data$test)) quote(get.brier.survival(fit)) else quote(get.brier.survival(predict(fit, test)))
+    scores <- eval(call)
+    return(list(call = c(grow, call), times = scores$time, brier = scores$brier.score[[2]], ibs = scores$crps.std))
+  }
+  call <- with_arguments(
+    quote(pec(list(fit), formula_for(test), test, cens.model = "marginal", reference = FALSE, verbose = FALSE)),
+    list(exact = arguments$exact)
+  )
+  scores <- eval(call)
+  list(call = c(grow, call), times = scores$time, brier = scores$AppErr[[1]], ibs = as.vector(crps(scores)))
+}

@@ -1,0 +1,1 @@
+"""The kinds of outcome, each with its record."""

@@ -1,0 +1,5 @@
+"""Resampled prediction error."""
+
+from parity.procedures.usage import Usage
+
+USAGE: dict[str, Usage] = {}

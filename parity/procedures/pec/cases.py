@@ -1,0 +1,31 @@
+"""Cases for pec's resampling."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from parity.ground.case import Case
+from parity.procedures.case_inputs import data, seed_of
+
+_FOREST: dict[str, Any] = {"model": "forest", "model_arguments": {"ntree": 10}}
+_TREE: dict[str, Any] = {"model": "survival-tree", "model_arguments": {"nodesize": 10}}
+
+
+def _case(name: str, variant: str, split_method: str, seed: int | None = None, **arguments: Any) -> Case:
+    procedure = "pec-cox" if arguments.get("cens_model") == "cox" else "pec"
+    label = f"{procedure}/{name}/{variant}"
+    arguments["split_method"] = split_method
+    return Case(label, procedure, {"train": data(name).dropna()}, arguments, seed or seed_of(label))
+
+
+def cases() -> Iterator[Case]:
+    yield _case("cost", "published-2013", "Boot632plus", seed=17, B=11, M=350, sample_kind="Rounding")
+    yield _case("veteran", "apparent", "none", **_FOREST)
+    yield _case("veteran", "leave-one-out", "loocv", end=500)
+    yield _case("veteran", "bootstrap-past-last-time", "BootCv", B=20)
+    yield _case("veteran", "forest-cv", "cv5", B=2, **_FOREST)
+    yield _case("veteran", "forest-632", "Boot632", B=4, times=[30, 100, 365], start=10, **_FOREST)
+    yield _case("GBSG2", "forest-632plus", "Boot632plus", B=4, exact=False, **_FOREST)
+    yield _case("simulated-ties", "tree-cv-old-sampler", "cv3", sample_kind="Rounding", **_TREE)
+    yield _case("WHAS500", "tree-subsamples", "BootCv", B=3, M=300, times=[30, 365, 1000], exact=False, **_TREE)
+    yield _case("pbc", "forest-632plus", "Boot632plus", B=3, cens_model="cox", covariates=["age", "bili"], **_FOREST)
+    yield _case("GBSG2", "cv", "cv10", exact=False, end=2000, cens_model="cox", covariates=["tgrade", "horTh"])

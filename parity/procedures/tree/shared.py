@@ -1,0 +1,96 @@
+"""What is read from a tree of R's tree package, and done with it, whatever its outcome."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.ground.case import Case
+from parity.ground.output import Output, Scale
+from parity.ground.tolerances import EXACT, ROUNDING
+from parity.procedures.base import counted
+from parity.procedures.model import AbsentError, Fitted, Readers, columns_of
+from parity.procedures.nodes import RULE, as_text
+
+_PARTS = ("size", "dev", "k")
+_STEP = counted("subtree")
+
+
+def tree_readers(fitted: Fitted, case: Case, methods: tuple[str, ...]) -> Readers:
+    """`methods` are the losses by which it can be pruned."""
+    model, is_pruned = fitted.model, case.arguments.get("prune") is not None
+
+    @cache
+    def sequence(method: str) -> Any:
+        if not is_pruned:
+            return model.prune_sequence(method)
+        if not fitted.refit:
+            raise AbsentError
+        return fitted.refit(prune=None).prune_sequence(method)
+
+    nodes = cache(lambda: as_text(model.nodes_))
+    readers: Readers = {
+        f"{method}.{part}": partial(lambda method, part: getattr(sequence(method), part), method, part)
+        for method in methods
+        for part in _PARTS
+    }
+    readers |= {
+        "nodes": lambda: _node_table(nodes()),
+        "node_improve": lambda: _fall_in_deviance(columns_of(nodes(), ["node", "deviance"])),
+        "node_deviance": lambda: columns_of(nodes(), "deviance"),
+    }
+    return readers | ({"cv_dev": lambda: model.cv_.dev} if is_pruned else {})
+
+
+def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
+    left = np.where(nodes["variable"] == "", "", np.where(nodes["cut"].isna(), "in", "<"))
+    return nodes.assign(tree=1, left=left)[["tree", *RULE, "size"]]
+
+
+def _fall_in_deviance(nodes: pd.DataFrame) -> Any:
+    deviance = pd.Series(nodes["deviance"].to_numpy(), nodes["node"])
+    children = deviance.reindex(2 * nodes["node"]).to_numpy() + deviance.reindex(2 * nodes["node"] + 1).to_numpy()
+    return nodes["deviance"] - children
+
+
+def summary_readers(nodes: Callable[[], pd.DataFrame]) -> Readers:
+    """What R's summary prints."""
+    leaves = cache(lambda: nodes()["variable"].isna().to_numpy())
+    return {
+        "leaves": lambda: leaves().sum(),
+        "deviance": lambda: nodes()["deviance"][leaves()].sum(),
+        "df": lambda: nodes()["size"].iloc[0] - leaves().sum(),
+    }
+
+
+def pruning_outputs(methods: tuple[str, ...]) -> tuple[Output, ...]:
+    sequences = (
+        Output(f"{method}.{part}", EXACT if part == "size" else ROUNDING, (_STEP,), scale=Scale.FIXED)
+        for method in methods
+        for part in _PARTS
+    )
+    return (*sequences, Output("cv_dev", ROUNDING, (_STEP,), scale=Scale.NUMBER))
+
+
+def _cross_validate(fitted: Fitted, method: str) -> dict[str, Any]:
+    cv = fitted.earlier["cv"] = fitted.earlier.setdefault("whole", fitted.model).cross_validate(method)
+    return {"sizes": cv.size, "losses": cv.dev}
+
+
+def _prune(fitted: Fitted, method: str, best: int | None) -> dict[str, Any]:
+    if not best:
+        cv = fitted.earlier["cv"]
+        best = int(cv.size[cv.dev == cv.dev.min()].min())
+    fitted.model = fitted.earlier.setdefault("whole", fitted.model).pruned(best, method=method)
+    return {}
+
+
+SUMMARY = ("leaves", "deviance", "df")
+# The fields of a model's record that are the same for every such tree.
+OF_ANY_TREE: dict[str, Any] = {
+    "is_random": lambda arguments: arguments["prune"] is not None,  # cross-validation draws its folds
+    "takes_incomplete_rows": lambda arguments: arguments["na_action"] == "pass",
+    "steps": {"cross_validate": _cross_validate, "prune": _prune},
+}
