@@ -3,8 +3,8 @@
 from pyimpl.boost.estimator import AdaBoost
 from pyimpl.cart.estimator import ClassificationTree
 from pyimpl.checks import DataWarning
-from pyimpl.forest.estimator import RandomSurvivalForest
-from pyimpl.forest.tree import SurvivalTree
+from pyimpl.forest.survival.estimator import RandomSurvivalForest
+from pyimpl.forest.survival.tree import SurvivalTree
 from pyimpl.outcome import survival_outcome
 from pyimpl.random import RRandom
 

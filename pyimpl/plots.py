@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pyimpl.checks import whole_number
-from pyimpl.forest.base import SurvivalEstimator
-from pyimpl.forest.estimator import RandomSurvivalForest
+from pyimpl.forest.survival.base import SurvivalEstimator
+from pyimpl.forest.survival.estimator import RandomSurvivalForest
 from pyimpl.frames import as_pandas
 
 if TYPE_CHECKING:

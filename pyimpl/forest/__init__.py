@@ -1,1 +1,1 @@
-"""randomForestSRC's survival forest."""
+"""randomForestSRC's forests: one grower, and a folder for each family of outcome."""

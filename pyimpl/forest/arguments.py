@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.checks import one_of, whole_number
-from pyimpl.forest.disturb import KINDS
-from pyimpl.forest.model import Cohort
+from pyimpl.forest.permutation import KINDS
+from pyimpl.forest.preparing import Cohort
 from pyimpl.forest.sampling import Sampling
 from pyimpl.outcome import as_numbers
 
@@ -31,7 +31,7 @@ def by_column(weights: Any, cohort: Cohort) -> Any:
 
 def given_sampling(samp: ArrayLike, cohort: Cohort, largest: int) -> Sampling:
     """As in R, the columns of `samp` decide the number of trees, and its rows are the complete ones."""
-    counts, n = as_numbers(samp, "samp"), len(cohort.outcome.time)
+    counts, n = as_numbers(samp, "samp"), cohort.n_rows
     if counts.ndim != 2 or len(counts) != n or not counts.size:
         raise ValueError(f"samp needs a row for each of the {n} complete rows and a column for each tree.")
     sizes = counts.sum(axis=0)

@@ -12,13 +12,18 @@ _MOST_LEVELS_ENUMERATED = 32
 
 
 @step
+def every_cut(values: Indices, cuts: Indices) -> int:
+    for i in range(len(values) - 1):
+        cuts[i] = values[i]
+    return len(values) - 1
+
+
+@step
 def propose_cuts(stream: Ints, values: Indices, nsplit: int, cuts: Indices, spare: Indices) -> int:
-    """Write ascending cuts taken from all but the largest of `values`, which are spoilt, and return how many."""
+    """Write ascending cuts taken from all but the largest of `values`, which are overwritten, and return how many."""
     available = len(values) - 1
     if nsplit == 0 or available <= nsplit:
-        for i in range(available):
-            cuts[i] = values[i]
-        return available
+        return every_cut(values, cuts)
     for i in range(nsplit):
         spare[i] = take(stream, values, available - i)
     for first in range(0, nsplit, LANES):

@@ -8,8 +8,8 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.coding import Coding
-from pyimpl.forest.gaps import Donors, Gaps, Missing, retrace
 from pyimpl.forest.layout import Training, Trees
+from pyimpl.forest.missing import Donors, IncompleteRows, Missing, repeat_imputation
 from pyimpl.forest.route import Imputed
 from pyimpl.forest.sampling import Sampling, started_streams
 from pyimpl.forest.stream import pick_each, tree_seeds
@@ -33,24 +33,24 @@ class Imputer:
         seeds: Ints = tree_seeds(self.seed, self.sampling.ntree)[0]
         return seeds
 
-    def _retraced(
+    def _repeated(
         self, trees: range, summarised: bool, new: Missing | None = None, codes: Indices | None = None, seed: int = 0
-    ) -> Iterator[tuple[range, Gaps]]:
+    ) -> Iterator[tuple[range, IncompleteRows]]:
         """Each batch of `trees`, and what became of the `new` rows, or else of the training rows."""
         training, size = self.training, self.sampling.size
         codes = training.codes[:, :0].copy() if codes is None else codes.copy()
-        n_rows = max(size, len(training.time), codes.shape[1])
+        n_rows = max(size, len(training.position), codes.shape[1])
         per_batch = min(len(trees), max(1, _CELLS_PER_BATCH // (n_rows * len(codes))))
         n_nodes = summarised * int(np.diff(self.trees.roots[trees.start : trees.stop + 1]).max())
         donors = Donors.allocate(training, self.coding, self.missing, size, n_rows)
-        own = Gaps.allocate(self.missing, donors.codes, True, size, per_batch, 0 if new else n_nodes)
-        others = Gaps.allocate(new or Missing.none(), codes, False, size, per_batch, n_nodes)
+        own = IncompleteRows.allocate(self.missing, donors.codes, True, size, per_batch, 0 if new else n_nodes)
+        others = IncompleteRows.allocate(new or Missing.none(), codes, False, size, per_batch, n_nodes)
         new_seeds = tree_seeds(seed, self.sampling.ntree)[0] if new else self.sample_seeds
         for first in trees[::per_batch]:
             batch = slice(first, min(first + per_batch, trees.stop))
             drawn, streams = self.sampling.draw(batch, self.sample_seeds, training.position)
             own.streams[: len(drawn)], others.streams[: len(drawn)] = streams, started_streams(new_seeds[batch])
-            retrace(self.trees, training.by_levels, first, drawn, donors, (own, others))
+            repeat_imputation(self.trees, training.by_levels, first, drawn, donors, (own, others))
             yield range(first, batch.stop), others if new else own
 
     def leaves(self, is_missing: Bools, codes: Indices, seed: int, n_threads: int) -> Imputed:
@@ -58,8 +58,8 @@ class Imputer:
         imputed = Imputed.allocate(new.rows, ntree, self.sampling.size)
 
         def note(trees: range) -> Iterator[None]:
-            for batch, gaps in self._retraced(trees, False, new, codes, seed):
-                imputed.leaves[batch.start : batch.stop] = gaps.reached[: len(batch), imputed.rows]
+            for batch, incomplete in self._repeated(trees, False, new, codes, seed):
+                imputed.leaves[batch.start : batch.stop] = incomplete.reached[: len(batch), imputed.rows]
                 yield
 
         share = -(-ntree // n_threads)
@@ -69,11 +69,11 @@ class Imputer:
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
         """The training rows as each tree leaves them. One array serves for all."""
         codes, missing = self.training.codes.copy(), self.missing
-        incomplete = self.coding.of_only(missing.columns)
-        for batch, gaps in self._retraced(trees, True):
-            values = np.nan_to_num(gaps.summaries[: len(batch)])
-            summaries = incomplete.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
-            for tree, filled in zip(batch, _by_cell(missing, gaps.reached, summaries), strict=True):
+        coding = self.coding.of_only(missing.columns)
+        for batch, incomplete in self._repeated(trees, True):
+            values = np.nan_to_num(incomplete.summaries[: len(batch)])
+            summaries = coding.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
+            for tree, filled in zip(batch, _by_cell(missing, incomplete.reached, summaries), strict=True):
                 codes[missing.cell_column, missing.cell_row] = filled
                 yield tree, codes
 
@@ -104,8 +104,8 @@ class Imputer:
         is_factor = np.isin(column, self.coding.factors)
         first_vote = np.append(0, np.cumsum(self.training.n_codes[column] * is_factor))
         total, count, votes = np.zeros(len(row)), np.zeros(len(row)), np.zeros(first_vote[-1], np.int32)
-        for batch, gaps in self._retraced(range(self.sampling.ntree), True, new, codes, seed):
-            for tree, filled in zip(batch, _by_cell(missing, gaps.reached, gaps.summaries), strict=False):
+        for batch, incomplete in self._repeated(range(self.sampling.ntree), True, new, codes, seed):
+            for tree, filled in zip(batch, _by_cell(missing, incomplete.reached, incomplete.summaries), strict=False):
                 counts: Bools = ~np.isnan(filled)
                 if not (new or self.sampling.is_everyone):
                     counts &= np.unpackbits(self.trees.in_bag[tree], bitorder="little")[row] == 0
@@ -122,7 +122,7 @@ class Imputer:
         choices += [observed[j] for j in column[cells[len(voted) :]]]
         sizes = np.array([len(each) for each in choices], np.int64)
         is_drawn, picks = (sizes > 1) | (count[cells] == 0), np.zeros_like(sizes)
-        picks[is_drawn] = pick_each(gaps.streams[len(batch) - 1] if new else self.last_stream, sizes[is_drawn])
+        picks[is_drawn] = pick_each(incomplete.streams[len(batch) - 1] if new else self.last_stream, sizes[is_drawn])
         values[column[cells], row[cells]] = [each[at] for each, at in zip(choices, picks, strict=True)]
 
 

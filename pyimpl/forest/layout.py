@@ -1,17 +1,18 @@
 """The arrays that the forest's kernels share.
 
-Training rows are sorted once, latest time first and censored before events, and every partition is
-stable. So within any node, the number at risk at a time is the position of its last row plus one.
+Training rows are sorted once, in the order that the family asks for. Every partition is stable, so the members of any
+node are in that order too.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.arrays import Array, Bools, Indices, Ints
 
 EPSILON = 1e-9  # randomForestSRC's one tolerance
 LEAF = -1
+INADMISSIBLE = -1.0  # the score of a candidate that must not be chosen. No statistic is negative
 
 
 # Nodes are stored in preorder, so a left daughter is the next node.
@@ -23,21 +24,19 @@ NODE = np.dtype(
         ("depth", np.uint32),
         ("start", np.uint32),  # its members are members[start:end]
         ("end", np.uint32),
-        ("mortality", np.float64),
+        ("value", np.float64),  # a leaf's prediction, or NaN for a split
     ]
 )
 
 
 class Training(NamedTuple):
+    """The predictors of the training rows. Their outcome is the family's."""
+
     codes: Indices  # predictors x rows: the rank of each value, or the position of its level
     n_codes: Ints  # per predictor
     by_levels: Bools  # per predictor: split by a set of levels, not by a cut
     packed: Indices  # per row: the codes of up to 32 two-valued predictors, a bit each; or empty
     packed_bit: Indices  # per predictor: the mask of its bit, or 0
-    time: Floats
-    outcome: Indices  # twice the rank of the time, plus 1 for an event
-    grid_slot: Indices  # the first grid point at or after the time
-    n_times: int
     position: Indices  # where each input row went in the sort
 
 
@@ -46,7 +45,6 @@ class Limits(NamedTuple):
     nodesize: int
     nodedepth: int
     nsplit: int
-    min_events: int
 
 
 class Trees(NamedTuple):

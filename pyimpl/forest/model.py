@@ -2,63 +2,23 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.checks import DataWarning, require_room, warn_of_dropped_rows
+from pyimpl.arrays import Array, Bools, Floats, Ints
+from pyimpl.checks import DataWarning, require_room
 from pyimpl.coding import Coding
+from pyimpl.forest.batches import Plan, grow_forest
 from pyimpl.forest.ensemble import Ensemble
-from pyimpl.forest.gaps import Missing
+from pyimpl.forest.family import Family
 from pyimpl.forest.imputing import Imputer
 from pyimpl.forest.layout import LEAF, Training, Trees
-from pyimpl.forest.logrank import EventTimes
-from pyimpl.forest.planting import Plan, is_usual, plant
-from pyimpl.forest.preparing import check_factors, lay_out, time_grid, without_shortcuts
+from pyimpl.forest.missing import Missing
+from pyimpl.forest.preparing import Cohort, check_factors, lay_out, without_shortcuts
 from pyimpl.forest.route import Imputed
-from pyimpl.forest.sums import fill_leaf_curves
-from pyimpl.forest.variants import RANDOM
-from pyimpl.jit.lanes import padded
-from pyimpl.outcome import Outcome, read_outcome, require_rows, usable_rows
 from pyimpl.predictors import Predictors
-
-
-class Cohort(NamedTuple):
-    """A training set less what R leaves out: columns with no value, and then incomplete rows unless it imputes."""
-
-    predictors: Predictors
-    kept_columns: Bools
-    kept_rows: Bools
-    values: Floats
-    outcome: Outcome
-    has_gaps: bool
-
-    @classmethod
-    def read(cls, X: Any, y: Any, owner: str, impute: bool) -> "Cohort":
-        (predictors, values), outcome = Predictors.learn(X, owner), read_outcome(y)
-        require_rows("X", values.shape[1], outcome)
-        missing: Any = np.isnan(values)
-        kept_columns = ~missing.all(axis=1)
-        if not kept_columns.any():
-            raise ValueError(f"X, of shape {values.shape[::-1]}, has no values. Give at least one predictor.")
-        if not kept_columns.all():
-            empty = [name for name, kept in zip(predictors.names, kept_columns, strict=True) if not kept]
-            warnings.warn(f"Dropped the columns that have no values, as R does: {empty}.", DataWarning, stacklevel=3)
-            values, missing = values[kept_columns], missing[kept_columns]
-        if impute and not outcome.known.all():
-            raise ValueError(
-                f"The time or event at position {outcome.known.argmin()} is missing. R would impute it, which is not "
-                "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
-            )
-        kept_rows = usable_rows(outcome, impute or ~missing.any(axis=0))
-        if not kept_rows.all():
-            warn_of_dropped_rows(kept_rows)
-            values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
-        if not outcome.event.any():
-            raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
-        return cls(predictors, kept_columns, kept_rows, values, outcome, impute and missing.any())
 
 
 @dataclass(frozen=True)
@@ -66,38 +26,33 @@ class Forest:
     predictors: Predictors
     kept_columns: Bools
     coding: Coding
-    outcome: Outcome  # of the rows used, in input order
     input_row: Ints  # of each row of `training`
     n_input_rows: int
-    grid: Floats
     training: Training
     trees: Trees
-    oob_mortality: Floats  # in the order of `outcome`
+    oob_prediction: Floats  # of the rows used, in input order
     imputed: Imputed | None
     imputer: Imputer
 
     @classmethod
-    def grow(cls, cohort: Cohort, plan: Plan, ntime: Any, seed: int, n_threads: int) -> Self:
+    def grow(cls, cohort: Cohort, plan: Plan[Family], seed: int, n_threads: int) -> Self:
         used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
         coding = Coding.learn(used, cohort.values)
         check_factors(coding)
-        grid = time_grid(cohort.outcome, ntime)
-        training, order = lay_out(coding, cohort.values, cohort.outcome, grid)
-        missing = Missing.of(np.isnan(cohort.values), training.position) if cohort.has_gaps else Missing.none()
-        if not is_usual(plan, missing):
-            training = without_shortcuts(training, coding, plan.rule == RANDOM)
-        trees, oob_mortality, imputed, last_stream = plant(training, coding, missing, plan, seed, n_threads)
+        training = lay_out(coding, cohort.values, plan.family.order)
+        missing = Missing.of(np.isnan(cohort.values), training.position) if cohort.has_missing else Missing.none()
+        if not plan.is_plain(missing):
+            training = without_shortcuts(training, coding, plan.random_splits)
+        trees, oob_prediction, imputed, last_stream = grow_forest(training, coding, missing, plan, seed, n_threads)
         return cls(
             predictors=cohort.predictors,
             kept_columns=cohort.kept_columns,
             coding=coding,
-            outcome=cohort.outcome,
-            input_row=np.flatnonzero(cohort.kept_rows)[order],
+            input_row=np.flatnonzero(cohort.kept_rows)[plan.family.order],
             n_input_rows=len(cohort.kept_rows),
-            grid=grid,
             training=training,
             trees=trees,
-            oob_mortality=oob_mortality[training.position],
+            oob_prediction=oob_prediction[training.position],
             imputed=imputed,
             imputer=Imputer(training, coding, trees, missing, plan.sampling, seed, last_stream),
         )
@@ -156,6 +111,12 @@ class Forest:
     def tree_of_nodes(self) -> Ints:
         return np.repeat(np.arange(len(self.trees.members)), np.diff(self.trees.roots))
 
+    def node_totals(self, counts: Array) -> Ints:
+        """For each node, the sum over its members of `counts`, which has one for each row of `training`."""
+        nodes, tree = self.trees.nodes, self.tree_of_nodes()
+        running = np.cumsum(np.pad(counts[self.trees.members], ((0, 0), (1, 0))), axis=1, dtype=int)
+        return np.asarray(running[tree, nodes["end"]] - running[tree, nodes["start"]])
+
     def leaf_numbers(self) -> Ints:
         """R's `nodeID`. A left daughter keeps its parent's, and a right one takes the next unused."""
         nodes, root = self.trees.nodes, self.trees.roots[self.tree_of_nodes()]
@@ -166,22 +127,13 @@ class Forest:
         numbers[(root + nodes["right"])[is_split]] = (splits_before - splits_before[root] + 2)[is_split]
         return numbers[np.maximum.accumulate(np.where(numbers > 0, np.arange(len(nodes)), 0))]
 
-    def leaf_curves(self, survival: bool) -> Floats:
-        leaves = np.flatnonzero(self.trees.nodes["variable"] == LEAF)
-        require_room(len(leaves), len(self.grid), "Fit fewer trees, or with a smaller ntime.")
-        curves = np.empty((len(leaves), padded(len(self.grid))))
-        times = EventTimes.allocate(self.trees.members.shape[1])
-        fill_leaf_curves(self.training, self.trees, survival, self.tree_of_nodes()[leaves], leaves, times, curves)
-        return curves[:, : len(self.grid)].copy()
-
-    def node_table(self) -> pd.DataFrame:
+    def node_table(self, value_name: str) -> pd.DataFrame:
         nodes, tree = self.trees.nodes, self.tree_of_nodes()
         is_leaf = nodes["variable"] == LEAF
         variable, levels = np.full((2, len(nodes)), None, object)
         cut = np.full(len(nodes), np.nan)
         for index in np.flatnonzero(~is_leaf):
             variable[index], cut[index], levels[index] = self._split(nodes["variable"][index], nodes["rule"][index])
-        events = np.cumsum(np.pad(self.training.outcome[self.trees.members] & 1, ((0, 0), (1, 0))), axis=1, dtype=int)
         columns = {
             "tree": tree + 1,
             "node": np.arange(len(nodes)) - self.trees.roots[tree] + 1,
@@ -190,9 +142,8 @@ class Forest:
             "cut": cut,
             "levels": levels,
             "size": (nodes["end"] - nodes["start"]).astype(np.int64),
-            "events": events[tree, nodes["end"]] - events[tree, nodes["start"]],
             "leaf": self.leaf_numbers() * is_leaf,
-            "mortality": nodes["mortality"],
+            value_name: nodes["value"],
         }
         return pd.DataFrame(columns)
 

@@ -19,22 +19,22 @@ def package_order(keys: Indices, order: Indices, pending: Ints) -> None:
         n_pending -= 2
         first, last = pending[n_pending], pending[n_pending + 1]
         while last - first >= _LONGEST_INSERTION:
-            left_end, right_start = _divide(keys, order, first, last)
+            left_end, right_start = _partition(keys, order, first, last)
             if last - right_start >= left_end - first:
                 pending[n_pending], pending[n_pending + 1], last = right_start, last, left_end
             else:
                 pending[n_pending], pending[n_pending + 1], first = first, left_end, right_start
             n_pending += 2
         for i in range(first + 1, last + 1):
-            item, gap = order[i], i
-            while gap > first and keys[order[gap - 1]] > keys[item]:
-                order[gap] = order[gap - 1]
-                gap -= 1
-            order[gap] = item
+            item, place = order[i], i
+            while place > first and keys[order[place - 1]] > keys[item]:
+                order[place] = order[place - 1]
+                place -= 1
+            order[place] = item
 
 
 @step
-def _divide(keys: Indices, order: Indices, first: int, last: int) -> tuple[int, int]:
+def _partition(keys: Indices, order: Indices, first: int, last: int) -> tuple[int, int]:
     second, middle = first + 1, (first + last) // 2
     order[middle], order[second] = order[second], order[middle]
     for a, b in ((first, last), (second, last), (first, second)):

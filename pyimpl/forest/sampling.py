@@ -6,7 +6,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Indices, Ints
 from pyimpl.forest.stream import STREAM_SIZE, pick, restart, take
-from pyimpl.forest.urn import Urn, Weights, draw_weighted
+from pyimpl.forest.weighted_sampling import WeightedSampler, Weights, draw_weighted
 from pyimpl.jit import kernel, step
 
 
@@ -32,8 +32,8 @@ class Sampling:
             return np.array([np.repeat(position, counts) for counts in self.given[batch]]), started_streams(seeds)
         drawn, streams = np.empty((len(seeds), self.size), np.uint32), np.empty((len(seeds), STREAM_SIZE), np.int64)
         if len(self.weights.items):
-            urn, zeros = Urn.allocate(self.weights), np.zeros(len(position), np.int64)
-            draw_weighted(seeds, self.replace, urn, zeros, streams, drawn)
+            sampler, zeros = WeightedSampler.allocate(self.weights), np.zeros(len(position), np.int64)
+            draw_weighted(seeds, self.replace, sampler, zeros, streams, drawn)
             return position[drawn], streams
         draw_samples(seeds, self.replace, position, streams, np.empty_like(position), drawn)
         return drawn, streams

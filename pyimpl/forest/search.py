@@ -1,135 +1,112 @@
 """The best split of one node.
 
-No draw depends on a statistic, so all of a node's candidates are drawn first and then scored
-sixteen at a time, whichever predictors they belong to.
+No draw depends on a statistic, so all of a node's candidates are drawn first. The criterion can then score many at
+once, whichever predictors they belong to.
 """
-
-from collections.abc import Callable
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.arrays import Floats, Indices
+from pyimpl.forest.buffers import NEVER, Search, SearchOptions
 from pyimpl.forest.candidates import propose_cuts, propose_level_sets
-from pyimpl.forest.layout import EPSILON, Limits, Training
-from pyimpl.forest.logrank import INADMISSIBLE, MEMBERS_PER_WORD, NodeTerms, count_words, score_lanes
-from pyimpl.forest.rules import lanes_in_set, level_set_words
-from pyimpl.forest.stream import STREAM_SIZE, take
-from pyimpl.forest.sweep import FEWEST_CUTS, Sweep, prepare_sweep, shortlist_cuts
+from pyimpl.forest.family import Criterion
+from pyimpl.forest.layout import EPSILON, INADMISSIBLE, Limits, Training
+from pyimpl.forest.missing import list_observed
+from pyimpl.forest.rules import level_set_words
+from pyimpl.forest.stream import pick, take
+from pyimpl.forest.weighted_sampling import draw_item, reset_sampler
 from pyimpl.jit import step
 from pyimpl.jit.bits import count_bits, lowest_bit
 from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
-from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, aligned_zeros, choose, first_lanes, largest, load, padded, splat
+from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, choose, first_lanes, largest, load, splat
 
 NO_SPLIT = -1
-NEVER = 2**62
-
-
-class Search(NamedTuple):
-    """Scratch space. A node's drawn predictors, other than constant ones, take `turns` 0, 1, ..."""
-
-    stream: Ints
-    constant_from: Ints  # per predictor: the depth of the ancestor that found it constant, or NEVER
-    eligible: Indices
-    flags: Array
-    distinct: Indices
-    spare: Indices
-    packed: Indices  # the members' two-valued predictors
-    variable: Indices  # per turn
-    gathered: Indices  # per turn: the members' codes
-    turn: Indices  # per candidate, as are the rest
-    rule: Indices
-    level_sets: Indices
-    score: Floats
-    sweep: Sweep
-
-    @classmethod
-    def allocate(cls, training: Training, limits: Limits, size: int, words: int) -> "Search":
-        def indices(*shape: int) -> Indices:
-            return aligned_zeros(shape, np.uint32)
-
-        p, n_codes = len(training.codes), int(training.n_codes.max())
-        per_turn = min(limits.nsplit or size, size)
-        candidates = padded(limits.mtry * per_turn)
-        return cls(
-            stream=np.empty(STREAM_SIZE, np.int64),
-            constant_from=np.empty(p, np.int64),
-            eligible=indices(p),
-            flags=aligned_zeros((2, padded(n_codes)), np.uint8),
-            distinct=indices(padded(size)),
-            spare=indices(padded(size)),
-            packed=indices(padded(size)),
-            variable=indices(limits.mtry),
-            gathered=indices(limits.mtry, padded(size)),
-            turn=indices(candidates),
-            rule=indices(candidates),
-            level_sets=indices(min(limits.mtry, int(training.by_levels.sum())) * per_turn * words),
-            score=aligned_zeros((candidates,)),
-            sweep=Sweep.allocate(size, n_codes),
-        )
+_FEWEST_SHORTLISTED = 64  # with no more values than this, scoring every cut is quicker
 
 
 @step
 def find_split(
-    training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms, search: Search
+    training: Training,
+    limits: Limits,
+    members: Indices,
+    drawn: Indices,
+    depth: int,
+    search: Search,
+    criterion: Criterion,
+    options: SearchOptions | None,
 ) -> int:
     """The winning candidate, or NO_SPLIT."""
-    count = _draw_candidates(training, limits, members, depth, terms, search)
-    score_candidates(training, limits, 0, count, terms, search)
-    return winning_candidate(search.score, search.turn, count)
+    count = _draw_candidates(training, limits, members, depth, search, criterion, options)
+    if options is not None and options.random_splits:
+        return 0 if count else NO_SPLIT
+    first = 0
+    while first < count:
+        observed, end = members, count
+        if options is not None and len(options.observed):
+            observed, end = _next_group(members, search.turn, first, count, options)
+        criterion.score_splits(training, observed, drawn, search, first, end)
+        first = end
+    return _winning_candidate(search.score, search.turn, count)
 
 
 @step
-def score_candidates(
-    training: Training, limits: Limits, start: int, end: int, terms: NodeTerms, search: Search
-) -> None:
-    """Up to LANES scores past the `end` are overwritten too."""
-    for first in range(start, end, LANES):
-        for lane in range(min(LANES, end - first)):
-            _mark_left(training, np.uint64(first + lane), count_words(terms.sizes[0]), search, terms.left[lane:])
-        score_lanes(terms, limits.min_events, search.score, first)
-
-
-@step
-def list_eligible(depth: int, search: Search) -> int:
-    count = 0
-    for variable in range(len(search.eligible)):
-        free = search.constant_from[variable] >= depth  # a finding at this depth or below was a cousin's
-        search.constant_from[variable] = NEVER if free else search.constant_from[variable]
-        search.eligible[np.uint64(count)] = variable
-        count += free
-    return count
+def _next_group(members: Indices, turn: Indices, first: int, count: int, options: SearchOptions) -> tuple[Indices, int]:
+    """The members that have a value for candidate `first`, and the end of the candidates that share them."""
+    own, end = turn[first], first + 1
+    n_observed = options.n_observed[own]
+    while end < count and (turn[end] == own or n_observed == options.n_observed[turn[end]] == len(members)):
+        end += 1
+    return options.observed[own][:n_observed], end
 
 
 @step
 def _draw_candidates(
-    training: Training, limits: Limits, members: Indices, depth: int, terms: NodeTerms, search: Search
+    training: Training,
+    limits: Limits,
+    members: Indices,
+    depth: int,
+    search: Search,
+    criterion: Criterion,
+    options: SearchOptions | None,
 ) -> int:
-    n_eligible = list_eligible(depth, search)
+    """Draw up to `mtry` predictors, each followed by its candidates, and return the number of candidates."""
+    n_eligible, is_random, none_shortlisted = _list_eligible(depth, search), False, True
+    if options is not None:
+        is_random = options.random_splits
+        if len(options.variables.item):
+            n_eligible = reset_sampler(options.variables, search.constant_from, depth)
     turn = count = words_used = 0
-    ready_to_sweep = False
     varying = gather_packed(training.packed, members, search.packed) if len(training.packed) else np.uint32(0)
-    for drawn in range(min(limits.mtry, n_eligible)):
-        variable = take(search.stream, search.eligible, n_eligible - drawn)
-        bit, n_codes, gathered = training.packed_bit[variable], training.n_codes[variable], search.gathered[turn]
-        n_values = 0 if bit else _gather(training.codes[variable], n_codes, members, gathered, search)
+    for n_drawn in range(min(limits.mtry, n_eligible)):
+        if options is not None and len(options.variables.item):
+            variable = draw_item(options.variables, n_eligible, search.stream, False)
+        else:
+            variable = take(search.stream, search.eligible, n_eligible - n_drawn)
+        column, n_codes, bit = training.codes[variable], training.n_codes[variable], training.packed_bit[variable]
+        observed, gathered = members, search.gathered[turn]
+        if options is not None and len(options.observed):
+            options.n_observed[turn] = list_observed(column, n_codes, members, options.observed[turn])
+            observed = options.observed[turn][: options.n_observed[turn]]
+        n_values = 0 if bit else _gather(column, n_codes, observed, gathered, search)
         values, rules = search.distinct[:n_values], search.rule[count:]
         if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
             continue
+        # A random split has one candidate, which is drawn even where there is no choice.
         if bit:
-            search.rule[count], added = 0, 1
+            rules[0], added = 0, 1
         elif training.by_levels[variable]:
             words, sets = level_set_words(n_codes), search.level_sets[words_used:]
-            added = propose_level_sets(search.stream, values, len(members), limits.nsplit, words, sets, search.spare)
+            most, nsplit = (1, 0) if is_random else (len(members), limits.nsplit)
+            added = propose_level_sets(search.stream, values, most, nsplit, words, sets, search.spare)
             for i in range(added):
-                search.rule[count + i] = words_used
+                rules[i] = words_used
                 words_used += words
-        elif limits.nsplit == 0 and len(values) > FEWEST_CUTS:
-            if not ready_to_sweep:
-                prepare_sweep(terms, search.sweep)
-                ready_to_sweep = True
-            added = shortlist_cuts(values, gathered[: len(members)], limits.min_events, search.sweep, rules)
+        elif options is not None and is_random:
+            rules[0], added = values[pick(search.stream, n_values - 1)], 1
+        elif limits.nsplit == 0 and n_values > _FEWEST_SHORTLISTED:
+            added = criterion.shortlist(observed, gathered[: len(observed)], values, none_shortlisted, rules)
+            none_shortlisted = False
         else:
             added = propose_cuts(search.stream, values, limits.nsplit, rules, search.spare)
         for i in range(added):
@@ -141,6 +118,17 @@ def _draw_candidates(
 
 
 @step
+def _list_eligible(depth: int, search: Search) -> int:
+    count = 0
+    for variable in range(len(search.eligible)):
+        free = search.constant_from[variable] >= depth  # a finding at this depth or below was a cousin's
+        search.constant_from[variable] = NEVER if free else search.constant_from[variable]
+        search.eligible[np.uint64(count)] = variable
+        count += free
+    return count
+
+
+@step
 def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, search: Search) -> int:
     if n_codes <= FLAGS_PER_WORD:
         return gather_few(column, members, gathered, search.distinct)
@@ -148,39 +136,7 @@ def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, 
 
 
 @step
-def _mark_left(training: Training, candidate: np.uint64, n_words: int, search: Search, left: Indices) -> None:
-    """Write a bit for each member that goes left, in every sixteenth word of `left`. Bits past the last are junk."""
-    turn, rule = search.turn[candidate], search.rule[candidate]
-    variable = search.variable[turn]
-    codes, packed_bit = search.gathered[turn], training.packed_bit[variable]
-    if packed_bit:
-        _mark_words(search.packed, n_words, _lacking, packed_bit, left)
-    elif training.by_levels[variable]:
-        levels = search.level_sets[rule : rule + level_set_words(training.n_codes[variable])]
-        _mark_words(codes, n_words, lanes_in_set, levels, left)
-    else:
-        _mark_words(codes, n_words, _at_most, rule, left)
-
-
-@step
-def _lacking(packed: Any, bit: np.uint32) -> Any:
-    return packed & bit == 0
-
-
-@step
-def _at_most(codes: Any, cut: np.uint32) -> Any:
-    return codes <= cut
-
-
-@step
-def _mark_words(codes: Indices, n_words: int, go_left: Callable[[Any, Any], int], rule: Any, left: Indices) -> None:
-    for word in range(n_words):
-        low, high = load(codes, word * MEMBERS_PER_WORD), load(codes, word * MEMBERS_PER_WORD + LANES)
-        left[np.uint64(word * LANES)] = go_left(low, rule) | go_left(high, rule) << LANES
-
-
-@step
-def winning_candidate(score: Floats, turn: Indices, count: int) -> int:
+def _winning_candidate(score: Floats, turn: Indices, count: int) -> int:
     """A later candidate must lead by more than EPSILON: first within its predictor, then across them."""
     winner = _clear_winner(score, count)
     best, leader = INADMISSIBLE, 0

@@ -100,7 +100,7 @@ def _pick_in_place(stream: Ints, sizes: Ints) -> None:
 
 @step
 def take(stream: Ints, pool: Indices, size: int) -> np.uint32:
-    """Draw one of the first `size` items of `pool`. The last of them fills the gap."""
+    """Draw one of the first `size` items of `pool`. The last of them takes its place."""
     position = pick(stream, size)
     item: np.uint32 = pool[position]
     pool[position] = pool[np.uint32(size - 1)]

@@ -9,10 +9,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import overload_method
 
 from pyimpl.jit.linking import LinkOnly
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
+_ALWAYS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LinkOnly}
 
 
@@ -23,8 +26,7 @@ def _source_digest() -> str:
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
-    # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
-    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options)
+    compiled = numba.njit(function, **_ALWAYS, **options)
     # numba would compile a callee once for a counter that starts as a literal 0, and again for the same as an integer.
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: resolve(tuple(map(numba.types.unliteral, types)), keywords)
@@ -47,6 +49,22 @@ def step(function: _Function) -> _Function:
 def routine(function: _Function) -> _Function:
     """As `step`, but left as a call: inlining a large function in many places only slows compilation."""
     return _compile(function, **_CALLED_BY_KERNELS)
+
+
+def method(declaration: _Function) -> _Function:
+    """Declare a method that kernels may call on any named tuple whose class defines it.
+
+    The class's own definition is compiled as a `step`. It is chosen at compile time, so the call costs nothing, and a
+    kernel is compiled once for each class that it is given.
+    """
+    name, options = declaration.__name__, {"forceinline": True, **_ALWAYS, **_CALLED_BY_KERNELS}
+
+    @functools.wraps(declaration)  # numba reads the parameters from here
+    def definition(record: Any, *arguments: Any) -> Any:
+        return getattr(record.instance_class, name, None)
+
+    overload_method(numba.types.BaseNamedTuple, name, jit_options=options, strict=False)(definition)
+    return declaration
 
 
 on_first_compilation: list[Callable[[], None]] = []

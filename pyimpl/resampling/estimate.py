@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import one_of
-from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.survival.base import SurvivalEstimator
 from pyimpl.frames import as_pandas
 from pyimpl.metrics import kaplan_meier, pec_grid
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows

@@ -16,8 +16,8 @@ from parity.ground.settings import parse_settings
 from parity.judging.exact import judge_pyimpl
 from parity.procedures.registry import BY_NAME
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots, survival_outcome
-from pyimpl.forest.errors import Scoring
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
+from pyimpl.forest.survival.errors import ConcordanceError
 from pyimpl.forest.unsupported import UNSUPPORTED
 from pyimpl.metrics import concordance
 from pyimpl.outcome import read_outcome
@@ -53,7 +53,7 @@ def test_errors_of_many_risks_are_those_of_the_concordance(veteran):
     risks = np.random.default_rng(0).integers(0, [[3], [40], [10**6]], (3, len(y))) / 7
     risks[:, ::9] = np.nan
     expected = [concordance(y, risk, "randomForestSRC-uno") for risk in risks]
-    scoring = Scoring.of(read_outcome(y), np.nan_to_num(expected[0].weights))
+    scoring = ConcordanceError.of(read_outcome(y), np.nan_to_num(expected[0].weights))
     assert_allclose(scoring.errors(risks), [1 - each.value for each in expected], rtol=1e-12)
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import require_room, whole_number
-from pyimpl.forest.base import SurvivalEstimator
-from pyimpl.forest.gaps import Missing
-from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Plan, plant
+from pyimpl.forest.batches import Plan, grow_forest
+from pyimpl.forest.missing import Missing
 from pyimpl.forest.sampling import Sampling
+from pyimpl.forest.survival.base import SurvivalEstimator
+from pyimpl.forest.survival.outcome import read_cohort
 from pyimpl.random import RRandom
 from pyimpl.rules import Node, as_rules, level_set, number
 
@@ -47,15 +47,17 @@ class SurvivalTree(SurvivalEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
-        cohort = Cohort.read(X, y, type(self).__name__, impute=False)
+        cohort, outcome = read_cohort(X, y, type(self).__name__, impute=False)
         p, n = cohort.values.shape
-        return self._grow(cohort, Plan(self._limits(mtry=p, nsplit=0), Sampling.everyone(1, n)))
+        limits = self._limits(mtry=p, nsplit=0)
+        return self._grow(cohort, Plan(self._family_of(outcome, "logrank"), limits, Sampling.everyone(1, n)))
 
     def predict_by_nodesize(self, X: Any, nodesizes: Iterable[int]) -> Floats:
         """Sizes x rows: the mortality that this tree would predict if grown from its seed with each node size."""
         forest = self._forest
         p, n = forest.training.codes.shape
         ensemble, limits = forest.on_new_rows(X, None, 1), self._limits(mtry=p, nsplit=0)
+        family = replace(self._family, min_events=self._min_events())
         sizes = list(islice(nodesizes, _MOST_NODESIZES + 1))
         if len(sizes) > _MOST_NODESIZES:
             raise ValueError(
@@ -64,9 +66,10 @@ class SurvivalTree(SurvivalEstimator):
         require_room(len(sizes), ensemble.n_outputs, "Ask for fewer node sizes, or for some rows at a time.")
 
         def mortality(size: int) -> Floats:
-            plan = Plan(limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31)), Sampling.everyone(1, n))
-            trees = plant(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
-            return replace(ensemble, trees=trees).mortality()
+            own = limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31))
+            plan = Plan(family, own, Sampling.everyone(1, n))
+            trees = grow_forest(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
+            return replace(ensemble, trees=trees).mean()
 
         return np.array([mortality(size) for size in sizes])
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices
-from pyimpl.forest.logrank import NodeTerms
+from pyimpl.forest.candidates import every_cut
+from pyimpl.forest.survival.logrank import NodeTerms, prepare_terms
 from pyimpl.jit import step
 
-FEWEST_CUTS = 64  # below this, scoring them all is quicker
 _MARGIN = 1e-6  # a thousand times the lead that decides between two cuts
 _NONE = np.uint32(2**32 - 1)
 
@@ -38,21 +38,36 @@ class Sweep(NamedTuple):
 
 
 @step
-def prepare_sweep(terms: NodeTerms, sweep: Sweep) -> None:
+def _prepare_sweep(terms: NodeTerms, sweep: Sweep) -> None:
     n_members, n_times = terms.sizes[0], np.int64(terms.sizes[1])
     hazard = tail = later_tails = 0.0
     for i in range(n_members - 1, -1, -1):
         if n_times and terms.times.at_risk[n_times - 1] > i:
             n_times -= 1
             hazard, tail = hazard + terms.hazard[n_times], tail + terms.weight[n_times]
-        sweep.event[i], sweep.group[i], sweep.tail[i] = terms.times.outcome[i] & 1, n_times, tail
+        sweep.event[i], sweep.group[i], sweep.tail[i] = terms.times.key[i] & 1, n_times, tail
         sweep.residual[i], sweep.all_pairs[i] = sweep.event[i] - hazard, i * tail + later_tails
         later_tails += tail
 
 
 @step
-def shortlist_cuts(values: Indices, codes: Indices, min_events: int, sweep: Sweep, cuts: Indices) -> int:
+def shortlist_cuts(
+    sweep: Sweep | None,
+    key: Indices,
+    members: Indices,
+    is_new_node: bool,
+    terms: NodeTerms,
+    values: Indices,
+    codes: Indices,
+    min_events: int,
+    cuts: Indices,
+) -> int:
     """Write those of `values` that might be the best cut of the members' `codes`, and return how many."""
+    if sweep is None:
+        return every_cut(values, cuts)
+    if is_new_node:
+        prepare_terms(key, members, terms)
+        _prepare_sweep(terms, sweep)
     n_members = len(codes)
     _link_by_code(values, codes, sweep)
     n_leaves = 1

@@ -10,6 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices
+from pyimpl.forest.buffers import Search
+from pyimpl.forest.layout import INADMISSIBLE, Training
+from pyimpl.forest.masks import MEMBERS_PER_WORD, count_words, mark_left
 from pyimpl.jit import step
 from pyimpl.jit.lanes import (
     LANES,
@@ -24,16 +27,13 @@ from pyimpl.jit.lanes import (
     store,
 )
 
-MEMBERS_PER_WORD = 32
-INADMISSIBLE = -1.0
-
 
 class EventTimes(NamedTuple):
     """Those of one node, the latest first."""
 
     at_risk: Indices
     later_events: Indices  # with one entry more, for the total
-    outcome: Indices  # by member
+    key: Indices  # by member
 
     @classmethod
     def allocate(cls, size: int) -> Self:
@@ -61,11 +61,11 @@ class NodeTerms(NamedTuple):
 
 
 @step
-def list_event_times(outcome: Indices, members: Indices, times: EventTimes) -> int:
+def list_event_times(key: Indices, members: Indices, times: EventTimes) -> int:
     """Returns their number."""
     count = n_events = last = np.uint64(0)
     for i in range(len(members)):
-        own = times.outcome[i] = outcome[members[i]]
+        own = times.key[i] = key[members[i]]
         times.at_risk[count], times.later_events[count + np.uint64(1)] = i, n_events
         count += last & np.uint64(own != last)
         last = np.uint64(own)
@@ -80,15 +80,10 @@ def deaths_at(times: EventTimes, k: int) -> np.uint32:
 
 
 @step
-def count_words(n_members: int) -> int:
-    return (n_members + MEMBERS_PER_WORD - 1) // MEMBERS_PER_WORD
-
-
-@step
-def prepare_terms(outcome: Indices, members: Indices, terms: NodeTerms) -> int:
+def prepare_terms(key: Indices, members: Indices, terms: NodeTerms) -> int:
     """Fill `terms` for a node, and return its number of events."""
     times = terms.times
-    n_times = list_event_times(outcome, members, times)
+    n_times = list_event_times(key, members, times)
     terms.sizes[0], terms.sizes[1] = len(members), n_times
     for k in range(0, n_times, LANES):
         n = load(times.at_risk, k)
@@ -103,13 +98,24 @@ def prepare_terms(outcome: Indices, members: Indices, terms: NodeTerms) -> int:
         store(terms.last_bits, k, (splat(np.uint32(2)) << (n - 1 & 31)) - 1)
     for word in range(count_words(len(members))):
         first = word * MEMBERS_PER_WORD
-        low, high = load(times.outcome, first) & 1 != 0, load(times.outcome, first + LANES) & 1 != 0
+        low, high = load(times.key, first) & 1 != 0, load(times.key, first + LANES) & 1 != 0
         terms.events[word] = (low | high << LANES) & ((1 << min(len(members) - first, MEMBERS_PER_WORD)) - 1)
     return int(np.int64(times.later_events[np.uint64(n_times)]))
 
 
 @step
-def score_lanes(terms: NodeTerms, min_events: int, scores: Floats, first: int) -> None:
+def score_by_logrank(
+    training: Training, search: Search, terms: NodeTerms, min_events: int, first: int, end: int
+) -> None:
+    """Score the candidates sixteen at a time. Up to LANES scores past the `end` are overwritten too."""
+    for start in range(first, end, LANES):
+        for lane in range(min(LANES, end - start)):
+            mark_left(training, np.uint64(start + lane), count_words(terms.sizes[0]), search, terms.left[lane:])
+        _score_lanes(terms, min_events, search.score, start)
+
+
+@step
+def _score_lanes(terms: NodeTerms, min_events: int, scores: Floats, first: int) -> None:
     """Write the statistics of the sixteen splits in `terms.left`, from `scores[first]` on."""
     n_left = left_events = splat(np.uint32(0))
     for word in range(count_words(terms.sizes[0])):

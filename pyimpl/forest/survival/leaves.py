@@ -3,30 +3,31 @@
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.forest.layout import LEAF, Training
-from pyimpl.forest.logrank import EventTimes, deaths_at, list_event_times
+from pyimpl.forest.layout import LEAF
+from pyimpl.forest.survival.logrank import EventTimes, deaths_at, list_event_times
+from pyimpl.forest.survival.outcome import SortedOutcome
 from pyimpl.jit import step
 from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, splat, store
 
 
 @step
-def _jump(training: Training, members: Indices, times: EventTimes, k: int) -> tuple[np.uint32, float]:
+def _jump(outcome: SortedOutcome, members: Indices, times: EventTimes, k: int) -> tuple[np.uint32, float]:
     """The grid point at which event time k takes effect, and its hazard."""
     at_risk = times.at_risk[np.uint64(k)]
-    return training.grid_slot[members[np.uint32(at_risk - 1)]], deaths_at(times, k) / at_risk
+    return outcome.grid_slot[members[np.uint32(at_risk - 1)]], deaths_at(times, k) / at_risk
 
 
 @step
 def fill_curve(
-    training: Training, members: Indices, times: EventTimes, n_times: int, survival: bool, curve: Floats
+    outcome: SortedOutcome, members: Indices, times: EventTimes, n_times: int, survival: bool, curve: Floats
 ) -> None:
     """Write the curve on the grid. Up to 2 * LANES items past its end are overwritten too."""
     value, filled = 1.0 if survival else 0.0, 0
     for k in range(n_times - 1, -1, -1):
-        slot, hazard = _jump(training, members, times, k)
+        slot, hazard = _jump(outcome, members, times, k)
         _fill(curve, filled, int(np.int64(slot)), value)
         value, filled = value * (1 - hazard) if survival else value + hazard, int(np.int64(slot))
-    _fill(curve, filled, training.n_times, value)
+    _fill(curve, filled, outcome.n_times, value)
 
 
 @step
@@ -44,28 +45,28 @@ def mortality_scratch(n_times: int) -> Floats:
 
 
 @step
-def fill_mortality(training: Training, nodes: Array, in_bag: Indices, times: EventTimes, steps: Floats) -> None:
+def fill_mortality(outcome: SortedOutcome, nodes: Array, in_bag: Indices, times: EventTimes, steps: Floats) -> None:
     """Each leaf's cumulative hazard, summed over the grid.
 
     R's last bit needs each sum taken in order, so the leaves go side by side. `steps` is grid x LANES, and holds a
     lane's new value wherever it rises.
     """
-    lane, sums = 0, (training.n_times + 1) * LANES
+    lane, sums = 0, (outcome.n_times + 1) * LANES
     for index in range(len(nodes)):
         if nodes[index]["variable"] != LEAF:
             continue
         members, value = in_bag[nodes[index]["start"] : nodes[index]["end"]], 0.0
-        for k in range(list_event_times(training.outcome, members, times) - 1, -1, -1):
-            slot, hazard = _jump(training, members, times, k)
+        for k in range(list_event_times(outcome.key, members, times) - 1, -1, -1):
+            slot, hazard = _jump(outcome, members, times, k)
             value += hazard
             steps[np.uint64(slot * LANES + lane)] = value
         lane += 1
         if lane == LANES or index == len(nodes) - 1:
-            _add_up(steps, training.n_times, sums)
+            _add_up(steps, outcome.n_times, sums)
             while lane:
                 if nodes[index]["variable"] == LEAF:
                     lane -= 1
-                    nodes[index]["mortality"] = steps[sums + lane]
+                    nodes[index]["value"] = steps[sums + lane]
                 index -= 1
 
 

@@ -13,8 +13,8 @@ from pyimpl.outcome import Outcome
 _RULES = CONCORDANCE_CONVENTIONS["randomForestSRC"]
 
 
-class Scoring(NamedTuple):
-    """By row."""
+class ConcordanceError(NamedTuple):
+    """1 - C, from these for each row."""
 
     slot: Ints
     event: Bools
@@ -24,10 +24,10 @@ class Scoring(NamedTuple):
     def of(cls, outcome: Outcome, weight: Floats) -> Self:
         return cls(risk_table(outcome, _RULES.time_ties).slot, outcome.event, weight)
 
-    def errors(self, mortality: Floats) -> Floats:
-        """One for each row of `mortality`, all of which are NaN in the same columns."""
-        known = ~np.isnan(mortality[0])
+    def errors(self, predictions: Floats) -> Floats:
+        """One for each row of `predictions`, all of which are NaN in the same columns."""
+        known = ~np.isnan(predictions[0])
         if not known.any():
-            return np.full(len(mortality), np.nan)
+            return np.full(len(predictions), np.nan)
         slot, event, weight = (each[known] for each in self)
-        return 1 - many_concordances(slot, event, weight, mortality.compress(known, axis=1), _RULES)
+        return 1 - many_concordances(slot, event, weight, predictions.compress(known, axis=1), _RULES)

@@ -1,4 +1,4 @@
-"""Takes incomplete rows down a tree as R's `na.impute` does.
+"""Missing values: takes incomplete rows down a tree as R's `na.impute` does.
 
 At every node each missing value is drawn afresh from the node's in-bag rows, and in a leaf it becomes their mean
 or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn. Most
@@ -54,7 +54,7 @@ class Donors(NamedTuple):
     observed: Indices  # predictors x rows, with `n_codes` where a value is missing
     n_codes: Ints
     codes: Indices  # the same, with those draws that matter
-    lacking: Array  # their `Missing.bits`
+    missing_bits: Array  # their `Missing.bits`
     distinct: Floats
     starts: Ints
     is_factor: Bools
@@ -74,7 +74,7 @@ class Donors(NamedTuple):
             observed=training.codes,
             n_codes=training.n_codes,
             codes=training.codes.copy(),
-            lacking=missing.bits,
+            missing_bits=missing.bits,
             distinct=coding.distinct,
             starts=coding.starts,
             is_factor=is_factor,
@@ -88,7 +88,7 @@ class Donors(NamedTuple):
         )
 
 
-class Gaps(NamedTuple):
+class IncompleteRows(NamedTuple):
     """Incomplete rows on their way down a batch of trees."""
 
     missing: Missing
@@ -119,20 +119,25 @@ class Gaps(NamedTuple):
 
 
 @kernel
-def retrace(
-    trees: Trees, by_levels: Bools, first_tree: int, drawn: Indices, donors: Donors, both: tuple[Gaps, Gaps]
+def repeat_imputation(
+    trees: Trees,
+    by_levels: Bools,
+    first_tree: int,
+    drawn: Indices,
+    donors: Donors,
+    both: tuple[IncompleteRows, IncompleteRows],
 ) -> None:
     """Repeat the imputation of the training rows in grown trees, and take new rows along."""
     for k in range(len(drawn)):
         nodes = trees.nodes[trees.roots[first_tree + k] : trees.roots[first_tree + k + 1]]
-        find_lacked_by_all(donors.lacking, drawn[k], donors.not_in_tree)
+        find_missing_in_all(donors.missing_bits, drawn[k], donors.not_in_tree)
         for index in range(len(nodes)):
             members = drawn[k][nodes[index]["start"] : nodes[index]["end"]]
-            survey(donors, nodes, index, members, by_levels, trees.level_sets)
-            for gaps in both:
-                pass_through(gaps, k, nodes, index, members, donors, by_levels, trees.level_sets)
+            find_donorless(donors, nodes, index, members, by_levels, trees.level_sets)
+            for incomplete in both:
+                impute_node(incomplete, k, nodes, index, members, donors, by_levels, trees.level_sets)
             if nodes[index]["variable"] != LEAF:
-                divide(members, donors.codes, nodes, index, by_levels, trees.level_sets, donors.spare)
+                _split_at_node(members, donors.codes, nodes, index, by_levels, trees.level_sets, donors.spare)
 
 
 @step
@@ -141,24 +146,36 @@ def has_bit(words: Array, column: int) -> bool:
 
 
 @routine
-def find_lacked_by_all(lacking: Array, members: Indices, found: Array) -> None:
-    for word in range(len(lacking)):
+def list_observed(column: Indices, missing: int, members: Indices, observed: Indices) -> int:
+    """Write the members whose code is not `missing`, and return how many."""
+    count = 0
+    for i in range(len(members)):
+        observed[np.uint64(count)] = members[i]
+        count += column[members[i]] != missing
+    return count
+
+
+@routine
+def find_missing_in_all(missing_bits: Array, members: Indices, found: Array) -> None:
+    for word in range(len(missing_bits)):
         bits, i = _ALL, 0
         while bits and i < len(members):
-            bits, i = bits & lacking[word][members[i]], i + 1
+            bits, i = bits & missing_bits[word][members[i]], i + 1
         found[word] = bits
 
 
 @routine
-def survey(donors: Donors, nodes: Array, index: int, members: Indices, by_levels: Bools, level_sets: Indices) -> None:
+def find_donorless(
+    donors: Donors, nodes: Array, index: int, members: Indices, by_levels: Bools, level_sets: Indices
+) -> None:
     """Note which predictors have no donor in the node, and which may have none in a daughter."""
-    find_lacked_by_all(donors.lacking, members, donors.not_in_node)
+    find_missing_in_all(donors.missing_bits, members, donors.not_in_node)
     variable, rule = nodes[index]["variable"], nodes[index]["rule"]
-    for word in range(len(donors.lacking)):
+    for word in range(len(donors.missing_bits)):
         left = right = _NONE if variable == LEAF else _ALL
         i = 0
         while left | right and i < len(members):
-            code, bits, i = donors.observed[variable, members[i]], donors.lacking[word][members[i]], i + 1
+            code, bits, i = donors.observed[variable, members[i]], donors.missing_bits[word][members[i]], i + 1
             if code != donors.n_codes[variable]:
                 is_left = goes_left(code, by_levels[variable], rule, level_sets)
                 left, right = left & (bits if is_left else _ALL), right & (_ALL if is_left else bits)
@@ -166,7 +183,7 @@ def survey(donors: Donors, nodes: Array, index: int, members: Indices, by_levels
 
 
 @routine
-def divide(
+def _split_at_node(
     rows: Indices, codes: Indices, nodes: Array, index: int, by_levels: Bools, level_sets: Indices, spare: Indices
 ) -> int:
     variable = nodes[index]["variable"]
@@ -174,8 +191,8 @@ def divide(
 
 
 @routine
-def pass_through(
-    gaps: Gaps,
+def impute_node(
+    incomplete: IncompleteRows,
     tree: int,
     nodes: Array,
     index: int,
@@ -184,68 +201,73 @@ def pass_through(
     by_levels: Bools,
     level_sets: Indices,
 ) -> None:
-    """Nodes must come in preorder, each with its split and after its `survey`."""
+    """Nodes must come in preorder, each with its split and after its `find_donorless`."""
     if index == 0:
-        for i in range(len(gaps.rows)):
-            gaps.rows[i] = gaps.missing.rows[i]
-        gaps.span[_START], gaps.span[_END] = 0, len(gaps.rows)
+        for i in range(len(incomplete.rows)):
+            incomplete.rows[i] = incomplete.missing.rows[i]
+        incomplete.span[_START], incomplete.span[_END] = 0, len(incomplete.rows)
     elif nodes[index - 1]["variable"] == LEAF:
-        gaps.span[_START], gaps.span[_END] = gaps.span[_END], gaps.right_end[nodes[index]["depth"]]
-    start, end = gaps.span[_START], gaps.span[_END]
-    rows, variable = gaps.rows[start:end], nodes[index]["variable"]
-    for word in range(len(gaps.missing.bits) if len(rows) else 0):
-        _draw_values(gaps, word, variable, rows, members, donors, gaps.streams[tree])
+        incomplete.span[_START], incomplete.span[_END] = (
+            incomplete.span[_END],
+            incomplete.right_end[nodes[index]["depth"]],
+        )
+    start, end = incomplete.span[_START], incomplete.span[_END]
+    rows, variable = incomplete.rows[start:end], nodes[index]["variable"]
+    for word in range(len(incomplete.missing.bits) if len(rows) else 0):
+        _draw_values(incomplete, word, variable, rows, members, donors, incomplete.streams[tree])
     if variable != LEAF:
-        gaps.right_end[nodes[index]["depth"] + 1] = end
-        gaps.span[_END] = start + divide(rows, gaps.codes, nodes, index, by_levels, level_sets, donors.spare)
+        incomplete.right_end[nodes[index]["depth"] + 1] = end
+        incomplete.span[_END] = start + _split_at_node(
+            rows, incomplete.codes, nodes, index, by_levels, level_sets, donors.spare
+        )
         return
     for i in range(len(rows)):
-        gaps.reached[tree, rows[i]] = index
-    _summarise(gaps, tree, index, members, donors)
+        incomplete.reached[tree, rows[i]] = index
+    _summarise(incomplete, tree, index, members, donors)
 
 
 @step
 def _draw_values(
-    gaps: Gaps, word: int, variable: int, rows: Indices, members: Indices, donors: Donors, stream: Ints
+    incomplete: IncompleteRows, word: int, variable: int, rows: Indices, members: Indices, donors: Donors, stream: Ints
 ) -> None:
     """For one word of predictors, in order. Where no member has a value, the parent's draws stand."""
-    lacking = donors.gathered[: len(rows)]
+    missing_bits = donors.gathered[: len(rows)]
     for i in range(len(rows)):
-        lacking[i] = gaps.missing.bits[word][rows[i]]
+        missing_bits[i] = incomplete.missing.bits[word][rows[i]]
     to_draw = ~donors.not_in_node[word]
-    that_matter = donors.maybe_not_below[word] if gaps.are_donors else _NONE
+    that_matter = donors.maybe_not_below[word] if incomplete.are_donors else _NONE
     that_matter |= _ONE << np.uint64(variable & 63) if variable >> 6 == word else _NONE
     while to_draw:
         earlier, n_skipped = to_draw & ~that_matter & ((to_draw & that_matter) - _ONE), 0
         for i in range(len(rows)):
-            n_skipped += count_bits(lacking[i] & earlier)
+            n_skipped += count_bits(missing_bits[i] & earlier)
         skip(stream, n_skipped)
         to_draw ^= earlier
         if to_draw:
-            bit, n_lacking = np.uint64(lowest_bit(to_draw)), np.uint64(0)
+            bit, n_missing = np.uint64(lowest_bit(to_draw)), np.uint64(0)
             for i in range(len(rows)):
-                donors.spare[n_lacking] = rows[i]
-                n_lacking += lacking[i] >> bit & _ONE
+                donors.spare[n_missing] = rows[i]
+                n_missing += missing_bits[i] >> bit & _ONE
             column = word * _COLUMNS_PER_WORD + lowest_bit(to_draw)
-            n_donors = _fill_pool(donors, donors.observed, column, members) if n_lacking else 0
-            for i in range(n_lacking):
-                gaps.codes[column][donors.spare[i]] = donors.pool[pick(stream, n_donors)]
+            n_donors = _fill_pool(donors, donors.observed, column, members) if n_missing else 0
+            for i in range(n_missing):
+                incomplete.codes[column][donors.spare[i]] = donors.pool[pick(stream, n_donors)]
             to_draw &= to_draw - _ONE
 
 
 @step
-def _summarise(gaps: Gaps, tree: int, leaf: int, members: Indices, donors: Donors) -> None:
-    is_wanted = gaps.summaries.shape[1] > 0
-    for slot in range(len(gaps.missing.columns)):
-        column, summary = gaps.missing.columns[slot], np.nan
+def _summarise(incomplete: IncompleteRows, tree: int, leaf: int, members: Indices, donors: Donors) -> None:
+    is_wanted = incomplete.summaries.shape[1] > 0
+    for slot in range(len(incomplete.missing.columns)):
+        column, summary = incomplete.missing.columns[slot], np.nan
         if (is_wanted or donors.is_factor[column]) and not has_bit(donors.not_in_tree, column):
             is_drawn = has_bit(donors.not_in_node, column)
             count = _fill_pool(donors, donors.codes if is_drawn else donors.observed, column, members)
-            summary = _summary(donors, column, count, gaps.streams[tree])
-            for i in range(len(members) if is_drawn and gaps.are_donors and donors.is_factor[column] else 0):
+            summary = _summary(donors, column, count, incomplete.streams[tree])
+            for i in range(len(members) if is_drawn and incomplete.are_donors and donors.is_factor[column] else 0):
                 donors.codes[column, members[i]] = summary  # so that new rows meet no tie among these
         if is_wanted:
-            gaps.summaries[tree, leaf, slot] = summary
+            incomplete.summaries[tree, leaf, slot] = summary
 
 
 @routine

@@ -1,5 +1,6 @@
-"""Sends a tree's out-of-bag rows down again with one predictor disturbed.
+"""Sends a tree's out-of-bag rows down again with one predictor permuted.
 
+The kinds "anti" and "random" stand in for a permutation: they change the branch taken, and not the value.
 Only a row that meets the predictor on its path can end elsewhere, and it starts from the node where it does.
 """
 
@@ -21,11 +22,11 @@ _ANTI, _PERMUTE, _RANDOM = range(3)
 _UNMET = -1
 
 
-class Disturbance(NamedTuple):
+class Permutation(NamedTuple):
     kind: int  # a position in KINDS
     seeds: Ints  # per tree
     variables: Ints  # in the order that they take their draws
-    change: Floats  # variables x rows: what the disturbance has added to the rows' total mortality
+    change: Floats  # variables x rows: what the permutation has added to the rows' total of leaf values
     changed: Bools  # per variable
     stream: Ints
     last_used_in: Ints  # per predictor: the tree that last split on it
@@ -60,8 +61,8 @@ class Disturbance(NamedTuple):
 
 
 @kernel
-def disturb(
-    trees: Trees, by_levels: Bools, codes: Indices, position: Indices, routes: Routes, own: Disturbance
+def add_permuted(
+    trees: Trees, by_levels: Bools, codes: Indices, position: Indices, routes: Routes, own: Permutation
 ) -> None:
     """Add to `own.change` for the trees of `routes`."""
     for k in range(len(routes.reached)):
@@ -93,11 +94,11 @@ def disturb(
                 _descend(nodes, trees.level_sets, by_levels, codes, variable, meeting[first : first + at_once], own)
             for i in range(n_rows):
                 row = own.rows[i]
-                change[row] += nodes[own.node[i]]["mortality"] - nodes[np.uint32(leaf_of[row])]["mortality"]
+                change[row] += nodes[own.node[i]]["value"] - nodes[np.uint32(leaf_of[row])]["value"]
 
 
 @step
-def _permute(n_rows: int, own: Disturbance) -> None:
+def _permute(n_rows: int, own: Permutation) -> None:
     """The last row first gives its value to one of those still without.
 
     They are found by rank in a tree, where each of a node's sixteen children knows how many are left before it.
@@ -128,7 +129,7 @@ def _level_size(n_rows: int, width: int) -> int:
 
 
 @step
-def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own: Disturbance) -> int:
+def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own: Permutation) -> int:
     """List the rows that meet the variable, and put each row at that node, or else at its leaf."""
     first = own.first_meeting
     first[0] = _UNMET
@@ -146,7 +147,7 @@ def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own:
 
 @step
 def _descend(
-    nodes: Array, level_sets: Indices, by_levels: Bools, codes: Indices, variable: int, going: Indices, own: Disturbance
+    nodes: Array, level_sets: Indices, by_levels: Bools, codes: Indices, variable: int, going: Indices, own: Permutation
 ) -> None:
     """The rows take one step each in turn, so that none waits for memory or guesses a branch."""
     n_going = len(going)
@@ -156,13 +157,13 @@ def _descend(
             i = going[np.uint64(n_left_over)] = going[k]
             index = own.node[i]
             node, here = nodes[index], np.uint32(nodes[index]["variable"])
-            is_disturbed = here == variable
-            if own.kind == _RANDOM and is_disturbed:
+            is_permuted = here == variable
+            if own.kind == _RANDOM and is_permuted:
                 left = uniform(own.stream) <= (nodes[index + 1]["end"] - node["start"]) / (node["end"] - node["start"])
             else:
-                row = own.rows[i] ^ (own.rows[i] ^ own.donor[i]) * np.uint32(is_disturbed & (own.kind == _PERMUTE))
+                row = own.rows[i] ^ (own.rows[i] ^ own.donor[i]) * np.uint32(is_permuted & (own.kind == _PERMUTE))
                 left = goes_left(codes[here, row], by_levels[here], node["rule"], level_sets)
-                left ^= is_disturbed & (own.kind == _ANTI)
+                left ^= is_permuted & (own.kind == _ANTI)
             index = own.node[i] = own.daughters[index, np.uint32(left)]
             n_left_over += nodes[index]["variable"] != LEAF
         n_going = n_left_over

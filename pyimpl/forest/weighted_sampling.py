@@ -1,7 +1,7 @@
-"""Weighted draws of rows and of predictors.
+"""Weighted sampling of rows and of predictors.
 
-Whole weights put that many copies of an item in a list. Other weights share out a line, and when an item is
-taken its share passes to the next one. That is R's rule, although it favours the neighbours of those drawn.
+Whole weights put that many copies of an item in a list. Other weights are cumulated, and when an item is
+taken its weight passes to the next one. That is R's rule, although it favours the neighbours of those drawn.
 """
 
 from typing import Any, NamedTuple, Self
@@ -49,7 +49,7 @@ class Weights(NamedTuple):
         return cls(order[::-1].copy(), values[order[::-1]], int(values.sum()))
 
 
-class Urn(NamedTuple):
+class WeightedSampler(NamedTuple):
     weights: Weights
     size: Ints  # one number: the copies left, or the entries up to the last that is left
     item: Indices  # per entry
@@ -69,62 +69,68 @@ class Urn(NamedTuple):
 
 
 @kernel
-def draw_weighted(seeds: Ints, replace: bool, urn: Urn, zeros: Ints, streams: Ints, drawn: Indices) -> None:
+def draw_weighted(
+    seeds: Ints, replace: bool, sampler: WeightedSampler, zeros: Ints, streams: Ints, drawn: Indices
+) -> None:
     """As `draw_samples`, but of rows in their input order. `zeros` has one for each."""
     for tree in range(len(seeds)):
         restart(streams[tree], seeds[tree])
-        n_entries = fill(urn, zeros, 0)
+        n_entries = reset_sampler(sampler, zeros, 0)
         for i in range(drawn.shape[1]):
-            drawn[tree, i] = draw(urn, n_entries, streams[tree], replace)
+            drawn[tree, i] = draw_item(sampler, n_entries, streams[tree], replace)
 
 
 @routine
-def fill(urn: Urn, barred_below: Ints, depth: int) -> int:
-    """Enter the items that are not barred at `depth`, and return how many."""
+def reset_sampler(sampler: WeightedSampler, excluded_from: Ints, depth: int) -> int:
+    """Enter the items that are not excluded at `depth`, and return how many."""
     count = 0
-    for i in range(len(urn.weights.items)):
-        urn.item[count], urn.next_left[count] = urn.weights.items[i], count
-        urn.bound[count + 1] = urn.bound[count] + urn.weights.values[i]
-        count += barred_below[urn.weights.items[i]] >= depth
-    urn.size[0] = int(urn.bound[count]) if urn.weights.n_copies else count
-    for copy in range(urn.size[0] if urn.weights.n_copies else 0):
-        urn.copy_at[copy] = urn.place_of[copy] = copy
+    for i in range(len(sampler.weights.items)):
+        sampler.item[count], sampler.next_left[count] = sampler.weights.items[i], count
+        sampler.bound[count + 1] = sampler.bound[count] + sampler.weights.values[i]
+        count += excluded_from[sampler.weights.items[i]] >= depth
+    sampler.size[0] = int(sampler.bound[count]) if sampler.weights.n_copies else count
+    for copy in range(sampler.size[0] if sampler.weights.n_copies else 0):
+        sampler.copy_at[copy] = sampler.place_of[copy] = copy
     return count
 
 
 @routine
-def draw(urn: Urn, n_entries: int, stream: Ints, replace: bool) -> np.uint32:
-    whole = urn.weights.n_copies > 0
-    target = urn.copy_at[pick(stream, urn.size[0])] + 1.0 if whole else uniform(stream) * urn.bound[urn.size[0]]
+def draw_item(sampler: WeightedSampler, n_entries: int, stream: Ints, replace: bool) -> np.uint32:
+    whole = sampler.weights.n_copies > 0
+    target = (
+        sampler.copy_at[pick(stream, sampler.size[0])] + 1.0
+        if whole
+        else uniform(stream) * sampler.bound[sampler.size[0]]
+    )
     entry, span = 0, n_entries
     while span > 1:
         half = span // 2
-        entry += half * (urn.bound[np.uint64(entry + half)] < target)
+        entry += half * (sampler.bound[np.uint64(entry + half)] < target)
         span -= half
-    while urn.next_left[entry] != entry:
-        urn.next_left[entry] = urn.next_left[urn.next_left[entry]]
-        entry = urn.next_left[entry]
+    while sampler.next_left[entry] != entry:
+        sampler.next_left[entry] = sampler.next_left[sampler.next_left[entry]]
+        entry = sampler.next_left[entry]
     if not replace and whole:
-        _remove_copies(urn, int(urn.bound[entry]), int(urn.bound[entry + 1]))
+        _remove_copies(sampler, int(sampler.bound[entry]), int(sampler.bound[entry + 1]))
     elif not replace:
-        urn.next_left[entry] = entry + 1
-        while urn.size[0] and urn.next_left[urn.size[0] - 1] != urn.size[0] - 1:
-            urn.size[0] -= 1
-    item: np.uint32 = urn.item[entry]
+        sampler.next_left[entry] = entry + 1
+        while sampler.size[0] and sampler.next_left[sampler.size[0] - 1] != sampler.size[0] - 1:
+            sampler.size[0] -= 1
+    item: np.uint32 = sampler.item[entry]
     return item
 
 
 @step
-def _remove_copies(urn: Urn, first: int, end: int) -> None:
-    """The last copies of other items fill the gaps, the earliest gap first."""
-    gaps, size = urn.place_of[first:end], urn.size[0]
-    package_order(gaps, urn.order, urn.pending)
-    for i in range(len(gaps)):
-        gap = gaps[urn.order[i]]
-        while size > gap and first <= urn.copy_at[size - 1] < end:
+def _remove_copies(sampler: WeightedSampler, first: int, end: int) -> None:
+    """The last copies of other items move to the vacated places, the earliest place first."""
+    places, size = sampler.place_of[first:end], sampler.size[0]
+    package_order(places, sampler.order, sampler.pending)
+    for i in range(len(places)):
+        place = places[sampler.order[i]]
+        while size > place and first <= sampler.copy_at[size - 1] < end:
             size -= 1
-        if size > gap:
+        if size > place:
             size -= 1
-            urn.copy_at[gap] = urn.copy_at[size]
-            urn.place_of[urn.copy_at[gap]] = gap
-    urn.size[0] = size
+            sampler.copy_at[place] = sampler.copy_at[size]
+            sampler.place_of[sampler.copy_at[place]] = place
+    sampler.size[0] = size

@@ -11,18 +11,19 @@ from numpy.typing import ArrayLike
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import count, one_of, whole_number
 from pyimpl.forest.arguments import by_column, given_sampling, kind_of_importance
-from pyimpl.forest.base import SurvivalEstimator
+from pyimpl.forest.batches import Plan, require_memory_for
 from pyimpl.forest.depth import MinimalDepth, minimal_depth
-from pyimpl.forest.disturb import KINDS
-from pyimpl.forest.ensemble import Prediction
-from pyimpl.forest.errors import Scoring
 from pyimpl.forest.importance import Importance, errors_by_trees
-from pyimpl.forest.model import Cohort
-from pyimpl.forest.planting import Plan, require_memory_for
+from pyimpl.forest.permutation import KINDS
+from pyimpl.forest.preparing import Cohort
 from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.stream import tree_seeds
-from pyimpl.forest.urn import Weights
-from pyimpl.forest.variants import LOGRANK, RANDOM, SPLIT_RULES
+from pyimpl.forest.survival.base import SurvivalEstimator
+from pyimpl.forest.survival.ensemble import Prediction
+from pyimpl.forest.survival.errors import ConcordanceError
+from pyimpl.forest.survival.family import SPLIT_RULES, SurvivalFamily
+from pyimpl.forest.survival.outcome import read_cohort
+from pyimpl.forest.weighted_sampling import Weights
 from pyimpl.frames import as_pandas
 from pyimpl.metrics import Concordance, concordance
 from pyimpl.outcome import Outcome, read_outcome, require_rows
@@ -98,7 +99,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         one_of("na_action", self.na_action, ("omit", "impute", "na.omit", "na.impute"))
         return self.na_action.endswith("impute")
 
-    def _plan(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Plan:
+    def _plan(self, cohort: Cohort, outcome: Outcome, sample_weight: ArrayLike | None) -> Plan[SurvivalFamily]:
         if kind_of_importance(self.importance):
             self._require_sampling("importance")
         if self.block_size is not None:
@@ -109,12 +110,13 @@ class RandomSurvivalForest(SurvivalEstimator):
         mtry = math.ceil(math.sqrt(p)) if self.mtry is None else min(whole_number("mtry", self.mtry, 1), p)
         nsplit = whole_number("nsplit", self.nsplit, 0, 2**31)
         one_of("splitrule", self.splitrule, SPLIT_RULES)
-        rule = SPLIT_RULES.index(self.splitrule)
-        if self.min_events and rule != LOGRANK:
+        is_random = self.splitrule == "random"
+        if self.min_events and self.splitrule != "logrank":
             raise ValueError("min_events works only with splitrule='logrank'. Leave out one or the other.")
-        limits = self._limits(1, 1) if rule == RANDOM else self._limits(mtry, nsplit)
+        limits = self._limits(1, 1) if is_random else self._limits(mtry, nsplit)
         weights = Weights.read("xvar_wt", by_column(self.xvar_wt, cohort), cohort.kept_columns, "columns")
-        return Plan(limits, self._sampling(cohort, sample_weight), rule, weights)
+        sampling = self._sampling(cohort, sample_weight)
+        return Plan(self._family_of(outcome, self.splitrule), limits, sampling, is_random, weights)
 
     def _sampling(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Sampling:
         one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
@@ -126,7 +128,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         name, given = ("case_wt", self.case_wt) if sample_weight is None else ("sample_weight", sample_weight)
         if given is not None and self.bootstrap != "by.root":
             raise ValueError(f"{name} weights the draw of rows, so it needs bootstrap='by.root'.")
-        n = len(cohort.outcome.time)
+        n = cohort.n_rows
         largest = min(max(_LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW * len(cohort.kept_rows)), 2**31)
         if self.samp is not None:
             return given_sampling(self.samp, cohort, largest)
@@ -150,13 +152,13 @@ class RandomSurvivalForest(SurvivalEstimator):
 
         `sample_weight` is `case_wt`, given here so that scikit-learn's tools can split it with the rows.
         """
-        cohort = Cohort.read(X, y, type(self).__name__, self._imputes())
-        plan = self._plan(cohort, sample_weight)
-        require_memory_for(plan, cohort.values.shape[1], cohort.has_gaps)
+        cohort, outcome = read_cohort(X, y, type(self).__name__, self._imputes())
+        plan = self._plan(cohort, outcome, sample_weight)
+        require_memory_for(plan, cohort.n_rows, cohort.has_missing)
         forest = self._grow(cohort, plan)._forest
         self.oob_prediction_ = np.full(forest.n_input_rows, np.nan)
-        self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_mortality
-        self.oob_error_ = self._error(forest.outcome, forest.oob_mortality)
+        self.oob_prediction_[np.sort(forest.input_row)] = forest.oob_prediction
+        self.oob_error_ = self._error(outcome, forest.oob_prediction)
         self._importance_kind = kind_of_importance(self.importance)
         self.__dict__.pop("feature_importances_", None)
         if self._importance_kind:
@@ -165,15 +167,15 @@ class RandomSurvivalForest(SurvivalEstimator):
 
     def _concordance(self, y: Any, risk: Floats) -> Concordance:
         convention = "randomForestSRC-uno" if self.use_uno else "randomForestSRC"
-        return concordance(y, risk, convention, train=self._forest.outcome, r_defects=self.r_defects)
+        return concordance(y, risk, convention, train=self._family.outcome, r_defects=self.r_defects)
 
     def _error(self, y: Any, risk: Floats) -> float:
         return math.nan if np.isnan(risk).all() else 1 - self._concordance(y, risk).value
 
-    def _scoring(self) -> Scoring:
-        outcome, order = self._forest.outcome, np.argsort(self._forest.training.position)
+    def _error_rate(self) -> ConcordanceError:
+        outcome, order = self._family.outcome, self._family.order
         weights = self._concordance(outcome, outcome.time).weights
-        return Scoring.of(Outcome(outcome.time[order], outcome.event[order]), weights[order])
+        return ConcordanceError.of(Outcome(outcome.time[order], outcome.event[order]), weights[order])
 
     def _require_sampling(self, purpose: str) -> None:
         if self.bootstrap == "none":
@@ -201,7 +203,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         forest, ntree = self._forest, len(self._forest.trees.members)
         seeds = tree_seeds(self.seed_, ntree)[2] if kind == self._importance_kind else tree_seeds(seed, ntree)[1]
         variables, size = forest.variables_named(names), self._trees_per_block(block_size)
-        values = Importance(forest, self._scoring(), self.r_defects).measure(
+        values = Importance(forest, self._error_rate(), self.r_defects).measure(
             kind, seeds, variables, size, self._n_threads()
         )
         if names is None:
@@ -213,7 +215,7 @@ class RandomSurvivalForest(SurvivalEstimator):
         ntree, size = len(self._forest.trees.members), self._trees_per_block(block_size)
         self._require_sampling("error_by_trees")
         counts = np.arange(size, ntree, size)
-        errors = np.append(errors_by_trees(self._forest, self._scoring(), counts), self.oob_error_)
+        errors = np.append(errors_by_trees(self._forest, self._error_rate(), counts), self.oob_error_)
         return pd.Series(errors, pd.Index(np.append(counts, ntree), name="trees"), name="error")
 
     def minimal_depth(self, conservative: bool = False) -> MinimalDepth:
@@ -231,7 +233,7 @@ class RandomSurvivalForest(SurvivalEstimator):
     def predict_training(self) -> tuple[Prediction, Prediction]:
         """All that R's fit holds for the training rows, in one pass: from every tree, and out of bag."""
         ensemble = self._forest.on_training_rows(False, self._n_threads())
-        from_every_tree, out_of_bag = ensemble.predictions(also_out_of_bag=True)
+        from_every_tree, out_of_bag = self._curves(ensemble).predictions(also_out_of_bag=True)
         return from_every_tree, out_of_bag
 
     def apply(self, X: Any, *, seed: int | None = None) -> Ints:
@@ -263,9 +265,9 @@ class RandomSurvivalForest(SurvivalEstimator):
     @property
     def oob_survival_function_(self) -> Floats:
         """Training rows x `unique_times_`, from the trees that left the row out. Computed on each use."""
-        return self._forest.on_training_rows(True, self._n_threads()).curves(survival=True)
+        return self._curves(self._forest.on_training_rows(True, self._n_threads())).curves(survival=True)
 
     @property
     def oob_cumulative_hazard_function_(self) -> Floats:
         """As `oob_survival_function_`, for the cumulative hazard."""
-        return self._forest.on_training_rows(True, self._n_threads()).curves(survival=False)
+        return self._curves(self._forest.on_training_rows(True, self._n_threads())).curves(survival=False)

@@ -1,20 +1,20 @@
-"""Adds leaf values to rows. R adds the trees from the last to the first, and its last bits show it."""
+"""Adds leaf curves to rows. In a row's totals, the curves follow one another from N_TOTALS on."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.forest.layout import Training, Trees
-from pyimpl.forest.leaves import fill_curve
-from pyimpl.forest.logrank import EventTimes, list_event_times
-from pyimpl.forest.route import SKIPPED, Routes
+from pyimpl.checks import require_room
+from pyimpl.forest.layout import LEAF, Trees
+from pyimpl.forest.route import Routes
 from pyimpl.forest.sampling import is_in_bag
+from pyimpl.forest.survival.leaves import fill_curve
+from pyimpl.forest.survival.logrank import EventTimes, list_event_times
+from pyimpl.forest.survival.outcome import SortedOutcome
+from pyimpl.forest.totals import N_TOTALS, N_TREES, VALUE
 from pyimpl.jit import kernel, step
-from pyimpl.jit.lanes import LANES, load, splat, store
-
-# The columns of a row's totals. Any curves follow one another from CURVES on.
-N_TREES, MORTALITY, CURVES = range(3)
+from pyimpl.jit.lanes import LANES, load, padded, splat, store
 
 # Totals take LANES columns of this many trees at a time, whose leaves then fit the fastest cache.
 GROUP = 8
@@ -33,27 +33,7 @@ class LeafTable(NamedTuple):
 
 
 @kernel
-def add_mortality(trees: Trees, routes: Routes, totals: Floats) -> None:
-    n_trees, mortality = totals[N_TREES], totals[MORTALITY]
-    for k in range(len(routes.reached)):
-        nodes, leaf_of = trees.nodes[trees.roots[routes.last_tree - k] :], routes.reached[k]
-        for row in range(len(leaf_of)):
-            value = nodes[np.uint32(max(leaf_of[row], 0))]["mortality"]
-            mortality[row] += 0.0 if leaf_of[row] == SKIPPED else value
-        for row in range(len(leaf_of)):
-            n_trees[row] += leaf_of[row] != SKIPPED
-
-
-def mean_mortality(totals: Floats) -> Floats:
-    return totals[MORTALITY] / or_nan(totals[N_TREES])  # type: ignore[no-any-return]
-
-
-def or_nan(n_trees: Floats) -> Floats:
-    return np.where(n_trees > 0, n_trees, np.nan)
-
-
-@kernel
-def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTable, totals: Floats) -> None:
+def add_curves(outcome: SortedOutcome, trees: Trees, routes: Routes, table: LeafTable, totals: Floats) -> None:
     """`totals` is tiles x rows x (sets x LANES). A second set takes only the trees that left the row out."""
     n_trees, n_rows = routes.reached.shape
     used = 1
@@ -64,7 +44,7 @@ def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTabl
                 starts[row] = 0
             continue
         tree, leaf_of = routes.last_tree - k, routes.reached[k]
-        used = _table_leaves(training, trees, tree, leaf_of, table, used)
+        used = _table_leaves(outcome, trees, tree, leaf_of, table, used)
         for row in range(n_rows):
             starts[row] = table.start_of_node[np.uint32(leaf_of[row] + 1)]
         if totals.shape[2] > LANES:
@@ -77,7 +57,7 @@ def add_curves(training: Training, trees: Trees, routes: Routes, table: LeafTabl
 
 
 @step
-def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, table: LeafTable, used: int) -> int:
+def _table_leaves(outcome: SortedOutcome, trees: Trees, tree: int, leaf_of: Array, table: LeafTable, used: int) -> int:
     nodes, start_of = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]], table.start_of_node
     for index in range(len(nodes) + 1):  # shifted by one, so that SKIPPED has an entry
         start_of[index] = 0
@@ -87,12 +67,12 @@ def _table_leaves(training: Training, trees: Trees, tree: int, leaf_of: Array, t
     for index in range(len(nodes)):
         if start_of[index + 1]:
             leaf, values = nodes[index], table.one_leaf
-            values[N_TREES], values[MORTALITY] = 1.0, leaf["mortality"]
+            values[N_TREES], values[VALUE] = 1.0, leaf["value"]
             members = trees.members[tree][leaf["start"] : leaf["end"]]
-            n_times = list_event_times(training.outcome, members, table.times)
+            n_times = list_event_times(outcome.key, members, table.times)
             for curve in range(len(table.is_survival)):
-                start = CURVES + curve * training.n_times
-                fill_curve(training, members, table.times, n_times, table.is_survival[curve], values[start:])
+                start = N_TOTALS + curve * outcome.n_times
+                fill_curve(outcome, members, table.times, n_times, table.is_survival[curve], values[start:])
             for tile in range(len(table.values)):
                 store(table.values[tile], used * LANES, load(values, tile * LANES))
             start_of[index + 1] = used * LANES
@@ -117,12 +97,23 @@ def _add_group(values: Floats, starts: Indices, left_out: Floats, totals: Floats
         store(own, 0, total)
 
 
+def leaf_curves(outcome: SortedOutcome, trees: Trees, survival: bool) -> Floats:
+    """Leaves x grid, for all the leaves of all the trees."""
+    leaves = np.flatnonzero(trees.nodes["variable"] == LEAF)
+    require_room(len(leaves), outcome.n_times, "Fit fewer trees, or with a smaller ntime.")
+    curves, times = np.empty((len(leaves), padded(outcome.n_times))), EventTimes.allocate(trees.members.shape[1])
+    _fill_leaf_curves(
+        outcome, trees, survival, np.searchsorted(trees.roots, leaves, "right") - 1, leaves, times, curves
+    )
+    return curves[:, : outcome.n_times].copy()
+
+
 @kernel
-def fill_leaf_curves(
-    training: Training, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, times: EventTimes, curves: Floats
+def _fill_leaf_curves(
+    outcome: SortedOutcome, trees: Trees, survival: bool, tree_of: Ints, leaves: Ints, times: EventTimes, curves: Floats
 ) -> None:
     """One padded row of `curves` for each of the `leaves`."""
     for i in range(len(leaves)):
         leaf = trees.nodes[leaves[i]]
         members = trees.members[tree_of[i]][leaf["start"] : leaf["end"]]
-        fill_curve(training, members, times, list_event_times(training.outcome, members, times), survival, curves[i])
+        fill_curve(outcome, members, times, list_event_times(outcome.key, members, times), survival, curves[i])

@@ -12,15 +12,19 @@ from sklearn.utils import RegressorTags
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import whole_number
 from pyimpl.estimator import Estimator
-from pyimpl.forest.ensemble import Ensemble, Prediction
+from pyimpl.forest.batches import Plan
+from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.layout import Limits
-from pyimpl.forest.model import Cohort, Forest
-from pyimpl.forest.planting import Plan
+from pyimpl.forest.model import Forest
+from pyimpl.forest.preparing import Cohort
 from pyimpl.forest.route import SKIPPED
+from pyimpl.forest.survival.curves import leaf_curves
+from pyimpl.forest.survival.ensemble import CurveEnsemble, Prediction
+from pyimpl.forest.survival.family import SurvivalFamily
 from pyimpl.forest.unsupported import refuse_unsupported
 from pyimpl.metrics import concordance
 from pyimpl.metrics.weighted import weighted_concordance
-from pyimpl.outcome import as_numbers
+from pyimpl.outcome import Outcome, as_numbers
 from pyimpl.random import RRandom, as_stream
 from pyimpl.steps import StepFunction
 
@@ -65,8 +69,13 @@ class SurvivalEstimator(Estimator, ABC):
             nodesize=whole_number("nodesize", self.nodesize, 1, 2**31),
             nodedepth=sys.maxsize if self.nodedepth is None else whole_number("nodedepth", self.nodedepth, 0, 2**31),
             nsplit=nsplit,
-            min_events=whole_number("min_events", self.min_events, 0, 2**31),
         )
+
+    def _min_events(self) -> int:
+        return whole_number("min_events", self.min_events, 0, 2**31)
+
+    def _family_of(self, outcome: Outcome, splitrule: str) -> SurvivalFamily:
+        return SurvivalFamily.of(outcome, self.ntime, splitrule, self._min_events())
 
     def _later_seed(self, seed: int | None) -> int:
         """For `predict` or `vimp`. With a number for `random_state`, each is the call that follows the fit."""
@@ -75,11 +84,11 @@ class SurvivalEstimator(Estimator, ABC):
             _seed_of_call(self.seed, stream)
         return _seed_of_call(seed, stream)
 
-    def _grow(self, cohort: Cohort, plan: Plan) -> Self:
+    def _grow(self, cohort: Cohort, plan: Plan[SurvivalFamily]) -> Self:
         seed = _seed_of_call(self.seed, as_stream(self.random_state))
-        self._grown = Forest.grow(cohort, plan, self.ntime, seed, self._n_threads())
-        self.seed_ = seed
-        self.unique_times_ = self._grown.grid.copy()
+        self._grown = Forest.grow(cohort, plan, seed, self._n_threads())
+        self._family, self.seed_ = plan.family, seed
+        self.unique_times_ = plan.family.grid.copy()
         self._note_inputs(cohort.predictors, cohort.kept_rows)
         return self
 
@@ -96,16 +105,19 @@ class SurvivalEstimator(Estimator, ABC):
             self.random_state.runif()  # R's predict draws a seed, whether or not it has a use for one
         return ensemble
 
+    def _curves(self, ensemble: Ensemble) -> CurveEnsemble:
+        return CurveEnsemble(ensemble, self._family.sorted_outcome)
+
     def predict(self, X: Any, *, seed: int | None = None) -> Floats:
         """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event.
 
         Here and below, `seed` is that of R's `predict`, and matters only for imputation.
         """
-        return self._ensemble(X, seed).mortality()
+        return self._ensemble(X, seed).mean()
 
     def predict_all(self, X: Any, *, seed: int | None = None) -> Prediction:
         """Mortality and both curves in one pass, as one call of R's `predict` gives them."""
-        return self._ensemble(X, seed).predictions()[0]
+        return self._curves(self._ensemble(X, seed)).predictions()[0]
 
     def predict_survival_function(
         self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
@@ -127,8 +139,8 @@ class SurvivalEstimator(Estimator, ABC):
         if times is not None:
             # Only the points that those times fall on are kept, so a few times take little memory.
             points = np.unique(np.append(np.searchsorted(grid, as_numbers(times, "times"), "right") - 1, 0).clip(0))
-            return np.asarray(StepFunction(grid[points], ensemble.curves(survival, points), start)(times))
-        curves = ensemble.curves(survival)
+            return np.asarray(StepFunction(grid[points], self._curves(ensemble).curves(survival, points), start)(times))
+        curves = self._curves(ensemble).curves(survival)
         if return_array:
             return curves
         return np.fromiter((StepFunction(grid, curve, start) for curve in curves), object, len(curves))
@@ -148,10 +160,17 @@ class SurvivalEstimator(Estimator, ABC):
         reached = ensemble.leaves()
         return np.where(reached == SKIPPED, 0, self._forest.leaf_numbers()[reached])
 
+    def _leaf_curves(self, survival: bool) -> Floats:
+        trees = self._forest.trees
+        return leaf_curves(self._family.sorted_outcome, trees, survival)
+
     @property
     def nodes_(self) -> pd.DataFrame:
         """Every node of every tree, in preorder."""
-        return self._forest.node_table()
+        table = self._forest.node_table("mortality")
+        events = self._forest.node_totals(self._family.sorted_outcome.key & 1)
+        table.insert(list(table).index("size") + 1, "events", events)
+        return table
 
     @property
     def leaf_counts_(self) -> Ints:
@@ -161,9 +180,9 @@ class SurvivalEstimator(Estimator, ABC):
     @property
     def leaf_survival_(self) -> Floats:
         """The Kaplan-Meier curve of each leaf of `nodes_`, at `unique_times_`."""
-        return self._forest.leaf_curves(survival=True)
+        return self._leaf_curves(survival=True)
 
     @property
     def leaf_cumulative_hazard_(self) -> Floats:
         """The Nelson-Aalen curve of each leaf of `nodes_`, at `unique_times_`."""
-        return self._forest.leaf_curves(survival=False)
+        return self._leaf_curves(survival=False)

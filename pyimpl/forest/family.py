@@ -1,0 +1,65 @@
+"""What a family of outcomes supplies to the forest: its stopping rule, split statistic, leaf value and error.
+
+Samples, candidates, the choice among them, imputation and importance are the same for every family.
+"""
+
+from typing import Protocol
+
+from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.forest.buffers import Search
+from pyimpl.forest.layout import Training
+from pyimpl.jit import method
+
+
+class Criterion(Protocol):
+    """A family's part in growing: a named tuple of its outcome and one thread's scratch space, with compiled methods.
+
+    `members` are a node's in-bag rows, ascending. `drawn` is the same rows in the order that they were drawn, if the
+    family `needs_draw_order`. Otherwise it may be the tree's whole sample, in that order.
+    """
+
+    @method
+    def can_split(self, members: Indices, drawn: Indices, spare: Indices) -> bool:
+        """The stopping rule, for a node that is within the limits of size and depth."""
+
+    @method
+    def shortlist(self, members: Indices, codes: Indices, values: Indices, is_first: bool, cuts: Indices) -> int:
+        """Where every cut of many `values` is a candidate, write those that might be the best, and return how many.
+
+        `every_cut` is always a right answer. `is_first` marks the first such call in a node.
+        """
+
+    @method
+    def score_splits(
+        self, training: Training, members: Indices, drawn: Indices, search: Search, first: int, end: int
+    ) -> None:
+        """Write the split statistic, or INADMISSIBLE, to `search.score[first:end]`. Later scores may be overwritten.
+
+        Here `members` leaves out the rows that lack the candidates' predictor, and `drawn` does not.
+        """
+
+    @method
+    def fill_leaves(self, nodes: Array, members: Indices, drawn: Indices) -> None:
+        """Write the value of each leaf of a grown tree. A node's start and end index `members`."""
+
+
+class Family(Protocol):
+    """The outcome of a training set, and how to split on it."""
+
+    @property
+    def order(self) -> Ints:
+        """The training rows in the order that the kernels are to hold them."""
+
+    @property
+    def needs_draw_order(self) -> bool:
+        """Whether the criterion depends on the order in which a node's members were drawn."""
+
+    def criterion(self, training: Training, size: int, is_plain: bool) -> Criterion:
+        """A new one, for samples of `size` rows. In a plain forest, every member has a value of every predictor."""
+
+
+class ErrorRate(Protocol):
+    """A family's error on the training rows, in the kernels' order."""
+
+    def errors(self, predictions: Floats) -> Floats:
+        """One for each row of `predictions`, all of which are NaN in the same columns."""

@@ -1,0 +1,1 @@
+"""The family of right-censored survival."""

@@ -1,0 +1,91 @@
+"""Averages the leaves' curves over the trees, a block of rows at a time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Floats, Ints
+from pyimpl.checks import require_room
+from pyimpl.forest.ensemble import ROUTES_PER_STEP, Ensemble
+from pyimpl.forest.survival.curves import GROUP, LeafTable, add_curves
+from pyimpl.forest.survival.logrank import EventTimes
+from pyimpl.forest.survival.outcome import SortedOutcome
+from pyimpl.forest.totals import N_TOTALS, N_TREES, VALUE, or_nan
+from pyimpl.jit.lanes import LANES, aligned_zeros, padded
+
+_TOTALS_PER_BLOCK = 2**23
+_VALUES_PER_STEP = 2**17
+_FEWER_CURVES = "Ask for a few times with times=, or for some rows at a time, or fit with a smaller ntime."
+
+
+class Prediction(NamedTuple):
+    """Mortality for each row, and its curves at the model's `unique_times_`."""
+
+    mortality: Floats
+    cumulative_hazard: Floats
+    survival: Floats
+
+
+@dataclass(frozen=True)
+class CurveEnsemble:
+    ensemble: Ensemble
+    outcome: SortedOutcome
+
+    def curves(self, survival: bool, points: Ints | None = None) -> Floats:
+        """At these `points` of the grid, or at all."""
+        curves: Floats = self._with_curves([survival], n_sets=1, points=points)[1][0, 0]
+        return curves
+
+    def predictions(self, also_out_of_bag: bool = False) -> list[Prediction]:
+        mortality, curves = self._with_curves([False, True], n_sets=1 + also_out_of_bag)
+        return [Prediction(risk, *pair) for risk, pair in zip(mortality, curves, strict=True)]
+
+    def _with_curves(self, is_survival: list[bool], n_sets: int, points: Ints | None = None) -> tuple[Floats, Floats]:
+        """Mortality as sets x rows, and curves as sets x kinds x rows x times."""
+        ensemble, n_kinds, n_times = self.ensemble, len(is_survival), self.outcome.n_times
+        n_tiles = math.ceil((N_TOTALS + n_kinds * n_times) / LANES)
+        width = n_tiles * LANES
+        kept, n_kept = (slice(n_times), n_times) if points is None else (points, len(points))
+        require_room(n_sets * n_kinds * ensemble.n_outputs, n_kept, _FEWER_CURVES)
+        mortality = np.full((n_sets, ensemble.n_outputs), np.nan)
+        curves = np.empty((n_sets, n_kinds, ensemble.n_outputs, n_kept))
+
+        def average(block: range) -> Iterator[None]:
+            tiles = aligned_zeros((n_tiles, len(block), n_sets * LANES))
+            table = self._table(is_survival, len(block), width)
+            for routes in ensemble.routes(block, per_step=len(table.starts) * GROUP):
+                add_curves(self.outcome, ensemble.trees, routes, table, tiles)
+                yield
+            del table
+            for index, own in enumerate(np.split(tiles, n_sets, axis=2)):
+                n_trees = or_nan(own[0, :, N_TREES, np.newaxis, np.newaxis])
+                totals = np.divide(own.transpose(1, 0, 2), n_trees, order="C").reshape(len(block), -1)
+                mortality[index, ensemble.destination_of(block)] = totals[:, VALUE]
+                for kind in range(n_kinds):
+                    curves[index, kind][ensemble.destination_of(block)] = totals[:, N_TOTALS + kind * n_times :][
+                        :, kept
+                    ]
+
+        ensemble.for_each_block(average, max(1, _TOTALS_PER_BLOCK // width))
+        curves[:, :, np.isnan(mortality[0])] = np.nan
+        return mortality, curves
+
+    def _table(self, is_survival: list[bool], n_rows: int, width: int) -> LeafTable:
+        ntree, size = self.ensemble.trees.members.shape
+        n_nodes = np.diff(self.ensemble.trees.roots)
+        reachable = np.minimum(n_nodes[::-1] // 2 + 1, n_rows)
+        wanted = min(_VALUES_PER_STEP / (width * reachable.mean()), ROUTES_PER_STEP / n_rows, ntree)
+        n_groups = math.ceil(wanted / GROUP)
+        n_leaves = np.add.reduceat(reachable, np.arange(0, ntree, n_groups * GROUP)).max()
+        return LeafTable(
+            is_survival=np.array(is_survival),
+            one_leaf=aligned_zeros((padded(width),)),
+            values=aligned_zeros((width // LANES, (n_leaves + 1) * LANES)),
+            starts=np.empty((n_groups, n_rows, GROUP), np.uint32),
+            left_out=np.zeros((n_groups, n_rows, GROUP)),
+            start_of_node=np.empty(n_nodes.max() + 1, np.uint32),
+            times=EventTimes.allocate(size),
+        )

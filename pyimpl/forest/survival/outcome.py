@@ -1,0 +1,71 @@
+"""Times and events as the kernels hold them, and the time grid.
+
+Rows are sorted latest time first, and censored before events. So within any node, the number at risk at a time is the
+position of its last row plus one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyimpl.arrays import Floats, Indices, Ints
+from pyimpl.checks import refuse_long_range, warn_of_dropped_rows, whole_number
+from pyimpl.forest.preparing import Cohort, columns_with_values
+from pyimpl.metrics.risk_sets import risk_table
+from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
+from pyimpl.predictors import Predictors
+
+
+class SortedOutcome(NamedTuple):
+    time: Floats
+    key: Indices  # twice the rank of the time, plus 1 for an event
+    grid_slot: Indices  # the first grid point at or after the time
+    n_times: int
+
+
+def read_cohort(X: Any, y: Any, owner: str, impute: bool) -> tuple[Cohort, Outcome]:
+    (predictors, values), outcome = Predictors.learn(X, owner), read_outcome(y)
+    require_rows("X", values.shape[1], outcome)
+    missing: Any = np.isnan(values)
+    kept_columns = columns_with_values(predictors, missing)
+    if not kept_columns.all():
+        values, missing = values[kept_columns], missing[kept_columns]
+    if impute and not outcome.known.all():
+        raise ValueError(
+            f"The time or event at position {outcome.known.argmin()} is missing. R would impute it, which is not "
+            "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
+        )
+    kept_rows = usable_rows(outcome, impute or ~missing.any(axis=0))
+    if not kept_rows.all():
+        warn_of_dropped_rows(kept_rows)
+        values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
+    if not outcome.event.any():
+        raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
+    return Cohort(predictors, kept_columns, kept_rows, values, impute and bool(missing.any())), outcome
+
+
+def time_grid(outcome: Outcome, ntime: Any) -> Floats:
+    """R's `time.interest`: the event times, thinned to a number of them or to those at given times."""
+    event_times: Floats = np.unique(outcome.time[outcome.event])
+    refuse_long_range("ntime", ntime)
+    if np.size(ntime) != 1:
+        wanted = as_numbers(ntime, "ntime")
+        if wanted.ndim != 1 or not len(wanted) or not np.all(np.diff(wanted) >= 0):
+            raise ValueError("ntime must be a count, or times in ascending order. Sort them first.")
+        kept = np.maximum(np.searchsorted(event_times, wanted, "right") - 1, 0)
+    else:
+        count = 0 if ntime is None else whole_number("ntime", np.asarray(ntime).item(), 0)
+        if count == 0 or len(event_times) <= count:
+            return event_times
+        spacing = (len(event_times) - 1) / max(count - 1, 1)
+        kept = np.rint(1 + np.arange(count) * spacing).astype(np.int64) - 1  # rounded while counting from 1
+    return np.unique(event_times[kept])
+
+
+def sort_outcome(outcome: Outcome, grid: Floats) -> tuple[SortedOutcome, Ints]:
+    """The sorted outcome, and the order that sorts it."""
+    table = risk_table(outcome)
+    key = 2 * (len(table.times) - 1 - table.slot) + outcome.event
+    order = np.argsort(key, kind="stable")
+    grid_slot = np.searchsorted(grid, table.times).astype(np.uint32)[table.slot[order]]
+    return SortedOutcome(outcome.time[order], key[order].astype(np.uint32), grid_slot, len(grid)), order
