@@ -67,7 +67,8 @@ def require_memory_for(plan: Plan[Family], n: int, has_missing: bool) -> None:
     leaves = min(size / limits.nodesize, n, 2 ** min(limits.nodedepth, 32))
     per_tree = 4 * size + (4 * n if has_missing else n / 8) + 2 * leaves * NODE.itemsize
     # Up to n rows, the search takes no more than a few copies of the data.
-    search = limits.mtry * (4 * max(size - n, 0) + 16 * max(min(limits.nsplit or size, size) - n, 0))
+    per_member = 8 if has_missing else 4
+    search = limits.mtry * (per_member * max(size - n, 0) + 16 * max(min(limits.nsplit or size, size) - n, 0))
     what = f"ntree={ntree:,} trees of {size:,} rows each"
     require_memory(ntree * per_tree + search, n, what, "Lower ntree or sampsize, or raise nodesize.")
 

@@ -1,4 +1,7 @@
-"""The candidate splits of one predictor, drawn and ordered as randomForestSRC does."""
+"""The candidate splits of one predictor, drawn and ordered as randomForestSRC does.
+
+Rules: docs/internals/randomForestSRC.md, "Candidate splits".
+"""
 
 import numpy as np
 

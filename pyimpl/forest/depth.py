@@ -1,4 +1,7 @@
-"""Minimal depth, as R's `max.subtree` gives it: how near the root each predictor first splits."""
+"""Minimal depth, as R's `max.subtree` gives it: how near the root each predictor first splits.
+
+Rules: docs/internals/randomForestSRC.md, "Minimal depth".
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +16,18 @@ from pyimpl.forest.model import Forest
 
 @dataclass(frozen=True, eq=False)
 class MinimalDepth:
-    """`depths` is by predictor, and small is important. `threshold` is what an uninformative one would get."""
+    """How near the root each predictor first splits. The figures are NaN if no tree has a split.
+
+    Attributes
+    ----------
+    depths : Series
+        Each predictor's minimal depth, averaged over the trees that have a split. A small depth means an
+        important predictor.
+    threshold : float
+        About the depth that a predictor chosen at random would get.
+    selected : list
+        The predictors whose depth is at most the threshold, in column order.
+    """
 
     depths: "pd.Series[float]"
     threshold: float

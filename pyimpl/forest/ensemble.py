@@ -1,4 +1,7 @@
-"""Averages over the trees. Rows go through in blocks, so memory never grows as rows x trees."""
+"""Averages over the trees. Rows go through in blocks, so memory never grows as rows x trees.
+
+Rules: docs/internals/randomForestSRC.md, "Ensembles".
+"""
 
 import math
 from collections.abc import Callable, Iterator

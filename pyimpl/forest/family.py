@@ -1,6 +1,8 @@
 """What a family of outcomes supplies to the forest: its stopping rule, split statistic, leaf value and error.
 
 Samples, candidates, the choice among them, imputation and importance are the same for every family.
+
+docs/internals/randomForestSRC.md says more under "Families".
 """
 
 from typing import Protocol
@@ -55,7 +57,7 @@ class Family(Protocol):
         """Whether the criterion depends on the order in which a node's members were drawn."""
 
     def criterion(self, training: Training, size: int, is_plain: bool) -> Criterion:
-        """A new one, for samples of `size` rows. In a plain forest, every member has a value of every predictor."""
+        """A new one, for samples of `size` rows. `Plan.is_plain` says which forests are plain."""
 
 
 class ErrorRate(Protocol):

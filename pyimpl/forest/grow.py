@@ -2,6 +2,8 @@
 
 This one loop serves every family. A plain forest passes None for `options` and `imputation`, and numba then leaves
 their branches out, so that it pays nothing for them, not even in compilation.
+
+Rules: docs/internals/randomForestSRC.md, "Growing a tree".
 """
 
 import numpy as np

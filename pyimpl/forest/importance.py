@@ -1,4 +1,7 @@
-"""Variable importance and the error by number of trees. Both take the trees in blocks, from the last one down."""
+"""Variable importance and the error by number of trees. Both take the trees in blocks, from the last one down.
+
+Rules: docs/internals/randomForestSRC.md, "Importance".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,7 @@
-"""Repeats a grown forest's imputation, for new rows, for importance, and for the imputed data."""
+"""Repeats a grown forest's imputation, for new rows, for importance, and for the imputed data.
+
+Rules: docs/internals/randomForestSRC.md, "Missing values".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""A candidate split as a bit for each member, so that a criterion can count one side with a few instructions."""
+"""A candidate split as a bit for each member, so that a criterion can count one side with a few instructions.
+
+Rules: docs/internals/randomForestSRC.md, "Candidate splits".
+"""
 
 from collections.abc import Callable
 from typing import Any

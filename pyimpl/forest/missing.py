@@ -3,6 +3,8 @@
 At every node each missing value is drawn afresh from the node's in-bag rows, and in a leaf it becomes their mean
 or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn. Most
 of the draws are replaced at the next node without being looked at, and for those the stream is only moved on.
+
+Rules: docs/internals/randomForestSRC.md, "Missing values".
 """
 
 import functools

@@ -1,4 +1,7 @@
-"""The unstable sort whose order of ties shows in R's weighted draws and log-rank scores."""
+"""The unstable sort whose order of ties shows in R's weighted draws and log-rank scores.
+
+Rules: docs/internals/randomForestSRC.md, "Package order".
+"""
 
 import numpy as np
 

@@ -2,6 +2,8 @@
 
 The kinds "anti" and "random" stand in for a permutation: they change the branch taken, and not the value.
 Only a row that meets the predictor on its path can end elsewhere, and it starts from the node where it does.
+
+Rules: docs/internals/randomForestSRC.md, "Importance".
 """
 
 from typing import NamedTuple, Self

@@ -1,4 +1,7 @@
-"""Turns a training set into the kernels' layout."""
+"""Turns a training set into the kernels' layout.
+
+Rules: docs/internals/randomForestSRC.md, "Inputs".
+"""
 
 import warnings
 from typing import Any, NamedTuple

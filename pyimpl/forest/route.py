@@ -1,4 +1,7 @@
-"""Finds the leaf that each row reaches in each tree."""
+"""Finds the leaf that each row reaches in each tree.
+
+Rules: docs/internals/randomForestSRC.md, "Prediction".
+"""
 
 from typing import NamedTuple
 

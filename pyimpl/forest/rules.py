@@ -1,4 +1,7 @@
-"""What a split does to rows."""
+"""What a split does to rows.
+
+Rules: docs/internals/randomForestSRC.md, "Prediction".
+"""
 
 from typing import Any
 

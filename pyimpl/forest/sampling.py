@@ -1,4 +1,7 @@
-"""Each tree's in-bag sample."""
+"""Each tree's in-bag sample.
+
+Rules: docs/internals/randomForestSRC.md, "In-bag samples".
+"""
 
 from dataclasses import dataclass, field
 

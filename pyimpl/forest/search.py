@@ -2,6 +2,8 @@
 
 No draw depends on a statistic, so all of a node's candidates are drawn first. The criterion can then score many at
 once, whichever predictors they belong to.
+
+Rules: docs/internals/randomForestSRC.md, "Candidate splits" and "Choosing a split".
 """
 
 import numpy as np

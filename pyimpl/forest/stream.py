@@ -1,4 +1,7 @@
-"""randomForestSRC's own random numbers: a shuffled Park-Miller stream for each tree and purpose."""
+"""randomForestSRC's own random numbers: a shuffled Park-Miller stream for each tree and purpose.
+
+Rules: docs/internals/randomForestSRC.md, "Random numbers".
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Adds leaf values to rows. R adds the trees from the last to the first, and its last bits show it."""
+"""Adds leaf values to rows. R adds the trees from the last to the first, and its last bits show it.
+
+Rules: docs/internals/randomForestSRC.md, "Ensembles".
+"""
 
 import numpy as np
 

@@ -2,6 +2,8 @@
 
 Whole weights put that many copies of an item in a list. Other weights are cumulated, and when an item is
 taken its weight passes to the next one. That is R's rule, although it favours the neighbours of those drawn.
+
+Rules: docs/internals/randomForestSRC.md, "Weighted sampling".
 """
 
 from typing import Any, NamedTuple, Self

@@ -1,6 +1,8 @@
 """R's `sum`, which adds in x87 long double: a 64-bit significand, rounded to a double only at the end.
 
 A running total is two doubles, `high + low`, so the result is the same on every processor.
+
+Rules: docs/internals/r-random.md, "Long sums".
 """
 
 import numpy as np

@@ -1,4 +1,7 @@
-"""The Brier score through time, and its integral."""
+"""The Brier score through time, and its integral.
+
+Rules: docs/internals/pec.md, "The Brier score" and "Time grids and integration".
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

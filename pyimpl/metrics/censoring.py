@@ -1,4 +1,7 @@
-"""G, the chance of being still uncensored, and the C-index weights made from it."""
+"""G, the chance of being still uncensored, and the C-index weights made from it.
+
+Rules: docs/internals/pec.md, "Censoring weights", and randomForestSRC.md, "Survival: the error rate".
+"""
 
 import math
 

@@ -1,4 +1,8 @@
-"""The concordance index."""
+"""The concordance index.
+
+Rules: "Concordance" in docs/internals/survival.md and in pec.md, and
+"Survival: the error rate" in randomForestSRC.md.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -1,4 +1,7 @@
-"""The Cox model of censoring behind pec's default weights: Efron's rule, fitted as `rms::cph` fits it."""
+"""The Cox model of censoring behind pec's default weights: Efron's rule, fitted as `rms::cph` fits it.
+
+Rules: docs/internals/pec.md, "The Cox model of censoring".
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,7 @@
-"""The Kaplan-Meier and Nelson-Aalen estimates, as `survival::survfit` gives them."""
+"""The Kaplan-Meier and Nelson-Aalen estimates, as `survival::survfit` gives them.
+
+Rules: docs/internals/survival.md, "Curves".
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

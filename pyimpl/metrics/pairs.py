@@ -2,6 +2,8 @@
 
 Rows are entered from the latest time back into a set of risk ranks, so that on reaching an event
 the set holds exactly the rows that outlived it.
+
+Rules: docs/internals/survival.md, "Concordance".
 """
 
 from typing import NamedTuple, Self

@@ -1,4 +1,7 @@
-"""Who is at risk when, and which times count as the same."""
+"""Who is at risk when, and which times count as the same.
+
+Rules: docs/internals/survival.md, "Tied times".
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,7 @@
-"""The log-rank test, as `survival::survdiff` gives it."""
+"""The log-rank test, as `survival::survdiff` gives it.
+
+Rules: docs/internals/survival.md, "The log-rank test".
+"""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,7 @@
-"""Harrell's C with case weights."""
+"""Harrell's C with case weights.
+
+Rules: docs/internals/survival.md, "Concordance".
+"""
 
 from typing import Any
 

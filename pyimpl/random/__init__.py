@@ -1,4 +1,7 @@
-"""R's default random number generator: `set.seed`, `runif` and `sample`."""
+"""R's default random number generator: `set.seed`, `runif` and `sample`.
+
+Rules: docs/internals/r-random.md, "Seeding and uniforms".
+"""
 
 import secrets
 from functools import cached_property

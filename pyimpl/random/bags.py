@@ -1,4 +1,7 @@
-"""The draws that ada makes before and during boosting."""
+"""The draws that ada makes before and during boosting.
+
+Rules: docs/internals/r-random.md, "Draws made for ada".
+"""
 
 import numpy as np
 from numpy.random import Generator

@@ -1,4 +1,7 @@
-"""Uniforms and indices, taken from a Mersenne Twister as R takes them."""
+"""Uniforms and indices, taken from a Mersenne Twister as R takes them.
+
+Rules: docs/internals/r-random.md, "One index" and "Sampling without weights".
+"""
 
 import numpy as np
 from numba.np.random.generator_core import next_uint32

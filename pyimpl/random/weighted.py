@@ -1,4 +1,7 @@
-"""`sample` with `prob`."""
+"""`sample` with `prob`.
+
+Rules: docs/internals/r-random.md, "Sampling with weights".
+"""
 
 import numpy as np
 from numpy.random import Generator

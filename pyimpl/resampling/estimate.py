@@ -1,4 +1,7 @@
-"""Refitting and scoring in pec's order, which decides what each fit draws from R's stream."""
+"""Refitting and scoring in pec's order, which decides what each fit draws from R's stream.
+
+Rules: docs/internals/pec.md, "Resampled estimates".
+"""
 
 import copy
 from dataclasses import dataclass

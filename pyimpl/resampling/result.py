@@ -1,4 +1,7 @@
-"""The curves of a resampled prediction error, and their integral."""
+"""The curves of a resampled prediction error, and their integral.
+
+Rules: docs/internals/pec.md, "Time grids and integration".
+"""
 
 from dataclasses import dataclass, field
 

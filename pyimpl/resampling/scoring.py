@@ -1,4 +1,7 @@
-"""Brier curves of some rows, with censoring weights that are fitted on all of them."""
+"""Brier curves of some rows, with censoring weights that are fitted on all of them.
+
+Rules: docs/internals/pec.md, "Resampled estimates".
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

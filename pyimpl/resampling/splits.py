@@ -1,4 +1,7 @@
-"""pec's ways of splitting the rows, drawn from R's stream in pec's order."""
+"""pec's ways of splitting the rows, drawn from R's stream in pec's order.
+
+Rules: docs/internals/pec.md, "Splitting the rows".
+"""
 
 import re
 from dataclasses import dataclass

@@ -3,8 +3,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
+
+import numba
 
 import pyimpl
+from pyimpl.jit import method
 
 USE_A_KERNEL = "import pyimpl, sys; print(pyimpl.RRandom(42).sample(10, 2)); assert 'rbridge' not in sys.modules"
 
@@ -35,3 +39,23 @@ def test_a_kernel_follows_an_edit_to_a_step_in_another_folder(tmp_path):
         (copy / "steps" / "inner.py").write_text(f"from pyimpl.jit import step\n@step\ndef inner(): return {value}\n")
         code = f"from pyimpl.kernels.outer import outer; assert outer() == {value}"
         subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_a_method_is_that_of_the_records_own_class():
+    @method
+    def applied_to(self, number): ...
+
+    class Adding(NamedTuple):
+        amount: int
+
+        def applied_to(self, number):
+            return number + self.amount
+
+    class Scaling(NamedTuple):
+        amount: int
+
+        def applied_to(self, number):
+            return number * self.amount
+
+    apply = numba.njit(lambda record, number: record.applied_to(number))
+    assert [apply(Adding(3), 5), apply(Scaling(3), 5)] == [8, 15]

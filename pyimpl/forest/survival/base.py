@@ -50,6 +50,18 @@ class SurvivalEstimator(Estimator, ABC):
         return cast(Self, super().__new__(cls))
 
     def set_params(self, **params: Any) -> Self:
+        """Change arguments of the model. Those arguments of `rfsrc` that are not supported are refused by name.
+
+        Parameters
+        ----------
+        **params
+            The new values, by argument name.
+
+        Returns
+        -------
+        self
+            This model.
+        """
         refuse_unsupported(params)
         super().set_params(**params)
         return self
@@ -109,29 +121,85 @@ class SurvivalEstimator(Estimator, ABC):
         return CurveEnsemble(ensemble, self._family.sorted_outcome)
 
     def predict(self, X: Any, *, seed: int | None = None) -> Floats:
-        """Mortality: the cumulative hazard summed over `unique_times_`. High means an early event.
+        """Predict mortality, which is the cumulative hazard summed over `unique_times_`.
 
-        Here and below, `seed` is that of R's `predict`, and matters only for imputation.
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            A high value means an early event. It is NaN for an incomplete row that is not imputed.
         """
         return self._ensemble(X, seed).mean()
 
     def predict_all(self, X: Any, *, seed: int | None = None) -> Prediction:
-        """Mortality and both curves in one pass, as one call of R's `predict` gives them."""
+        """Predict mortality and both curves together, as one call of R's `predict` does.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        Prediction
+            The mortality, cumulative hazard and survival of each row.
+        """
         return self._curves(self._ensemble(X, seed)).predictions()[0]
 
     def predict_survival_function(
         self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
     ) -> Array:
-        """A step function for each row or, with `return_array`, rows x `unique_times_`.
+        """Predict the survival curve of each row.
 
-        `times` asks for the array at those times instead.
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        return_array : bool, default=False
+            Whether to return the values at `unique_times_` instead of step functions.
+        times : array-like, optional
+            Return the values at these times, whatever `return_array` is. A curve is flat after the last grid time.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ndarray
+            One step function for each row, which can be called at any times. With `return_array` or `times`, it is
+            an array of shape (n_rows, n_times).
         """
         return self._as_asked(self._ensemble(X, seed), True, return_array, times)
 
     def predict_cumulative_hazard_function(
         self, X: Any, return_array: bool = False, times: ArrayLike | None = None, *, seed: int | None = None
     ) -> Array:
-        """As `predict_survival_function`, for the cumulative hazard."""
+        """Predict the cumulative hazard of each row.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        return_array : bool, default=False
+            Whether to return the values at `unique_times_` instead of step functions.
+        times : array-like, optional
+            Return the values at these times, whatever `return_array` is. A curve is flat after the last grid time.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ndarray
+            One step function for each row, which can be called at any times. With `return_array` or `times`, it is
+            an array of shape (n_rows, n_times).
+        """
         return self._as_asked(self._ensemble(X, seed), False, return_array, times)
 
     def _as_asked(self, ensemble: Ensemble, survival: bool, return_array: bool, times: ArrayLike | None) -> Array:
@@ -146,7 +214,22 @@ class SurvivalEstimator(Estimator, ABC):
         return np.fromiter((StepFunction(grid, curve, start) for curve in curves), object, len(curves))
 
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """Harrell's C of the predicted mortality. With weights, a pair counts as the product of its rows'."""
+        """Compute Harrell's concordance of the predicted mortality.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        y : structured array of shape (n_rows,)
+            The event and time of each row, as `survival_outcome` makes them.
+        sample_weight : array-like of shape (n_rows,), optional
+            A pair of rows counts as the product of their weights.
+
+        Returns
+        -------
+        float
+            The concordance, where 1 is perfect and 0.5 is chance.
+        """
         risk = self.predict(X)
         return float(concordance(y, risk)) if sample_weight is None else weighted_concordance(y, risk, sample_weight)
 
@@ -166,7 +249,12 @@ class SurvivalEstimator(Estimator, ABC):
 
     @property
     def nodes_(self) -> pd.DataFrame:
-        """Every node of every tree, in preorder."""
+        """A data frame of every node of every tree, in preorder. Computed on each use.
+
+        `tree` and `node` count from 1, and `depth` from 0. Rows go left if `variable` is at most `cut` or, for a
+        factor, if their level is among `levels`. `size` and `events` count in-bag rows. A leaf has R's leaf number
+        in `leaf` and its prediction in `mortality`, where a split has 0 and NaN.
+        """
         table = self._forest.node_table("mortality")
         events = self._forest.node_totals(self._family.sorted_outcome.key & 1)
         table.insert(list(table).index("size") + 1, "events", events)

@@ -1,4 +1,7 @@
-"""Adds leaf curves to rows. In a row's totals, the curves follow one another from N_TOTALS on."""
+"""Adds leaf curves to rows. In a row's totals, the curves follow one another from N_TOTALS on.
+
+Rules: docs/internals/randomForestSRC.md, "Ensembles".
+"""
 
 from typing import NamedTuple
 

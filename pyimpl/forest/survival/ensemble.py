@@ -1,4 +1,7 @@
-"""Averages the leaves' curves over the trees, a block of rows at a time."""
+"""Averages the leaves' curves over the trees, a block of rows at a time.
+
+Rules: docs/internals/randomForestSRC.md, "Ensembles".
+"""
 
 import math
 from collections.abc import Iterator
@@ -22,7 +25,17 @@ _FEWER_CURVES = "Ask for a few times with times=, or for some rows at a time, or
 
 
 class Prediction(NamedTuple):
-    """Mortality for each row, and its curves at the model's `unique_times_`."""
+    """What a survival forest or tree predicts for some rows. A row that has no prediction is NaN throughout.
+
+    Attributes
+    ----------
+    mortality : ndarray of shape (n_rows,)
+        The cumulative hazard summed over the model's `unique_times_`. A high value means an early event.
+    cumulative_hazard : ndarray of shape (n_rows, n_times)
+        The mean of the leaves' Nelson-Aalen curves, at `unique_times_`.
+    survival : ndarray of shape (n_rows, n_times)
+        The mean of the leaves' Kaplan-Meier curves, at `unique_times_`.
+    """
 
     mortality: Floats
     cumulative_hazard: Floats
@@ -60,14 +73,13 @@ class CurveEnsemble:
                 add_curves(self.outcome, ensemble.trees, routes, table, tiles)
                 yield
             del table
+            rows = ensemble.destination_of(block)
             for index, own in enumerate(np.split(tiles, n_sets, axis=2)):
                 n_trees = or_nan(own[0, :, N_TREES, np.newaxis, np.newaxis])
                 totals = np.divide(own.transpose(1, 0, 2), n_trees, order="C").reshape(len(block), -1)
-                mortality[index, ensemble.destination_of(block)] = totals[:, VALUE]
+                mortality[index, rows] = totals[:, VALUE]
                 for kind in range(n_kinds):
-                    curves[index, kind][ensemble.destination_of(block)] = totals[:, N_TOTALS + kind * n_times :][
-                        :, kept
-                    ]
+                    curves[index, kind][rows] = totals[:, N_TOTALS + kind * n_times :][:, kept]
 
         ensemble.for_each_block(average, max(1, _TOTALS_PER_BLOCK // width))
         curves[:, :, np.isnan(mortality[0])] = np.nan

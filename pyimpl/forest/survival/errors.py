@@ -1,4 +1,7 @@
-"""The forest's error rate for many sets of mortality, as importance needs for every predictor and block of trees."""
+"""The forest's error rate for many sets of mortality, as importance needs for every predictor and block of trees.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: the error rate".
+"""
 
 from typing import NamedTuple, Self
 

@@ -1,4 +1,7 @@
-"""A leaf's Nelson-Aalen and Kaplan-Meier curves. They are not stored, but rebuilt from its members."""
+"""A leaf's Nelson-Aalen and Kaplan-Meier curves. They are not stored, but rebuilt from its members.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: the time grid and leaves".
+"""
 
 import numpy as np
 

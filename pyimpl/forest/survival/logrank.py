@@ -3,6 +3,8 @@
 U is the left side's events less, at each event time, hazard * left at risk. V is the sum of weight * left at risk *
 right at risk. A split is a bit for each member, so those at risk on its left are a count of bits, and only event times
 cost anything. No term of V is negative, so V is exactly 0 when it should be.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: the log-rank statistic".
 """
 
 from typing import NamedTuple, Self

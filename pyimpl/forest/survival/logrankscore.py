@@ -1,4 +1,7 @@
-"""The statistic of `splitrule="logrankscore"`, as R computes it, which is not the published one."""
+"""The statistic of `splitrule="logrankscore"`, as R computes it, which is not the published one.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: log-rank scores".
+"""
 
 from typing import NamedTuple, Self
 

@@ -2,6 +2,8 @@
 
 Rows are sorted latest time first, and censored before events. So within any node, the number at risk at a time is the
 position of its last row plus one.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: the time grid and leaves".
 """
 
 from typing import Any, NamedTuple

@@ -1,4 +1,7 @@
-"""When a node is a leaf whatever its size: it has no event, or only events at one time."""
+"""When a node is a leaf whatever its size: it has no event, or only events at one time.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: stopping".
+"""
 
 import numpy as np
 

@@ -3,6 +3,8 @@
 V is also a sum over pairs of one left and one right member, each pair giving the `tail` of the member
 that leaves first. So V can be updated as members cross to the left in the predictor's order. That
 subtracts, and rounding builds up, so the result only rules cuts out. The rest are scored as usual.
+
+Rules: docs/internals/randomForestSRC.md, "Survival: the log-rank statistic".
 """
 
 from typing import NamedTuple

@@ -21,11 +21,50 @@ _MOST_NODESIZES = 10_000
 
 
 class SurvivalTree(SurvivalEstimator):
-    """One log-rank tree on all rows, trying every predictor and cut. By default it is saturated.
+    """One log-rank tree, grown on all rows by trying every predictor and cut.
 
-    It is R's `rfsrc(ntree=1, bootstrap="none", mtry=p, nsplit=0, nodesize=1)`. Ties between predictors
-    go to the one drawn first, so the seed matters. `min_events`, which R lacks, rules out any split that
-    leaves a daughter with fewer events.
+    It is R's `rfsrc(ntree=1, bootstrap="none", mtry=p, nsplit=0, nodesize=1)`, so by default it grows until no
+    node can be split. The seed matters, because a tie between predictors goes to the one drawn first.
+
+    Parameters
+    ----------
+    nodesize : int, default=1
+        A node needs twice this many rows to be split. It sets no least size for a leaf.
+    nodedepth : int, optional
+        The greatest depth of a node, where the root has depth 0. By default there is no limit.
+    min_events : int, default=0
+        Rules out any split that leaves a daughter with fewer events than this. R has no such argument.
+    ntime : int or array-like, default=150
+        The size of the time grid, 0 or None for all event times, or a list of ascending times. The scale of
+        mortality depends on it.
+    seed : int, optional
+        The `seed` argument of `rfsrc`. It takes precedence over `random_state`.
+    random_state : int or RRandom, optional
+        A number k stands for `set.seed(k)` just before the call. An `RRandom` carries one stream through
+        several calls.
+
+    Attributes
+    ----------
+    n_leaves_ : int
+        The number of leaves.
+    unique_times_ : ndarray of shape (n_times,)
+        The time grid on which curves are given. It is R's `time.interest`.
+    nodes_ : DataFrame
+        One row for each node, in preorder.
+    leaf_counts_ : ndarray of shape (1,)
+        The number of leaves, in the form that a forest gives it.
+    leaf_survival_ : ndarray of shape (n_leaves, n_times)
+        The Kaplan-Meier curve of each leaf, in the order of `nodes_`.
+    leaf_cumulative_hazard_ : ndarray of shape (n_leaves, n_times)
+        The Nelson-Aalen curve of each leaf, in the order of `nodes_`.
+    seed_ : int
+        The seed that was in effect. Passing it as `seed`, here or in R, repeats the fit.
+    n_dropped_ : int
+        The number of training rows that were dropped for missing values.
+    n_features_in_ : int
+        The number of columns in the training data.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. It is set only if they are all strings.
     """
 
     def __init__(
@@ -46,14 +85,41 @@ class SurvivalTree(SurvivalEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit to a data frame or array `X`, and a structured array `y` of event and time."""
+        """Grow the tree. Rows with missing values are dropped, with a warning.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The predictors. Categorical columns are factors. The order of columns and of levels changes the result,
+            as it does in R.
+        y : structured array of shape (n_rows,)
+            The event and time of each row, as `survival_outcome` makes them.
+
+        Returns
+        -------
+        SurvivalTree
+            This tree, fitted.
+        """
         cohort, outcome = read_cohort(X, y, type(self).__name__, impute=False)
         p, n = cohort.values.shape
         limits = self._limits(mtry=p, nsplit=0)
         return self._grow(cohort, Plan(self._family_of(outcome, "logrank"), limits, Sampling.everyone(1, n)))
 
     def predict_by_nodesize(self, X: Any, nodesizes: Iterable[int]) -> Floats:
-        """Sizes x rows: the mortality that this tree would predict if grown from its seed with each node size."""
+        """Predict the mortality that the tree would give if it were grown from the same seed with other node sizes.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        nodesizes : iterable of int
+            The values of `nodesize` to try. There may be at most 10,000.
+
+        Returns
+        -------
+        ndarray of shape (n_sizes, n_rows)
+            The mortality of each row under each node size.
+        """
         forest = self._forest
         p, n = forest.training.codes.shape
         ensemble, limits = forest.on_new_rows(X, None, 1), self._limits(mtry=p, nsplit=0)
@@ -74,15 +140,33 @@ class SurvivalTree(SurvivalEstimator):
         return np.array([mortality(size) for size in sizes])
 
     def apply(self, X: Any) -> Ints:
-        """The `leaf` of `nodes_` that each row ends in, or 0 for an incomplete row."""
+        """Find the leaf in which each row ends.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The `leaf` numbers of `nodes_`, or 0 for an incomplete row.
+        """
         return self._leaves(self._ensemble(X))[:, 0]
 
     @property
     def n_leaves_(self) -> int:
+        """The number of leaves."""
         return int(self.leaf_counts_[0])
 
     def rules(self) -> str:
-        """The tree as indented rules, one line for each node."""
+        """Write the tree as indented rules. Printing a fitted tree shows the same text.
+
+        Returns
+        -------
+        str
+            One line for each node.
+        """
         return as_rules(self.nodes_, _conditions, _summary)
 
     def __str__(self) -> str:
