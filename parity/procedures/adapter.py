@@ -1,4 +1,4 @@
-"""How a model of another library is given R's arguments. docs/how-to/porting.md gives the reasons."""
+"""How a model of another library is given R's arguments. docs/porting.md gives the reasons."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
