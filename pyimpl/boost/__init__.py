@@ -1,5 +1,1 @@
-"""AdaBoost as R's ada does it, on rpart's trees.
-
-Splits that tie in theory are common, and rounding decides them. So a quick screen finds each node's
-best split, and only close calls are scored again with every addition in R's order.
-"""
+"""AdaBoost as R's ada does it, on the trees of `pyimpl.rpart`. docs/internals/ada.md has the rules."""

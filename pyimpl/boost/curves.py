@@ -1,4 +1,4 @@
-"""Error by iteration: the right figures, and those that ada reports."""
+"""Error by iteration: the right figures, and those that ada reports. See docs/internals/ada.md, "Error curves"."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -11,22 +11,25 @@ import pandas as pd
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.boost.curves import ErrorCurve, error_curve, out_of_bag_error
-from pyimpl.boost.layout import DECISIONS, EVERYTHING, IMPROVEMENTS, NODE, SPLIT, Controls
+from pyimpl.boost.importance import squared_improvements, varplot_scores
 from pyimpl.boost.model import Ensemble
-from pyimpl.boost.outputs import fill_probabilities, fill_unguarded, squared_improvements, varplot_scores
-from pyimpl.boost.preparing import as_rpart_reads, lay_out
-from pyimpl.boost.route import add_to_scores
-from pyimpl.boost.stages import Loss
+from pyimpl.boost.outputs import GENTLE, TYPES
+from pyimpl.boost.scores import add_to_scores, fill_probabilities
+from pyimpl.boost.stages import Settings
 from pyimpl.checks import DataWarning, one_of, real_number, require_memory, whole_number
 from pyimpl.classifier import Classifier, Sample
 from pyimpl.random import RRandom, as_stream
 from pyimpl.random.bags import draw_bags, skip_permutations
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.preparing import as_rpart_reads, lay_out
+from pyimpl.rpart.tables import node_table, split_table
+from pyimpl.rpart.trees import EVERYTHING, IMPROVEMENTS, NODE, SPLIT
 
 M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
 
-_DEEPEST = 30
+_BYTES_PER_NODE = NODE.itemsize + 16  # with its two class probabilities
 _MOST_ITERATIONS = 100_000
-_NO_LEAST_LEAF = (
+_MINBUCKET_OF_ZERO = (
     "For gentle boosting, set minbucket to 1 or more. With 0, rpart stops trees at random, and this follows it "
     "except where R's answer rests on uninitialised memory."
 )
@@ -81,25 +84,6 @@ class AdaBoost(Classifier):
         plain: dict[str, Any] = M1 | ({"minbucket": 1} if arguments.get("type") == "gentle" else {})
         return cls(iter, maxdepth=maxdepth, **plain | arguments)
 
-    def _controls(self) -> Controls:
-        one_of("type", self.type, ("discrete", "real", "gentle"))
-        minsplit = whole_number("minsplit", self.minsplit, 0, 2**31)
-        return Controls(
-            maxdepth=whole_number("maxdepth", self.maxdepth, 1, _DEEPEST),
-            cp=real_number("cp", self.cp),
-            minsplit=minsplit,
-            minbucket=round(minsplit / 3)
-            if self.minbucket is None
-            else whole_number("minbucket", self.minbucket, 0, 2**31),
-            maxcompete=whole_number("maxcompete", self.maxcompete, 0, 2**31),
-            maxsurrogate=whole_number("maxsurrogate", self.maxsurrogate, 0, 2**31),
-            usesurrogate=whole_number("usesurrogate", self.usesurrogate, 0, 2),
-            surrogatestyle=whole_number("surrogatestyle", self.surrogatestyle, 0, 1),
-            is_regression=self.type == "gentle",
-            is_real=self.type == "real",
-            detail=DECISIONS,
-        )
-
     def _bag_size(self, n: int) -> int:
         """0 if every tree has all the rows."""
         return n - math.floor(real_number("bag_frac", self.bag_frac, 0, 1) * n)
@@ -108,7 +92,7 @@ class AdaBoost(Classifier):
         size = self._bag_size(n)
         by_cost = 1 + 1 / controls.cp if controls.cp > 0 else math.inf
         leaves = min(2**controls.maxdepth, (size or n) / max(controls.minbucket, controls.minsplit / 3, 1), by_cost)
-        per_tree = 4 * size + leaves * (2 * NODE.itemsize + SPLIT.itemsize)
+        per_tree = 4 * size + leaves * (2 * _BYTES_PER_NODE + SPLIT.itemsize)
         require_memory(n_iter * per_tree, n, f"iter={n_iter:,} trees", "Lower iter or maxdepth.")
 
     def _draw_bags(self, y: Floats, n_iter: int, stream: RRandom) -> Indices | None:
@@ -127,11 +111,11 @@ class AdaBoost(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         one_of("loss", self.loss, ("exponential", "logistic"))
         one_of("r_defects", self.r_defects, (True, False))
-        controls, n_iter = self._controls(), whole_number("iter", self.iter, 1, _MOST_ITERATIONS)
-        if controls.is_regression and controls.minbucket == 0:
-            warnings.warn(_NO_LEAST_LEAF, DataWarning, stacklevel=2)
-        is_closed_form = self.type == "discrete" and self.loss == "exponential"
-        loss = Loss(real_number("nu", self.nu, 0), self.loss == "logistic", is_closed_form)
+        one_of("type", self.type, TYPES)
+        controls, n_iter = Controls.of(self), whole_number("iter", self.iter, 1, _MOST_ITERATIONS)
+        if self.type == "gentle" and controls.minbucket == 0:
+            warnings.warn(_MINBUCKET_OF_ZERO, DataWarning, stacklevel=2)
+        nu = real_number("nu", self.nu, 0)
         n_shuffles = n_iter if whole_number("xval", self.xval, 0) else 0
         sample = Sample.read(X, y, "AdaBoost", needs_every_value=False)
         labels = sample.labels.remove_unused_categories()
@@ -141,13 +125,14 @@ class AdaBoost(Classifier):
                 "merge them into two, or use ClassificationTree."
             )
         self._require_memory(controls, n_iter, len(labels))
-        predictors, stream = sample.predictors.columns, as_stream(self.random_state)
-        data = lay_out(predictors, sample.values, 2.0 * labels.codes - 1)
-        bags = self._draw_bags(data.y, n_iter, stream)
+        signs, stream = 2.0 * labels.codes - 1, as_stream(self.random_state)
+        data = lay_out(sample.predictors.columns, sample.values)
+        bags = self._draw_bags(signs, n_iter, stream)
         skip_permutations(
             stream.generator, stream.is_rounding, len(labels) if bags is None else bags.shape[1], n_shuffles
         )
-        ensemble = Ensemble(predictors, data, controls, loss, bags, n_iter)
+        settings = Settings(TYPES.index(self.type), nu, self.loss == "logistic", bags is not None)
+        ensemble = Ensemble(data, signs, controls, settings, bags, n_iter)
         _, alpha, score, weight = ensemble.fit()
         self._boosted, self._predictors, self._stream_after_fit = ensemble, sample.predictors, stream
         self._note_classes(labels.categories, (0, 1))
@@ -164,13 +149,12 @@ class AdaBoost(Classifier):
         return self._boosted
 
     def _read(self, X: Any) -> Floats:
-        return as_rpart_reads(self._ensemble.predictors, self._predictors.read(X))
+        self._require_fit()
+        return as_rpart_reads(self._predictors.columns, self._predictors.read(X))
 
     def _long_sums(self, X: Any) -> Iterator[Floats]:
         values, (trees, alpha, _, _) = self._read(X), self._ensemble.fit()
-        output = trees.nodes["output"].copy()
-        if self.r_defects and self._ensemble.controls.is_real and values.shape[1] == 1:
-            fill_unguarded(trees.nodes["estimate"].copy(), output)
+        output = self._ensemble.outputs(is_guarded=not (self.r_defects and values.shape[1] == 1))
         with np.errstate(invalid="ignore"):
             terms = output * np.repeat(alpha, np.diff(trees.roots))
         parts = np.zeros((2, values.shape[1]))
@@ -215,7 +199,7 @@ class AdaBoost(Classifier):
 
     def error_curve(self, X: Any = None, y: Any = None) -> ErrorCurve:
         """The error rate and kappa after each iteration, on these rows or else on the training rows."""
-        values, labels = self._ensemble.data.values, self._ensemble.data.y
+        values, labels = self._ensemble.data.values, self._ensemble.y
         if X is not None:
             values = self._read(X)
             labels = 2.0 * self._level_codes(y, values.shape[1]) - 1
@@ -224,17 +208,17 @@ class AdaBoost(Classifier):
     @property
     def oob_error_(self) -> Floats:
         """After each iteration, among the rows that have been left out of a bag. NaN without bagging."""
-        data, bags = self._ensemble.data, self._ensemble.bags
+        data, y, bags = self._ensemble.data, self._ensemble.y, self._ensemble.bags
         if bags is None:
             return np.full(len(self.alpha_), 0.0 if self.r_defects else np.nan)
-        return out_of_bag_error(self._ensemble.running_scores(data.values), data.y, bags, self.r_defects)
+        return out_of_bag_error(self._ensemble.running_scores(data.values), y, bags, self.r_defects)
 
     @property
     def feature_importances_(self) -> Floats:
         """The squared improvements of the splits on each predictor, summed within a tree and averaged over trees."""
         ensemble = self._ensemble
         return squared_improvements(
-            ensemble.fit(IMPROVEMENTS).trees, self.n_features_in_, ensemble.controls.is_regression
+            ensemble.fit(IMPROVEMENTS).trees, self.n_features_in_, ensemble.settings.type == GENTLE
         )
 
     def varplot_scores(self) -> "pd.Series[float]":
@@ -246,12 +230,12 @@ class AdaBoost(Classifier):
     @property
     def nodes_(self) -> pd.DataFrame:
         """Every node of every tree, in preorder."""
-        return self._ensemble.node_table(self._ensemble.fit(IMPROVEMENTS).trees)
+        return node_table(self._ensemble.fit(IMPROVEMENTS).trees, self._predictors.columns, self._ensemble.estimates())
 
     @property
     def splits_(self) -> pd.DataFrame:
         """rpart's `splits` for every tree: each node's split, competitors and surrogates."""
-        return self._ensemble.split_table(self._ensemble.fit(EVERYTHING).trees)
+        return split_table(self._ensemble.fit(EVERYTHING).trees, self._predictors.columns)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,44 +1,35 @@
-"""Probabilities and importance, in R's arithmetic."""
+"""What a node adds to the score, before the stage weight. See docs/internals/ada.md, "A tree's output"."""
 
 import math
 
 import numpy as np
 
 from pyimpl.arrays import Floats
-from pyimpl.boost.grow import half_log_odds, long_pair
-from pyimpl.boost.layout import LEAF, Trees
-from pyimpl.boost.model import tree_of_nodes
-from pyimpl.jit import kernel
+from pyimpl.jit import kernel, routine, step
+from pyimpl.rpart.trees import Trees
+
+TYPES = ("discrete", "real", "gentle")
+DISCRETE, REAL, GENTLE = range(3)
+
+
+@step
+def guard(chance: float) -> float:
+    """ada's way of keeping a chance off 0 and 1."""
+    return (1 - chance) * 0.0001 + chance * 0.9999 if chance == 1 or 1 - chance == 1 else chance
+
+
+@routine
+def write_outputs(trees: Trees, first: int, last: int, type: int, is_guarded: bool, output: Floats) -> None:
+    """For the nodes from `first` up to `last`. Without the guard, a pure node of real AdaBoost gives infinity."""
+    for node in range(first, last):
+        if type == REAL:
+            chance = guard(trees.statistics[node, 1]) if is_guarded else trees.statistics[node, 1]
+            output[node] = 0.51 if np.isnan(chance) else 0.5 * math.log(chance / (1 - chance))
+        else:
+            value = trees.nodes[node]["value"]
+            output[node] = value if type == GENTLE else 2 * value - 1
 
 
 @kernel
-def fill_probabilities(score: Floats, probability: Floats) -> None:
-    for row in range(len(score)):
-        odds = math.exp(-2 * abs(score[row]))
-        likelier = int(score[row] > 0)
-        probability[row, likelier], probability[row, 1 - likelier] = (
-            1 / long_pair(1.0, odds),
-            odds / long_pair(1.0, odds),
-        )
-
-
-@kernel
-def fill_unguarded(chance: Floats, output: Floats) -> None:
-    """What real AdaBoost's nodes give in R when there is a single row to predict: infinity if they are pure."""
-    for node in range(len(chance)):
-        output[node] = 0.51 if np.isnan(chance[node]) else half_log_odds(chance[node])
-
-
-def squared_improvements(trees: Trees, p: int, is_regression: bool) -> Floats:
-    nodes = trees.nodes[trees.nodes["split"] != LEAF]
-    splits = trees.splits[nodes["split"]]
-    improvement = splits["improve"] * (nodes["risk"] if is_regression else 1)
-    return np.asarray(np.bincount(splits["variable"], improvement**2, p) / (len(trees.roots) - 1))
-
-
-def varplot_scores(trees: Trees, p: int) -> Floats:
-    """Each tree gives a predictor's last entry among its splits, competitors and surrogates."""
-    nodes, n_trees = trees.nodes, len(trees.roots) - 1
-    tree = np.repeat(tree_of_nodes(trees), (nodes["split"] != LEAF) + nodes["n_competitors"] + nodes["n_surrogates"])
-    cells, last = np.unique((tree * p + trees.splits["variable"])[::-1], return_index=True)
-    return np.sqrt(np.bincount(cells % p, trees.splits["improve"][::-1][last] ** 2, p)) * (1 / n_trees)
+def fill_outputs(trees: Trees, type: int, is_guarded: bool, output: Floats) -> None:
+    write_outputs(trees, 0, len(output), type, is_guarded, output)

@@ -1,72 +1,72 @@
-"""The boosting loop."""
+"""The boosting loop. See docs/internals/ada.md, "Stage weights and case weights"."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Indices
-from pyimpl.boost.choose import Work
-from pyimpl.boost.grow import grow_tree, guard, start_tree
-from pyimpl.boost.layout import Controls, Data, Trees, Weights
-from pyimpl.boost.route import descend
+from pyimpl.arrays import Bools, Floats, Indices
+from pyimpl.boost.outputs import DISCRETE, guard, write_outputs
 from pyimpl.jit import kernel, step
 from pyimpl.jit.longsum import long_sum
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.grow import grow_tree, start_tree
+from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.route import descend
+from pyimpl.rpart.trees import Trees
+from pyimpl.rpart.workspace import Workspace
 
 _NEWTON_STEPS = 20
 _CONVERGED = 1e-10
 
 
-class Loss(NamedTuple):
+class Settings(NamedTuple):
+    type: int
     nu: float
     is_logistic: bool
-    is_closed_form: bool
+    is_bagged: bool
 
 
 class State(NamedTuple):
+    y: Floats  # -1 or 1
     score: Floats
-    room: Indices
-    output: Floats
+    routing: Indices
+    node_output: Floats  # for each node of the tree buffers
+    output: Floats  # of the latest tree, for each row
     terms: Floats  # two rows
-    path: Array
 
 
 @kernel
 def boost(
     data: Data,
     controls: Controls,
-    loss: Loss,
+    response: Response,
+    settings: Settings,
     bags: Indices,
-    is_bagged: bool,
-    weights: Weights,
-    work: Work,
+    work: Workspace,
     state: State,
     trees: Trees,
+    detail: int,
     kept: Bools,
     alpha: Floats,
 ) -> int:
     """Add a tree for each entry of `alpha`. Returns how many were added before the weights broke down, if they did."""
-    work.used[0] = work.used[1] = 0
     for tree in range(len(alpha)):
-        bag = bags[tree * is_bagged]
-        for variable in range(len(work.trial) * is_bagged):
-            work.orders.is_sorted[variable] = False
-        start_tree(data, controls, weights, bag, state.terms[0], work)
-        root = trees.roots[tree]
-        trees.roots[tree + 1] = root + grow_tree(
-            data, controls, weights, bag, work, state.path, trees, root, kept[root:]
-        )
-        descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.room)
-        for row in range(len(data.y)):
-            state.output[row] = trees.nodes[state.room[0, row]]["output"]
-        alpha[tree] = loss.nu * _stage_weight(data.y, weights.of_row, loss, state)
-        if not _reweigh(data.y, alpha[tree], loss.is_logistic, state, weights.of_row):
+        bag, root = bags[tree * settings.is_bagged], trees.roots[tree]
+        start_tree(data, controls, response, bag, settings.is_bagged, work)
+        grow_tree(data, controls, response, bag, work, trees, tree, detail, kept[root:])
+        write_outputs(trees, root, trees.roots[tree + 1], settings.type, True, state.node_output)
+        descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.routing)
+        for row in range(len(state.y)):
+            state.output[row] = state.node_output[state.routing[0, row]]
+        alpha[tree] = settings.nu * _stage_weight(state.y, response.weight, settings, state)
+        if not _reweigh(state.y, alpha[tree], settings.is_logistic, state, response.weight):
             return tree
     return len(alpha)
 
 
 @step
-def _stage_weight(y: Floats, weight: Floats, loss: Loss, state: State) -> float:
+def _stage_weight(y: Floats, weight: Floats, settings: Settings, state: State) -> float:
     slopes, curvatures, output = state.terms[0], state.terms[1], state.output
     count = 0
     for row in range(len(y)):
@@ -74,13 +74,13 @@ def _stage_weight(y: Floats, weight: Floats, loss: Loss, state: State) -> float:
         count += not output[row] * y[row] > 0
     error = guard(long_sum(slopes[:count]))
     first = beta = 0.5 * math.log((1 - error) / error)
-    if loss.is_closed_form:
+    if settings.type == DISCRETE and not settings.is_logistic:
         return beta
     for _ in range(_NEWTON_STEPS):
         for row in range(len(y)):
-            pull = weight[row] * math.exp(-y[row] * output[row] * beta)
-            pull = 1 - 1 / (1 + pull) if loss.is_logistic else pull
-            slopes[row], curvatures[row] = y[row] * pull * output[row], output[row] * pull * output[row]
+            tilted = weight[row] * math.exp(-y[row] * output[row] * beta)
+            tilted = 1 - 1 / (1 + tilted) if settings.is_logistic else tilted
+            slopes[row], curvatures[row] = y[row] * tilted * output[row], output[row] * tilted * output[row]
         curvature = long_sum(curvatures)
         if curvature == 0:
             beta = first
@@ -89,9 +89,9 @@ def _stage_weight(y: Floats, weight: Floats, loss: Loss, state: State) -> float:
         beta += change
         if (beta - before) ** 2 < _CONVERGED:
             break
-        if loss.is_logistic:  # ada takes each of these steps twice
+        if settings.is_logistic:  # ada takes each of these steps twice
             beta += change
-    return 2 * beta if loss.is_logistic else beta
+    return 2 * beta if settings.is_logistic else beta
 
 
 @step

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from parity import datasets, strategies
 from pyimpl import AdaBoost, DataWarning, RRandom
-from pyimpl.boost.layout import EVERYTHING, LEAF
+from pyimpl.rpart.trees import EVERYTHING, LEAF
 
 R_SCRIPT = Path(__file__).with_name("classifiers.R")
 

@@ -1,6 +1,7 @@
 """The order in which rpart adds a node's rows for each predictor.
 
-It sorts once per tree with an unstable quicksort, so the order of equal values depends on the whole bag.
+It sorts once per tree with an unstable quicksort, so the order of equal values depends on the whole sample.
+See docs/internals/rpart.md, "Row order".
 """
 
 from typing import NamedTuple
@@ -8,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices, Ints
-from pyimpl.boost.layout import ROW_BITS, Data, Entries
 from pyimpl.jit import routine, step
+from pyimpl.rpart.layout import ROW_BITS, Data, Entries
 
 _SHORT = 11
 _WORTH_LISTING = 24
 
 
 class Orders(NamedTuple):
-    """Sorted on first use for each bag."""
+    """Sorted on first use for each sample."""
 
     is_sorted: Bools  # per predictor
-    entries: Entries  # predictors x bag
+    entries: Entries  # predictors x sample
     place: Indices  # predictors x rows: where each row is in `entries`
     in_node: Array
     picked: Entries
@@ -59,24 +60,24 @@ def pack(rank: np.uint32, row: np.uint32) -> np.uint64:
 
 
 @routine
-def sort_bag(data: Data, variable: int, bag: Indices, orders: Orders) -> None:
+def sort_sample(data: Data, variable: int, sample: Indices, orders: Orders) -> None:
     if orders.is_sorted[variable]:
         return
     entries = orders.entries[variable]
-    for i in range(len(bag)):
-        entries[i] = pack(data.ranks[variable, bag[i]], bag[i])
-    if not data.n_levels[variable]:  # an unordered factor keeps the bag's order
+    for i in range(len(sample)):
+        entries[i] = pack(data.ranks[variable, sample[i]], sample[i])
+    if not data.n_levels[variable]:  # an unordered factor keeps the sample's order
         _quicksort(entries, orders.stretches, orders.misplaced)
-    for i in range(len(bag)):
+    for i in range(len(sample)):
         orders.place[variable, row_of(entries[i])] = i
     orders.is_sorted[variable] = True
 
 
 @routine
-def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders: Orders) -> None:
+def list_node(data: Data, variable: int, sample: Indices, members: Entries, orders: Orders) -> None:
     """Write a node's `members` to `orders.rows` in this predictor's order."""
-    sort_bag(data, variable, bag, orders)
-    if 32 * len(members) < len(bag):
+    sort_sample(data, variable, sample, orders)
+    if 32 * len(members) < len(sample):
         for i in range(len(members)):
             orders.picked[i] = pack(orders.place[variable, row_of(members[i])], row_of(members[i]))
         _quicksort(orders.picked[: len(members)], orders.stretches, orders.misplaced)
@@ -86,7 +87,7 @@ def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders:
     for i in range(len(members)):
         orders.in_node[row_of(members[i])] = 1
     count = np.uint64(0)
-    for i in range(len(bag)):
+    for i in range(len(sample)):
         row = orders.rows[count] = row_of(orders.entries[variable, i])
         count += orders.in_node[row]
     for i in range(len(members)):
@@ -94,19 +95,19 @@ def list_node(data: Data, variable: int, bag: Indices, members: Entries, orders:
 
 
 @routine
-def _quicksort(entries: Entries, waiting: Ints, misplaced: Indices) -> None:
-    waiting[0, 0], waiting[0, 1], n_waiting = 0, len(entries) - 1, 1
-    while n_waiting:
-        n_waiting -= 1
-        first, last = waiting[n_waiting, 0], waiting[n_waiting, 1]
+def _quicksort(entries: Entries, stack: Ints, misplaced: Indices) -> None:
+    stack[0, 0], stack[0, 1], n_stacked = 0, len(entries) - 1, 1
+    while n_stacked:
+        n_stacked -= 1
+        first, last = stack[n_stacked, 0], stack[n_stacked, 1]
         while last - first >= _SHORT:
-            lower, upper = _divide(entries, first, last, misplaced)
+            lower, upper = _partition(entries, first, last, misplaced)
             # The two stretches can overlap, so it matters that the shorter is sorted first.
             if lower - first < last - upper:
-                waiting[n_waiting, 0], waiting[n_waiting, 1], last = upper, last, lower
+                stack[n_stacked, 0], stack[n_stacked, 1], last = upper, last, lower
             else:
-                waiting[n_waiting, 0], waiting[n_waiting, 1], first = first, lower, upper
-            n_waiting += 1
+                stack[n_stacked, 0], stack[n_stacked, 1], first = first, lower, upper
+            n_stacked += 1
         _insertion_sort(entries[first : last + 1])
 
 
@@ -116,11 +117,11 @@ def _rank_at(entries: Entries, i: int) -> np.uint32:
 
 
 @step
-def _divide(entries: Entries, first: int, last: int, misplaced: Indices) -> tuple[int, int]:
+def _partition(entries: Entries, first: int, last: int, misplaced: Indices) -> tuple[int, int]:
     a, b, c = _rank_at(entries, first), _rank_at(entries, (first + last) // 2), _rank_at(entries, last)
     pivot = max(min(a, b), min(max(a, b), c))
     lower, upper = (
-        _swap_ahead(entries, first, last, pivot, misplaced) if last - first > _WORTH_LISTING else (first, last)
+        _swap_listed(entries, first, last, pivot, misplaced) if last - first > _WORTH_LISTING else (first, last)
     )
     while lower < upper:
         while _rank_at(entries, lower) < pivot:
@@ -138,8 +139,8 @@ def _divide(entries: Entries, first: int, last: int, misplaced: Indices) -> tupl
 
 
 @step
-def _swap_ahead(entries: Entries, first: int, last: int, pivot: np.uint32, misplaced: Indices) -> tuple[int, int]:
-    """The swaps that `_divide` would make, from lists of where its two scans stop. Returns where they then stand."""
+def _swap_listed(entries: Entries, first: int, last: int, pivot: np.uint32, misplaced: Indices) -> tuple[int, int]:
+    """The swaps that `_partition` would make, from lists of where its two scans stop. Returns where they then stand."""
     not_below, not_above = misplaced[0], misplaced[1]
     n_not_below = n_not_above = 0
     for i in range(first, last + 1):

@@ -1,7 +1,8 @@
 """Where each row goes in a node's histogram.
 
 Predictors with few values are counted together, in a joint bin for each combination, so that a row costs one addition
-for a group of them. The joint bins are then dealt out to the predictors' own. Between the two lies a bin for waste.
+for a group of them. Each joint bin is then added to its predictors' own bins. Between the two kinds lies one unused
+bin, which pads the smaller groups. See docs/internals/rpart.md, "The screen".
 """
 
 import math
@@ -9,14 +10,14 @@ import math
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.boost.screen import BIN
+from pyimpl.rpart.screen import BIN
 
 _MOST_COMBINATIONS = 64
 _ROWS_PER_COMBINATION = 128
 
 
 def place_in_bins(codes: Indices, bin_starts: Ints) -> tuple[Indices, Indices]:
-    """`Data.bins` and `Data.parts`, from the codes of the binned predictors."""
+    """`Data.bins` and `Data.joint_parts`, from the codes of the binned predictors."""
     sizes = codes.max(axis=1).astype(np.int64) + 1
     groups = _groups(sizes, min(_MOST_COMBINATIONS, codes.shape[1] // _ROWS_PER_COMBINATION))
     alone = np.setdiff1d(np.arange(len(codes)), [member for group in groups for member in group])

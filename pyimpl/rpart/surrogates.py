@@ -1,15 +1,59 @@
-"""Surrogate splits, which place a row that lacks the value of a node's own split."""
+"""Surrogate splits, which place a row that lacks the value of a node's primary split.
+
+See docs/internals/rpart.md, "Surrogates".
+"""
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.boost.exact import cut_between
-from pyimpl.boost.layout import LEFT, NOWHERE, RIGHT, Data
 from pyimpl.jit import routine, step
+from pyimpl.rpart.candidates import NEGLIGIBLE, list_rows, store_best
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.layout import Data
+from pyimpl.rpart.scan import cut_between
+from pyimpl.rpart.trees import LEFT, NOWHERE, RIGHT, Trees
+from pyimpl.rpart.workspace import Workspace
 
 
 @routine
-def best_surrogate(
+def choose_surrogates(
+    data: Data,
+    controls: Controls,
+    weight: Floats,
+    sample: Indices,
+    start: int,
+    node: np.void,
+    work: Workspace,
+    trees: Trees,
+) -> int:
+    """Give the node its surrogates for the sides in `work.side`. Returns the heavier side."""
+    primary, rows = trees.splits[node["split"]]["variable"], work.orders.rows[: node["size"]]
+    list_rows(data, sample, primary, start, node["size"], work)
+    left = right = 0.0
+    for row in rows:
+        left, right = (
+            left + weight[row] * (work.side[row] == LEFT),
+            right + weight[row] * (work.side[row] == RIGHT),
+        )
+    for variable in range(len(work.candidates)):
+        candidate = work.candidates[variable]
+        candidate["improve"] = 0.0
+        if variable != primary:
+            list_rows(data, sample, variable, start, node["size"], work)
+            agreeing, own_left, own_right = _best_surrogate(
+                data, weight, work.side, rows, work.items.by_level, candidate, work.candidate_sides[variable]
+            )
+            a, b = (own_left, own_right) if controls.surrogatestyle else (left, right)
+            agreement, baseline = agreeing / (a + b), max(a, b) / (a + b)
+            # A side too light to register makes this 0 / 0, and rpart then keeps the surrogate.
+            if agreeing and not (agreement - baseline) / (1 - baseline) <= NEGLIGIBLE:
+                candidate["improve"] = agreement
+    node["n_surrogates"] = store_best(data, controls.maxsurrogate, work, trees)
+    return int(np.sign(right - left))
+
+
+@routine
+def _best_surrogate(
     data: Data, weight: Floats, side: Array, rows: Indices, by_level: Floats, split: np.void, sides: Array
 ) -> tuple[float, float, float]:
     """Fill in `split` to copy `side`, from a node's `rows` in the order of its variable.

@@ -1,14 +1,13 @@
-"""Sends rows down the trees."""
+"""Sends rows down a tree. See docs/internals/rpart.md, "Missing values"."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
-from pyimpl.boost.layout import LEAF, NOWHERE, Trees
 from pyimpl.jit import kernel, routine, step
-from pyimpl.jit.longsum import long_add
 from pyimpl.jit.partition import partition
+from pyimpl.rpart.trees import LEAF, NOWHERE, Trees
 
 
 @step
@@ -33,7 +32,7 @@ def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, 
     return NOWHERE
 
 
-class _Place(NamedTuple):
+class _AtSplit(NamedTuple):
     """A split, and all that a row may need to get past it."""
 
     trees: Trees
@@ -45,28 +44,28 @@ class _Place(NamedTuple):
     usesurrogate: int
     values: Floats
     reached: Indices
-    was_stuck: Indices
+    was_unplaced: Indices
 
 
-def routing_room(n_rows: int) -> Indices:
-    """The nodes reached, and then scratch."""
+def allocate_routing(n_rows: int) -> Indices:
+    """The first row takes the nodes reached, and the rest are scratch."""
     return np.empty((7, n_rows), np.uint32)
 
 
 @routine
-def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, room: Indices) -> bool:
-    """Write in `room[0]` the node at which each row stops. Returns whether any had to look for a surrogate.
+def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Indices) -> bool:
+    """Write in `routing[0]` the node at which each row stops. Returns whether any had to look for a surrogate.
 
     The rows go down together, which leaves no branch per row.
     """
-    reached, rows, spare, was_stuck, waiting = room[0], room[1], room[2], room[3], room[4:]
+    reached, rows, scratch, was_unplaced, stack = routing[0], routing[1], routing[2], routing[3], routing[4:]
     if not len(rows):
         return False
-    was_stuck[0] = False
+    was_unplaced[0] = False
     for row in range(len(rows)):
         rows[row] = row
     root = index = trees.roots[tree]
-    start, end, n_waiting = 0, len(rows), 0
+    start, end, n_stacked = 0, len(rows), 0
     while True:
         node, here, n_left, n_right = trees.nodes[index], rows[start:end], 0, 0
         if node["split"] == LEAF:
@@ -75,32 +74,32 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
         else:
             split = trees.splits[node["split"]]
             column = values[split["variable"]]
-            place = _Place(trees, root, index, split, column, n_levels, usesurrogate, values, reached, was_stuck)
-            n_left, n_right = partition(here, spare, _sides, place)
+            at = _AtSplit(trees, root, index, split, column, n_levels, usesurrogate, values, reached, was_unplaced)
+            n_left, n_right = partition(here, scratch, _sides, at)
         if n_right:
-            waiting[0, n_waiting], waiting[1, n_waiting] = root + node["right"], start + n_left
-            waiting[2, n_waiting] = start + n_left + n_right
-            n_waiting += 1
+            stack[0, n_stacked], stack[1, n_stacked] = root + node["right"], start + n_left
+            stack[2, n_stacked] = start + n_left + n_right
+            n_stacked += 1
         if n_left:
             index, end = index + 1, start + n_left
-        elif n_waiting:
-            n_waiting -= 1
-            index, start, end = waiting[0, n_waiting], waiting[1, n_waiting], waiting[2, n_waiting]
+        elif n_stacked:
+            n_stacked -= 1
+            index, start, end = stack[0, n_stacked], stack[1, n_stacked], stack[2, n_stacked]
         else:
-            return bool(was_stuck[0])
+            return bool(was_unplaced[0])
 
 
 @step
-def _sides(row: np.uint32, at: _Place) -> tuple[bool, bool]:
+def _sides(row: np.uint32, at: _AtSplit) -> tuple[bool, bool]:
     side = side_of(at.column[row], at.split, at.n_levels, at.trees.sides)
     if side == NOWHERE:
-        at.was_stuck[0], at.reached[row] = True, at.node
+        at.was_unplaced[0], at.reached[row] = True, at.node
         side = _fall_back(int(np.int64(row)), at)
     return side < NOWHERE, side > NOWHERE
 
 
 @step
-def _fall_back(row: int, at: _Place) -> int:
+def _fall_back(row: int, at: _AtSplit) -> int:
     nodes = at.trees.nodes
     side = surrogate_side(at.trees, nodes[at.node], at.n_levels, at.values, row, False) if at.usesurrogate else NOWHERE
     if side != NOWHERE or at.usesurrogate < 2:
@@ -110,12 +109,5 @@ def _fall_back(row: int, at: _Place) -> int:
 
 
 @kernel
-def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, room: Indices) -> bool:
-    return descend(trees, tree, n_levels, usesurrogate, values, room)
-
-
-@kernel
-def add_to_scores(terms: Floats, reached: Indices, high: Floats, low: Floats) -> None:
-    """R's predictions are long sums over the trees."""
-    for row in range(len(reached)):
-        high[row], low[row] = long_add(high[row], low[row], terms[reached[row]])
+def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Indices) -> bool:
+    return descend(trees, tree, n_levels, usesurrogate, values, routing)

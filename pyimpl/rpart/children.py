@@ -1,0 +1,98 @@
+"""Divides a node's rows between its children. See docs/internals/rpart.md, "Missing values"."""
+
+import numpy as np
+
+from pyimpl.arrays import Array, Indices
+from pyimpl.jit import routine, step
+from pyimpl.jit.partition import partition
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.order import row_of
+from pyimpl.rpart.route import side_of, surrogate_side
+from pyimpl.rpart.screen import fill_histogram
+from pyimpl.rpart.surrogates import choose_surrogates
+from pyimpl.rpart.trees import EVERYTHING, LEFT, NOWHERE, RIGHT, Trees
+from pyimpl.rpart.workspace import BY_INPUT, BY_ROW, Workspace
+
+
+@routine
+def partition_node(
+    data: Data,
+    controls: Controls,
+    response: Response,
+    sample: Indices,
+    start: int,
+    branch: int,
+    node: np.void,
+    work: Workspace,
+    trees: Trees,
+) -> tuple[int, int]:
+    """Divide the node's rows and histogram between its children, and return their sizes."""
+    size, depth = node["size"], node["depth"] + 1
+    _assign_sides(data, controls, response, sample, start, node, work, trees)
+    n_left = n_right = 0
+    is_screened = work.search[0]["margin"] < np.inf
+    may_stay = data.has_missing[trees.splits[node["split"]]["variable"]] or not is_screened
+    for k in range(len(work.lists) if depth < controls.maxdepth else 1):
+        if k != BY_INPUT or work.candidate_sides.size:  # only factors use it below the root
+            entries = work.lists[k, start : start + size]
+            if may_stay:
+                n_left, n_right = partition(entries, work.scratch, _sides_or_neither, work.side)
+            else:
+                n_left, n_right = partition(entries, work.scratch, _sides, work.side)
+    if is_screened and depth < controls.maxdepth:
+        left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
+        smaller = int(n_right < n_left)
+        parent, own, other = (
+            work.histograms[depth - 1, branch],
+            work.histograms[depth, smaller],
+            work.histograms[depth, 1 - smaller],
+        )
+        fill_histogram(data, response.signed, right if smaller else left, own)
+        if n_left + n_right < size:
+            fill_histogram(data, response.signed, left if smaller else right, other)
+        else:
+            for i in range(len(parent)):
+                other[i] = parent[i] - own[i]
+    return n_left, n_right
+
+
+@step
+def _assign_sides(
+    data: Data,
+    controls: Controls,
+    response: Response,
+    sample: Indices,
+    start: int,
+    node: np.void,
+    work: Workspace,
+    trees: Trees,
+) -> None:
+    split, members = trees.splits[node["split"]], work.lists[BY_ROW, start : start + node["size"]]
+    column, may_be_unplaced = data.values[split["variable"]], data.has_missing[split["variable"]]
+    for i in range(len(members)):
+        value = column[row_of(members[i])]
+        work.side[row_of(members[i])] = (
+            side_of(value, split, data.n_levels, trees.sides) if np.isfinite(value) else NOWHERE
+        )
+    for level in range(data.n_levels[split["variable"]]):
+        may_be_unplaced |= trees.sides[split["levels"] + level] == NOWHERE
+    if not (controls.maxsurrogate and (may_be_unplaced or work.search[0]["detail"] == EVERYTHING)):
+        return
+    heavier = choose_surrogates(data, controls, response.weight, sample, start, node, work, trees)
+    for i in range(len(members) if controls.usesurrogate else 0):
+        row = row_of(members[i])
+        if work.side[row] == NOWHERE:
+            side = surrogate_side(trees, node, data.n_levels, data.values, int(row), True)
+            work.side[row] = heavier if side == NOWHERE and controls.usesurrogate == 2 else side
+
+
+@step
+def _sides(entry: np.uint64, side: Array) -> tuple[bool, bool]:
+    return side[row_of(entry)] == LEFT, side[row_of(entry)] != LEFT
+
+
+@step
+def _sides_or_neither(entry: np.uint64, side: Array) -> tuple[bool, bool]:
+    """Rows on neither side stay behind in the node."""
+    return side[row_of(entry)] == LEFT, side[row_of(entry)] == RIGHT

@@ -1,0 +1,150 @@
+"""Grows one tree, pruning by complexity on the way back up. See docs/internals/rpart.md, "Stopping and complexity"."""
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Indices
+from pyimpl.jit import routine, step
+from pyimpl.rpart import methods
+from pyimpl.rpart.children import partition_node
+from pyimpl.rpart.choose import choose_split
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.order import pack, row_of, sort_sample
+from pyimpl.rpart.screen import fill_histogram
+from pyimpl.rpart.trees import DECISIONS, LEAF, Trees
+from pyimpl.rpart.workspace import BY_FIRST, BY_INPUT, BY_ROW, Workspace
+
+
+@routine
+def start_tree(
+    data: Data, controls: Controls, response: Response, sample: Indices, is_new_sample: bool, work: Workspace
+) -> None:
+    """Get ready to grow a tree on `sample`, which lists rows in input order, and none more than three times.
+
+    The row orders of the last tree are used again unless `is_new_sample`.
+    """
+    is_screened = methods.prepare(response, sample, controls.minbucket, work.items.value)
+    for variable in range(len(work.candidates) * is_new_sample):
+        work.orders.is_sorted[variable] = False
+    sort_sample(data, 0, sample, work.orders)
+    drawn, total, lightest = work.orders.in_node, 0.0, np.inf
+    for i in range(len(sample)):
+        row = sample[i]
+        work.lists[BY_FIRST, i], work.lists[BY_INPUT, i] = work.orders.entries[0, i], pack(np.uint32(0), row)
+        total, lightest = total + response.weight[row], min(lightest, response.weight[row])
+        drawn[row] += 1
+    for k in range(len(data.sorted_rows)):
+        entries, count = work.lists[BY_ROW + k], np.uint64(0)
+        for i in range(len(drawn)):
+            entry = entries[count] = data.sorted_rows[k, i]
+            times = drawn[row_of(entry)]
+            if times > 1:
+                entries[count + np.uint64(1)] = entries[count + np.uint64(2)] = entry
+            count += times
+    for row in sample:
+        drawn[row] = 0
+    is_screened &= lightest > 0  # the screen would count rows of no weight
+    work.search[0]["margin"] = max(1e-10, 1e-15 * len(sample)) * total if is_screened else np.inf
+    if is_screened:
+        fill_histogram(data, response.signed, work.lists[BY_ROW, : len(sample)], work.histograms[0, 0])
+    for i in range(0 if is_screened else len(work.items.value)):
+        work.items.value[i] = np.nan
+    work.largest_improvement[0] = 0.0
+
+
+@routine
+def grow_tree(
+    data: Data,
+    controls: Controls,
+    response: Response,
+    sample: Indices,
+    work: Workspace,
+    trees: Trees,
+    tree: int,
+    detail: int,
+    kept: Bools,
+) -> None:
+    """Grow what `start_tree` began, as number `tree` in the tree buffers. Tree 0 starts them afresh.
+
+    Most splits are pruned again, so `detail` is worked out only for the nodes marked in `kept`: those that an earlier
+    fit of the same tree has shown to stay split.
+    """
+    if tree == 0:
+        work.used[0] = work.used[1] = 0
+    root, path, search = trees.roots[tree], work.path, work.search[0]
+    nodes = trees.nodes[root:]
+    index = depth = start = branch = 0
+    size, bound, threshold = len(sample), np.inf, 0.0
+    while True:
+        node, state = nodes[index], path[depth]
+        members = work.lists[BY_FIRST if depth else BY_INPUT, start : start + size]
+        search["signed"] = methods.evaluate(response, members, node, trees.statistics[root + index])
+        _make_leaf(node)
+        if depth == 0:
+            bound, threshold = node["risk"], controls.cp * node["risk"]
+        node["size"], node["depth"], node["complexity"] = size, depth, threshold
+        state["index"], state["sides_used"], state["bound"] = index, work.used[1], bound
+        state["is_kept"] = (depth == 0 or path[depth - 1]["is_kept"] != 0) and index < len(kept) and kept[index]
+        search["detail"] = detail if state["is_kept"] else DECISIONS
+        # Only splits that leave a child empty, as a cut that rounds onto a value can, could fill the buffers.
+        may_deepen = depth < controls.maxdepth and index < 2 * (len(sample) + controls.maxdepth)
+        if size >= controls.minsplit and may_deepen and min(node["risk"], bound) > threshold:
+            choose_split(data, controls, response, sample, start, work.histograms[depth, branch], node, work, trees)
+        index += 1
+        if node["split"] != LEAF:
+            size, state["right_size"] = partition_node(
+                data, controls, response, sample, start, branch, node, work, trees
+            )
+            state["right_start"] = start + size
+            depth, branch, bound = depth + 1, 0, min(node["risk"], bound) - threshold
+            continue
+        risk, n_splits = node["risk"], 0
+        while depth and nodes[path[depth - 1]["index"]]["right"]:
+            depth -= 1
+            risk, n_splits = _set_complexity(nodes, path[depth], risk, n_splits, threshold)
+            if n_splits == 0:
+                index, pruned = path[depth]["index"] + 1, nodes[path[depth]["index"]]
+                work.used[0], work.used[1] = pruned["split"], path[depth]["sides_used"]
+                _make_leaf(pruned)
+        if depth == 0:
+            trees.roots[tree + 1] = root + index
+            return
+        state = path[depth - 1]
+        parent, left = nodes[state["index"]], nodes[state["index"] + 1]
+        parent["right"], state["left_risk"], state["left_splits"] = index, risk, n_splits
+        saving = max((parent["risk"] - risk) / (n_splits + 1), parent["risk"] - left["risk"])
+        start, size, branch, bound = (
+            state["right_start"],
+            state["right_size"],
+            1,
+            min(saving, state["bound"]) - threshold,
+        )
+
+
+@step
+def _make_leaf(node: np.void) -> None:
+    node["split"], node["n_competitors"], node["n_surrogates"], node["right"] = LEAF, 0, 0, 0
+
+
+@step
+def _set_complexity(
+    nodes: Array, state: np.void, right_risk: float, right_splits: int, threshold: float
+) -> tuple[float, int]:
+    """Set a node's complexity from its finished subtrees. Returns its risk and splits: none if it is pruned."""
+    node = nodes[state["index"]]
+    left, right = nodes[state["index"] + 1], nodes[node["right"]]
+    left_risk, left_splits = state["left_risk"], state["left_splits"]
+    # A child that would be pruned before its parent is counted as a leaf, the weaker one first.
+    left_first = right["complexity"] > left["complexity"]
+    for turn in range(3):
+        node["complexity"] = (node["risk"] - (left_risk + right_risk)) / (left_splits + right_splits + 1)
+        is_left = left_first == (turn == 0)
+        if turn == 2 or not node["complexity"] > (left if is_left else right)["complexity"]:
+            break
+        if is_left:
+            left_risk, left_splits = left["risk"], 0
+        else:
+            right_risk, right_splits = right["risk"], 0
+    if node["complexity"] <= threshold:
+        return node["risk"], 0
+    return left_risk + right_risk, left_splits + right_splits + 1
