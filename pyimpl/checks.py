@@ -17,7 +17,10 @@ _LARGEST = sys.float_info.max
 
 
 class DataWarning(UserWarning):
-    """Something that R does silently, such as setting rows aside."""
+    """A warning about something that R does silently, such as dropping rows that have missing values.
+
+    To silence these, call `warnings.simplefilter("ignore", DataWarning)`.
+    """
 
 
 def warn_of_dropped_rows(kept: Bools) -> None:

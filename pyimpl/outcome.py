@@ -25,7 +25,21 @@ class Outcome(NamedTuple):
 
 
 def survival_outcome(time: ArrayLike, event: ArrayLike) -> Array:
-    """The `y` that estimators and metrics take: R's `Surv(time, event)`, with events coded 0/1."""
+    """Make the `y` that survival models and metrics take, as R's `Surv(time, event)` does.
+
+    Parameters
+    ----------
+    time : array-like of shape (n_rows,)
+        The time of each row's event or censoring, which must be finite and 0 or more.
+    event : array-like of shape (n_rows,)
+        1 or True for an event, and 0 or False for censoring.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        scikit-survival's structured array, with the fields `event` and `time`. A row whose time or event is missing has
+        the time NaN.
+    """
     outcome = _checked(time, event)
     y = np.empty(len(outcome.time), [("event", np.bool_), ("time", np.float64)])
     y["event"], y["time"] = outcome.event, outcome.time

@@ -18,7 +18,24 @@ _MOST_CURVES = 5000
 
 
 def plot_survival(model: SurvivalEstimator, X: Any, ax: "Axes | None" = None) -> "Axes":
-    """The predicted curve of each row. Up to ten are named by their index, and more are shown with their mean."""
+    """Plot the predicted survival curve of each row.
+
+    Up to ten curves are named by their row's index. More than ten are drawn in grey, with their mean.
+
+    Parameters
+    ----------
+    model : RandomSurvivalForest or SurvivalTree
+        A fitted model.
+    X : data frame or array of shape (n_rows, n_predictors)
+        The rows to predict, from 1 to 5,000 of them.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     X = as_pandas(X)
     if not 0 < len(X) <= _MOST_CURVES:
         raise ValueError(f"X has {len(X):,} rows, and a plot takes from 1 to {_MOST_CURVES:,}. Choose some.")
@@ -38,7 +55,22 @@ def plot_survival(model: SurvivalEstimator, X: Any, ax: "Axes | None" = None) ->
 def plot_importance(
     source: "RandomSurvivalForest | pd.Series[float]", ax: "Axes | None" = None, top: int = 20
 ) -> "Axes":
-    """The `top` predictors, from a forest fitted with `importance` or from what `vimp` returned."""
+    """Plot the most important predictors as bars.
+
+    Parameters
+    ----------
+    source : RandomSurvivalForest or pandas.Series
+        A forest that was fitted with `importance`, or a Series by predictor such as `vimp` returns.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is those of a new figure.
+    top : int, default 20
+        The most predictors to show.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     if isinstance(source, RandomSurvivalForest):
         if not hasattr(source, "feature_importances_"):
             raise ValueError("This forest has no importance. Fit it with importance=True, or plot forest.vimp().")
@@ -52,7 +84,22 @@ def plot_importance(
 
 
 def plot_error(forest: RandomSurvivalForest, ax: "Axes | None" = None, block_size: int | None = None) -> "Axes":
-    """The out-of-bag error by number of trees."""
+    """Plot the out-of-bag error against the number of trees.
+
+    Parameters
+    ----------
+    forest : RandomSurvivalForest
+        A fitted forest.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is those of a new figure.
+    block_size : int, optional
+        The number of trees from one point to the next. The default is the forest's `block_size`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     errors, ax = forest.error_by_trees(block_size), _axes(ax)
     ax.plot(errors.index, errors, marker=".")
     ax.set(xlabel="Trees", ylabel="Out-of-bag error (1 - C)", xlim=(0, None))

@@ -22,10 +22,33 @@ class StepFunction:
     start: float
 
     def __call__(self, times: ArrayLike) -> Any:
+        """Read the curve at some times.
+
+        Parameters
+        ----------
+        times : float or array-like
+            The times at which to read it. None may be missing.
+
+        Returns
+        -------
+        float or ndarray
+            The value at each time, with a row for each curve if there are several.
+        """
         return self._at(times, "right")
 
     def before(self, times: ArrayLike) -> Any:
-        """The left limit."""
+        """Read the curve just before some times.
+
+        Parameters
+        ----------
+        times : float or array-like
+            The times at which to read it. None may be missing.
+
+        Returns
+        -------
+        float or ndarray
+            The left limit at each time, with a row for each curve if there are several.
+        """
         return self._at(times, "left")
 
     def _at(self, times: ArrayLike, side: Literal["left", "right"]) -> Any:

@@ -10,7 +10,17 @@ from pyimpl.metrics.classification import kappa
 
 
 class ErrorCurve(NamedTuple):
-    """After each iteration. A score of exactly 0 counts as wrong."""
+    """The error rate and kappa of a boosted model after each iteration.
+
+    With `r_defects=True` the two are the columns of R's `errs`, of which the second is 1 - kappa.
+
+    Attributes
+    ----------
+    error : ndarray of shape (iter,)
+        The share of rows that are misclassified. A score of exactly 0 counts as wrong.
+    kappa : ndarray of shape (iter,)
+        Cohen's kappa between the signs of the scores and the true classes.
+    """
 
     error: Floats
     kappa: Floats

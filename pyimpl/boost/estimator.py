@@ -26,6 +26,7 @@ from pyimpl.rpart.tables import node_table, split_table
 from pyimpl.rpart.trees import EVERYTHING, IMPROVEMENTS, NODE, SPLIT
 
 M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
+"""The arguments that turn ada's defaults into AdaBoost.M1."""
 
 _BYTES_PER_NODE = NODE.itemsize + 16  # with its two class probabilities
 _MOST_ITERATIONS = 100_000
@@ -36,9 +37,85 @@ _MINBUCKET_OF_ZERO = (
 
 
 class AdaBoost(Classifier):
-    """The model that `ada(x, y, control = rpart.control(...))` fits; docs/adaboost.md has the details.
+    """Boosted trees for two classes, equal to R's `ada(x, y, control = rpart.control(...))`.
 
-    ada's defaults shrink and subsample, so they are not AdaBoost.M1: for that, use `AdaBoost.m1`.
+    ada's defaults shrink, subsample and prune, so they are not AdaBoost.M1. For that, use `AdaBoost.m1`.
+
+    Parameters
+    ----------
+    iter : int, default 50
+        The number of trees, at most 100,000.
+    nu : float, default 0.1
+        The shrinkage, by which every stage weight is multiplied.
+    bag_frac : float, default 0.5
+        The share of rows left out of each tree. Both 0 and 1 use every row.
+    type : {"discrete", "real", "gentle"}, default "discrete"
+        What a tree adds to the score: its class as -1 or 1, half the log odds of its probability, or the mean of a
+        regression tree.
+    loss : {"exponential", "logistic"}, default "exponential"
+        The loss that sets the stage weights and the case weights. Abbreviations are refused.
+    maxdepth : int, default 30
+        The greatest depth of a node, from 1 to 30. The root has depth 0.
+    cp : float, default 0.01
+        The complexity parameter. A subtree is pruned unless it lowers the risk, for each of its splits, by more than
+        this share of the root's risk. -1 prunes nothing.
+    minsplit : int, default 20
+        The fewest rows that a node needs to be split. Unlike in R, it never follows `minbucket`.
+    minbucket : int, optional
+        The fewest rows on each side of a split. The default is `minsplit` / 3, rounded. Gentle boosting needs 1 or more
+        to be sure of agreeing with R.
+    xval : int, default 10
+        rpart's number of folds. It changes no tree, but above 0 it advances the random stream, as in R.
+    maxcompete : int, default 4
+        How many competitors, the best splits on other predictors, are recorded for each split.
+    maxsurrogate : int, default 5
+        How many surrogate splits are kept for each split.
+    usesurrogate : {0, 1, 2}, default 2
+        What becomes of a row that lacks a split's value. With 0 it stays in the node. With 1 it follows the first
+        surrogate that can place it, or else stays. With 2 it does the same, or else goes with the majority.
+    surrogatestyle : {0, 1}, default 0
+        Whether a surrogate's agreement is a share of all the rows that the split places (0), or only of those that have
+        the surrogate's value too (1).
+    r_defects : bool, default False
+        Whether to report figures and labels as R does where R is wrong. The trees are the same either way.
+    random_state : int or RRandom, optional
+        An integer k means `set.seed(k)` just before the R call. An `RRandom` carries one stream through several calls.
+        The default is a random seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The two classes, sorted. Scores are positive for `classes_[1]`.
+    levels_ : ndarray of shape (2,)
+        The two classes in R's order, in which the first is coded -1 and the second 1.
+    alpha_ : ndarray of shape (iter,)
+        The stage weight of each tree, shrinkage included: R's `fit$model$alpha`.
+    train_score_ : ndarray of shape (n_rows,)
+        The final score of each training row, or NaN if it was dropped. As in R, a score of exactly 0 is replaced by -1
+        or 1 at random.
+    weights_ : ndarray of shape (n_rows,)
+        The case weights after the last iteration, or NaN for a row that was dropped: R's `fit$model$lw`.
+    oob_error_ : ndarray of shape (iter,)
+        The out-of-bag error after each iteration.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The importance of each predictor, from the improvements of the splits on it.
+    nodes_ : pandas.DataFrame
+        Every node of every tree.
+    splits_ : pandas.DataFrame
+        Every split, competitor and surrogate of every tree.
+    n_dropped_ : int
+        The number of training rows dropped for having no label, or no predictor at all.
+    n_features_in_ : int
+        The number of predictors.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The predictors' names. It exists only if `X` had column names that are all strings.
+
+    Notes
+    -----
+
+    A fit works out only what decides the trees, and keeps its training data. The first use of `feature_importances_` or
+    `nodes_` boosts again to get R's improvements. `splits_`, `varplot_scores`, or a missing value in a column that had
+    none in training, boosts once more to get the surrogates.
     """
 
     def __init__(
@@ -80,7 +157,25 @@ class AdaBoost(Classifier):
 
     @classmethod
     def m1(cls, maxdepth: int = 1, iter: int = 50, **arguments: Any) -> Self:
-        """AdaBoost.M1: every row, no shrinkage, and trees of full depth. `alpha_` is half the textbook's."""
+        """Make an AdaBoost.M1 model, which uses every row and neither shrinks nor prunes.
+
+        It sets `nu=1, bag_frac=1, cp=-1, minsplit=0, xval=0`, and `minbucket=1` for gentle boosting. Its `alpha_` is
+        half the textbook's stage weight.
+
+        Parameters
+        ----------
+        maxdepth : int, default 1
+            The depth of each tree. A depth of 1 gives stumps.
+        iter : int, default 50
+            The number of trees.
+        **arguments
+            Any other arguments of `AdaBoost`. They override the settings above.
+
+        Returns
+        -------
+        AdaBoost
+            A model that is not yet fitted.
+        """
         plain: dict[str, Any] = M1 | ({"minbucket": 1} if arguments.get("type") == "gentle" else {})
         return cls(iter, maxdepth=maxdepth, **plain | arguments)
 
@@ -109,6 +204,22 @@ class AdaBoost(Classifier):
         return bags
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Boost the trees.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The predictors, which may have missing values. Categorical and text columns are factors. A row with no
+            predictor at all is dropped, with a `DataWarning`.
+        y : array-like of shape (n_rows,)
+            Labels of two classes. A categorical keeps its order of levels, and other labels are sorted. A row with no
+            label is dropped, with a `DataWarning`.
+
+        Returns
+        -------
+        AdaBoost
+            This model, fitted.
+        """
         one_of("loss", self.loss, ("exponential", "logistic"))
         one_of("r_defects", self.r_defects, (True, False))
         one_of("type", self.type, TYPES)
@@ -172,23 +283,84 @@ class AdaBoost(Classifier):
         return score if self._level_of_class[1] == 1 else 0.0 - score
 
     def decision_function(self, X: Any) -> Floats:
-        """Positive for `classes_[1]`. It is R's F, negated if `levels_` are in the other order."""
+        """Compute each row's score, as R's `predict(fit, X, type = "F")` does.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict. Columns are matched by name, or by position if either they or the training data are an
+            array. A missing value or an unseen level follows the surrogate splits.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The scores, which are positive for `classes_[1]`. They are R's negated if `levels_` is in the other order.
+        """
         return self._for_classes(self._scores(X)[0])
 
     def predict(self, X: Any) -> Array:
+        """Predict each row's class from the sign of its score.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict. Columns are matched by name, or by position if either they or the training data are an
+            array. A missing value or an unseen level follows the surrogate splits.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The labels. As in R, a score of exactly 0 is given its class at random.
+        """
         return self._labels(self._scores(X)[1])
 
     def predict_proba(self, X: Any) -> Floats:
+        """Predict the probability of each class, as R's `predict(fit, X, type = "probs")` does.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict. Columns are matched by name, or by position if either they or the training data are an
+            array. A missing value or an unseen level follows the surrogate splits.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, 2)
+            The probabilities, with the columns in the order of `classes_`.
+        """
         score = self.decision_function(X)
         probability = np.empty((len(score), 2))
         fill_probabilities(score, probability)
         return probability
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
-        """`decision_function` after each iteration, as R's `predict(n.iter = )`."""
+        """Compute the scores after each iteration, as R's `predict` does for each `n.iter`.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict, as for `decision_function`.
+
+        Returns
+        -------
+        iterator of ndarray of shape (n_rows,)
+            The scores from the first tree, then from the first two, and so on.
+        """
         return (self._for_classes(parts.sum(axis=0)) for parts in self._long_sums(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
+        """Predict the classes after each iteration, as R's `predict` does for each `n.iter`.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict, as for `predict`.
+
+        Returns
+        -------
+        iterator of ndarray of shape (n_rows,)
+            The labels from the first tree, then from the first two, and so on.
+        """
         stream = self._stream()
         return (self._labels(_without_zeros(parts.sum(axis=0), stream)) for parts in self._long_sums(X))
 
@@ -198,7 +370,20 @@ class AdaBoost(Classifier):
         return np.asarray(classes[(score > 0).astype(np.int64)])
 
     def error_curve(self, X: Any = None, y: Any = None) -> ErrorCurve:
-        """The error rate and kappa after each iteration, on these rows or else on the training rows."""
+        """Compute the error rate and kappa after each iteration: R's `fit$model$errs`.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors), optional
+            The rows to score. The default is the training rows.
+        y : array-like of shape (n_rows,), optional
+            Their true classes, which are needed whenever `X` is given.
+
+        Returns
+        -------
+        ErrorCurve
+            The two curves.
+        """
         values, labels = self._ensemble.data.values, self._ensemble.y
         if X is not None:
             values = self._read(X)
@@ -207,7 +392,11 @@ class AdaBoost(Classifier):
 
     @property
     def oob_error_(self) -> Floats:
-        """After each iteration, among the rows that have been left out of a bag. NaN without bagging."""
+        """The out-of-bag error after each iteration, or NaN without bagging.
+
+        At each iteration, every row outside the bag votes by the sign of its score so far. The error is the share of
+        the rows with a vote whose majority is wrong. `r_defects=True` gives R's `oobm.err` instead.
+        """
         data, y, bags = self._ensemble.data, self._ensemble.y, self._ensemble.bags
         if bags is None:
             return np.full(len(self.alpha_), 0.0 if self.r_defects else np.nan)
@@ -215,26 +404,49 @@ class AdaBoost(Classifier):
 
     @property
     def feature_importances_(self) -> Floats:
-        """The squared improvements of the splits on each predictor, summed within a tree and averaged over trees."""
+        """The squared improvements of the splits on each predictor, summed within a tree and averaged over trees.
+
+        They are not scaled to sum to 1.
+        """
         ensemble = self._ensemble
         return squared_improvements(
             ensemble.fit(IMPROVEMENTS).trees, self.n_features_in_, ensemble.settings.type == GENTLE
         )
 
     def varplot_scores(self) -> "pd.Series[float]":
-        """What ada's `varplot` draws, for every predictor. Competitors and surrogates count, and swamp the splits."""
+        """Compute the scores that ada's `varplot` draws.
+
+        Competitors and surrogates count towards them, so a predictor that is never split on can come first.
+        `feature_importances_` counts only the splits.
+
+        Returns
+        -------
+        pandas.Series
+            A score for every predictor, by name and in column order.
+        """
         return pd.Series(
             varplot_scores(self._ensemble.fit(EVERYTHING).trees, self.n_features_in_), self._predictors.names
         )
 
     @property
     def nodes_(self) -> pd.DataFrame:
-        """Every node of every tree, in preorder."""
+        """Every node of every tree, in preorder: rpart's `frame`.
+
+        `tree` and `node` count from 1. `depth`, `size`, `weight` and `risk` are the node's depth, number of rows, total
+        case weight and rpart's `dev`. `estimate` is a class as -1 or 1 in discrete boosting, the probability of
+        `levels_[1]` in real boosting, and a mean in gentle boosting. The other columns describe the node's split as in
+        `splits_`, and are missing for a leaf.
+        """
         return node_table(self._ensemble.fit(IMPROVEMENTS).trees, self._predictors.columns, self._ensemble.estimates())
 
     @property
     def splits_(self) -> pd.DataFrame:
-        """rpart's `splits` for every tree: each node's split, competitors and surrogates."""
+        """Every node's split, competitors and surrogates: rpart's `splits`.
+
+        `tree` and `node` are as in `nodes_`, and `role` is "split", "competitor" or "surrogate". The rows that go left
+        are those with `variable` `left` `cut`, such as `age >= 50`. For a factor, `left` is "in", and `levels` and
+        `right_levels` hold the levels that go each way. `improve` is the improvement, or a surrogate's agreement.
+        """
         return split_table(self._ensemble.fit(EVERYTHING).trees, self._predictors.columns)
 
     def __sklearn_tags__(self) -> Any:

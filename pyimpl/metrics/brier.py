@@ -24,7 +24,21 @@ _ROUNDING_SLACK = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class BrierScore:
-    """`values` at `times`, in the order given. `weights` gives each row's weight once its event is past."""
+    """The Brier score at each of some times. If there is only one time, `float` of this record is its score.
+
+    Attributes
+    ----------
+    times : ndarray of shape (n_times,)
+        The times, in the order given.
+    values : ndarray of shape (n_times,)
+        The score at each time. Under pec's conventions it is NaN after the last observed time.
+    rows_dropped : int
+        The number of rows left out for a missing value.
+    weights : ndarray of shape (n_rows,)
+        Each row's weight once its own time is past. It is 0 for a censored row, and NaN for a row left out.
+    convention : BrierConvention
+        The switches that were used.
+    """
 
     times: Floats
     values: Floats
@@ -40,9 +54,26 @@ class BrierScore:
 
 @dataclass(frozen=True, eq=False)
 class IntegratedBrierScore:
-    """`value` is the `area` under the `curve` from `start` to `end`, over the convention's divisor.
+    """The Brier score averaged over time. `float` of this record is its `value`.
 
-    `areas` are its parts, from each of `knots` to the next.
+    Attributes
+    ----------
+    value : float
+        `area` divided by `end - start`, or by `end` if the convention's `divisor` is "last time".
+    area : float
+        The area under the curve from `start` to `end`.
+    start : float
+        The time at which the integral starts.
+    end : float
+        The time at which the integral ends.
+    curve : BrierScore
+        The score at each of the times given.
+    knots : ndarray
+        `start`, the scored times after it and before `end`, and `end`.
+    areas : ndarray
+        The area from each knot to the next.
+    rows_dropped : int
+        The number of rows left out for a missing value.
     """
 
     value: float
@@ -55,6 +86,7 @@ class IntegratedBrierScore:
 
     @property
     def rows_dropped(self) -> int:
+        """The number of rows left out for a missing value."""
         return self.curve.rows_dropped
 
     def __float__(self) -> float:
@@ -80,9 +112,31 @@ def brier_score(
     r_defects: bool = False,
     **switches: Any,
 ) -> BrierScore:
-    """The mean squared error of `survival` (rows x times) at each of `times`, weighted for censoring.
+    """Compute the mean squared error of predicted survival at each of some times, weighted for censoring.
 
-    Censoring weights are fitted on `train` if given, otherwise on `y`. "pec-cox" models them on `covariates`.
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them.
+    survival : array-like of shape (n_rows, n_times)
+        Each row's predicted probability of surviving beyond each of `times`. Rows with a missing value are left out.
+    times : array-like of shape (n_times,)
+        The times of the predictions, which need not be sorted.
+    convention : str or BrierConvention, default "pec"
+        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC" or "scikit-survival".
+    train : structured array, optional
+        The outcomes on which the censoring weights are fitted. The default is `y`.
+    covariates : data frame or array of shape (n_rows, n_covariates), optional
+        The covariates of the Cox model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+    r_defects : bool, default False
+        Whether to give R's figure where R is wrong.
+    **switches
+        Changes to the convention, named as the fields of `BrierConvention` are.
+
+    Returns
+    -------
+    BrierScore
+        The score at each of `times`, in the order given.
     """
     rules = resolve(convention, BRIER_CONVENTIONS, switches)
     return _Scoring(y, survival, times, rules, train, covariates, r_defects).curve()
@@ -101,7 +155,39 @@ def integrated_brier_score(
     r_defects: bool = False,
     **switches: Any,
 ) -> IntegratedBrierScore:
-    """The average of `brier_score` over `times`, or over the part of them from `start` to `end`."""
+    """Compute the average of the Brier score over time.
+
+    The score is taken only at `times`. To follow pec's default, predict at `pec_grid(y)`.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them.
+    survival : array-like of shape (n_rows, n_times)
+        Each row's predicted probability of surviving beyond each of `times`. Rows with a missing value are left out.
+    times : array-like of shape (n_times,)
+        The times of the predictions, which need not be sorted.
+    convention : str or BrierConvention, default "pec"
+        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC" or "scikit-survival".
+    start : float, optional
+        The time at which to start. The default, and the earliest, is 0 under pec's conventions and the first of `times`
+        under the others.
+    end : float, optional
+        The time at which to end. The default, and the latest, is the last of `times` that has a score.
+    train : structured array, optional
+        The outcomes on which the censoring weights are fitted. The default is `y`.
+    covariates : data frame or array of shape (n_rows, n_covariates), optional
+        The covariates of the Cox model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+    r_defects : bool, default False
+        Whether to give R's figure where R is wrong.
+    **switches
+        Changes to the convention, named as the fields of `BrierConvention` are.
+
+    Returns
+    -------
+    IntegratedBrierScore
+        The average, with the curve and the area behind it.
+    """
     rules = resolve(convention, BRIER_CONVENTIONS, switches)
     scoring = _Scoring(y, survival, times, rules, train, covariates, r_defects)
     curve = scoring.curve()
@@ -138,7 +224,21 @@ def integrate(
 
 
 def pec_grid(y: Any, exact: bool = True) -> Floats:
-    """The times that pec scores by default: 0 and every observed time, or 101 evenly spaced ones."""
+    """List the times at which pec scores a model by default.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them.
+    exact : bool, default True
+        pec's `exact`. True gives 0 and every distinct observed time. False gives 101 evenly spaced times from 0 to the
+        last observed one.
+
+    Returns
+    -------
+    ndarray
+        The times, in ascending order.
+    """
     outcome = read_outcome(y)
     time = outcome.time[usable_rows(outcome)]
     if exact:

@@ -34,10 +34,34 @@ _LARGE_EVENTS = 250
 
 @dataclass(frozen=True, eq=False)
 class Concordance:
-    """`value` is `numerator / denominator`, or NaN if no pair is comparable.
+    """A concordance index, and the pairs behind it. `float` of this record is its `value`.
 
-    The counts are of the pairs used, unweighted. Pairs of tied events are counted only in `tied_events`.
-    `weights` gives each row's weight as an event, and NaN for the rows dropped.
+    The counts are of the pairs used, and are not weighted. A pair of tied events is counted only in `tied_events`.
+
+    Attributes
+    ----------
+    value : float
+        `numerator / denominator`, or NaN if no pair is comparable.
+    concordant : int
+        The pairs in which the row with the earlier event has the higher risk.
+    discordant : int
+        The pairs in which the row with the earlier event has the lower risk.
+    tied_risk : int
+        The pairs whose risks are equal.
+    tied_events : int
+        The pairs of two events at the same time.
+    comparable : int
+        The sum of those four counts.
+    numerator : float
+        The weighted credit that the pairs earn.
+    denominator : float
+        The total weight of the pairs.
+    rows_dropped : int
+        The number of rows left out for a missing value.
+    weights : ndarray of shape (n_rows,)
+        The weight of the pairs in which each row has the event, or NaN for a row left out.
+    convention : ConcordanceConvention
+        The switches that were used.
     """
 
     value: float
@@ -53,6 +77,7 @@ class Concordance:
 
     @property
     def comparable(self) -> int:
+        """The number of pairs used."""
         return self.concordant + self.discordant + self.tied_risk + self.tied_events
 
     def __float__(self) -> float:
@@ -86,9 +111,31 @@ def concordance(
     r_defects: bool = False,
     **switches: Any,
 ) -> Concordance:
-    """How often the row with the higher `risk` has the earlier event. Always C, never 1 - C.
+    """Compute how often the row with the higher risk has the earlier event.
 
-    Only events up to `tau` are used. Censoring weights are fitted on `train` if given, otherwise on `y`.
+    The result is always C, never 1 - C, whatever the package behind the convention reports.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them.
+    risk : array-like of shape (n_rows,)
+        A risk for each row, where a high one means an early event. Rows with a missing value are left out.
+    convention : str or ConcordanceConvention, default "harrell"
+        Whose way of treating ties and censoring to follow. `CONCORDANCE_CONVENTIONS` has the names.
+    train : structured array, optional
+        The outcomes on which the censoring weights are fitted. The default is `y`.
+    tau : float, optional
+        Only events up to this time are used. By default all are.
+    r_defects : bool, default False
+        Whether to give R's figure where R is wrong.
+    **switches
+        Changes to the convention, named as the fields of `ConcordanceConvention` are.
+
+    Returns
+    -------
+    Concordance
+        The index, with the counts of pairs.
     """
     rules = resolve(convention, CONCORDANCE_CONVENTIONS, switches)
     table = pair_table(y, risk, rules, train, tau, r_defects)

@@ -23,7 +23,23 @@ _RATES = {
 
 @dataclass(frozen=True)
 class Rate:
-    """`count` of `total`, with the exact interval of R's `binom.test`. All NaN when `total` is 0."""
+    """A proportion, with the exact interval of R's `binom.test`. `float` of this record is its `value`.
+
+    When `total` is 0, the value and both limits are NaN.
+
+    Attributes
+    ----------
+    count : int
+        The numerator.
+    total : int
+        The denominator.
+    value : float
+        `count / total`.
+    low : float
+        The lower confidence limit.
+    high : float
+        The upper confidence limit.
+    """
 
     count: int
     total: int
@@ -33,6 +49,22 @@ class Rate:
 
     @classmethod
     def of(cls, count: int, total: int, confidence: float) -> "Rate":
+        """Compute a proportion and its interval.
+
+        Parameters
+        ----------
+        count : int
+            The numerator.
+        total : int
+            The denominator.
+        confidence : float
+            The level of the interval, such as 0.95.
+
+        Returns
+        -------
+        Rate
+            The proportion.
+        """
         if total == 0:
             return cls(0, 0, math.nan, math.nan, math.nan)
         tail = (1 - confidence) / 2
@@ -51,7 +83,39 @@ class Rate:
 
 @dataclass(frozen=True)
 class ClassificationTable:
-    """Counts of true and false positives and negatives. `float(table)` is the misclassification rate."""
+    """The 2 x 2 table of predicted against true classes. `float` of this record is the misclassification rate.
+
+    Attributes
+    ----------
+    positive : object
+        The label of the positive class.
+    tp : int
+        The number of true positives.
+    fp : int
+        The number of false positives.
+    fn : int
+        The number of false negatives.
+    tn : int
+        The number of true negatives.
+    confidence : float
+        The level of the rates' intervals.
+    rows_dropped : int
+        The number of rows left out for a missing value.
+    counts : ndarray of shape (2, 2)
+        The four counts, as R's `table(predicted, truth)` arranges them.
+    misclassification : Rate
+        The share of all rows that are predicted wrongly.
+    sensitivity : Rate
+        The share of positive rows that are predicted positive.
+    specificity : Rate
+        The share of negative rows that are predicted negative.
+    ppv : Rate
+        The positive predictive value.
+    npv : Rate
+        The negative predictive value.
+    kappa : float
+        Cohen's kappa.
+    """
 
     positive: Any
     tp: int
@@ -63,31 +127,37 @@ class ClassificationTable:
 
     @property
     def counts(self) -> Ints:
-        """As R's `table(predicted, truth)`, with the negative class first."""
+        """The counts as R's `table(predicted, truth)` arranges them, with the negative class first."""
         return np.array([[self.tn, self.fn], [self.fp, self.tp]])
 
     @property
     def misclassification(self) -> Rate:
+        """The share of all rows that are predicted wrongly."""
         return Rate.of(self.fp + self.fn, self.tp + self.fp + self.fn + self.tn, self.confidence)
 
     @property
     def sensitivity(self) -> Rate:
+        """The share of positive rows that are predicted positive."""
         return Rate.of(self.tp, self.tp + self.fn, self.confidence)
 
     @property
     def specificity(self) -> Rate:
+        """The share of negative rows that are predicted negative."""
         return Rate.of(self.tn, self.tn + self.fp, self.confidence)
 
     @property
     def ppv(self) -> Rate:
+        """The share of the rows predicted positive that are positive."""
         return Rate.of(self.tp, self.tp + self.fp, self.confidence)
 
     @property
     def npv(self) -> Rate:
+        """The share of the rows predicted negative that are negative."""
         return Rate.of(self.tn, self.tn + self.fn, self.confidence)
 
     @property
     def kappa(self) -> float:
+        """Cohen's kappa, or NaN if chance alone would give full agreement."""
         return kappa(self.counts)
 
     def __float__(self) -> float:
@@ -113,7 +183,24 @@ def kappa(counts: Array) -> float:
 
 
 def classification_table(y: Any, predicted: Any, positive: Any = None, confidence: float = 0.95) -> ClassificationTable:
-    """`positive` defaults to the second class: the later level of a categorical `y`, or the larger label."""
+    """Count predicted against true classes, for an outcome with two classes.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_rows,)
+        The true classes.
+    predicted : array-like of shape (n_rows,)
+        The predicted classes. A row that lacks either label is left out.
+    positive : object, optional
+        The positive class. The default is the later level of a categorical `y`, or else the larger label.
+    confidence : float, default 0.95
+        The level of the rates' intervals.
+
+    Returns
+    -------
+    ClassificationTable
+        The counts, and the rates that are read from them.
+    """
     truth, calls = as_factor(y), as_factor(predicted)
     if len(truth) != len(calls):
         raise ValueError(f"y has {len(truth)} rows, but predicted has {len(calls)}. Give one for each.")

@@ -17,7 +17,28 @@ from pyimpl.steps import StepFunction
 
 @dataclass(frozen=True, eq=False)
 class SurvivalCurve(StepFunction):
-    """`values` and counts at each distinct time, censorings included. Call it to read it at any time."""
+    """A Kaplan-Meier or Nelson-Aalen estimate, which is a step function of time.
+
+    `curve(times)` reads it at any times, and `curve.before(times)` reads it just before them. After the last observed
+    time it keeps its last value.
+
+    Attributes
+    ----------
+    times : ndarray of shape (n_times,)
+        The distinct observed times in ascending order, censorings included.
+    values : ndarray of shape (n_times,)
+        The estimate at each time.
+    start : float
+        The estimate before the first time: 1 for survival, and 0 for a cumulative hazard.
+    at_risk : ndarray of shape (n_times,)
+        The number of rows at risk at each time.
+    events : ndarray of shape (n_times,)
+        The number of events at each time.
+    censored : ndarray of shape (n_times,)
+        The number of rows censored at each time.
+    rows_dropped : int
+        The number of rows left out for a missing value.
+    """
 
     at_risk: Ints
     events: Ints
@@ -26,18 +47,44 @@ class SurvivalCurve(StepFunction):
 
     @property
     def times(self) -> Floats:
+        """The distinct observed times in ascending order, censorings included."""
         return self.x
 
     @property
     def values(self) -> Floats:
+        """The estimate at each of `times`."""
         return self.y
 
 
 def kaplan_meier(y: Any) -> SurvivalCurve:
+    """Estimate the survival curve, as `survival::survfit` does.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them. Rows with a missing value are left out.
+
+    Returns
+    -------
+    SurvivalCurve
+        The Kaplan-Meier estimate of survival.
+    """
     return _estimate(y, 1.0, lambda events, at_risk: np.cumprod((at_risk - events) / at_risk))
 
 
 def nelson_aalen(y: Any) -> SurvivalCurve:
+    """Estimate the cumulative hazard, as `survival::survfit` does.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them. Rows with a missing value are left out.
+
+    Returns
+    -------
+    SurvivalCurve
+        The Nelson-Aalen estimate of the cumulative hazard.
+    """
     return _estimate(y, 0.0, lambda events, at_risk: np.cumsum(events / at_risk))
 
 

@@ -19,7 +19,27 @@ MOST_GROUPS = 100
 
 @dataclass(frozen=True, eq=False)
 class LogRank:
-    """`statistic` is the chi-square. A survival tree maximises its square root."""
+    """The result of a log-rank test. `float` of this record is its `statistic`.
+
+    Attributes
+    ----------
+    statistic : float
+        The chi-square statistic. A survival tree maximises its square root.
+    df : int
+        The degrees of freedom: one less than the number of groups in which any event is expected.
+    p_value : float
+        The chance of a statistic at least this large if survival is the same in all groups.
+    groups : list
+        The groups' labels, in the order of the arrays below.
+    observed : ndarray of shape (n_groups,)
+        The number of events in each group.
+    expected : ndarray of shape (n_groups,)
+        The number expected in each group if survival is the same in all.
+    variance : ndarray of shape (n_groups, n_groups)
+        The covariance matrix of `observed - expected`.
+    rows_dropped : int
+        The number of rows left out for a missing value.
+    """
 
     statistic: float
     df: int
@@ -35,7 +55,20 @@ class LogRank:
 
 
 def logrank(y: Any, groups: Any) -> LogRank:
-    """Test whether survival differs between `groups`, which holds a label for each row."""
+    """Test whether survival differs between groups, as `survival::survdiff` does.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them.
+    groups : array-like of shape (n_rows,)
+        Each row's group, of which there may be 2 to 100. Rows with a missing value are left out.
+
+    Returns
+    -------
+    LogRank
+        The statistic and its p-value, with the observed and expected events.
+    """
     outcome, labels = read_outcome(y), factor(groups)
     require_rows("groups", len(labels), outcome)
     used = usable_rows(outcome, labels.codes >= 0)

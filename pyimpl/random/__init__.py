@@ -27,9 +27,25 @@ _OFFSETS = (1 + np.cumsum(_POWERS, dtype=np.uint32))[-_STATE_WORDS - 1 : -1]
 
 
 class RRandom:
-    """R's stream just after `set.seed(seed, sample.kind=sample_kind)`.
+    """R's default random number generator, just after `set.seed(seed, sample.kind = sample_kind)`.
 
-    `sample_kind` is "Rejection", or "Rounding" for analyses made before R 3.6.
+    Pass one as the `random_state` of several calls, and each draws what its counterpart in an R script draws.
+
+    Parameters
+    ----------
+    seed : int, optional
+        A whole number that R's integers can hold. The default is a random one.
+    sample_kind : {"Rejection", "Rounding"}, default "Rejection"
+        How `sample` turns uniform numbers into positions. Analyses made before R 3.6 need "Rounding".
+
+    Attributes
+    ----------
+    seed : int
+        The seed that was set last.
+    sample_kind : str
+        "Rejection" or "Rounding".
+    random_seed : ndarray of shape (626,)
+        The current state, as R shows it in `.Random.seed`.
     """
 
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
@@ -38,12 +54,22 @@ class RRandom:
         self.set_seed(secrets.randbelow(_LARGEST_INTEGER) if seed is None else seed)
 
     def set_seed(self, seed: int) -> None:
+        """Restart the stream, as R's `set.seed` does.
+
+        Parameters
+        ----------
+        seed : int
+            A whole number that R's integers can hold.
+        """
         self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
         self.__dict__.pop("generator", None)
 
     @cached_property
     def generator(self) -> np.random.Generator:
-        """Made on first use, as it takes longer than growing a small tree."""
+        """The Mersenne Twister that holds the state. Its own methods do not give R's numbers.
+
+        It is made on first use, as that takes longer than growing a small tree.
+        """
         generator = np.random.Generator(np.random.MT19937(0))
         key = np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS
         state: Any = {"key": key.tolist(), "pos": _STATE_WORDS}
@@ -52,6 +78,7 @@ class RRandom:
 
     @property
     def is_rounding(self) -> bool:
+        """Whether `sample_kind` is "Rounding"."""
         return self.sample_kind == "Rounding"
 
     @property
@@ -70,6 +97,22 @@ class RRandom:
         self.generator.bit_generator.state = {"bit_generator": "MT19937", "state": own}
 
     def runif(self, n: float = 1, min: float = 0.0, max: float = 1.0) -> Floats:
+        """Draw uniform numbers, as R's `runif` does.
+
+        Parameters
+        ----------
+        n : int, default 1
+            How many to draw, at most 50,000,000. As in R, any fraction is dropped.
+        min : float, default 0
+            The lower limit.
+        max : float, default 1
+            The upper limit. If it equals `min`, the stream does not advance.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The numbers drawn.
+        """
         n = count("n", n, 0, MOST_ITEMS)
         if is_beyond_floats(min) or is_beyond_floats(max):
             raise ValueError("runif needs limits that a double can hold.")
@@ -83,7 +126,24 @@ class RRandom:
     def sample(
         self, x: ArrayLike, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
     ) -> Array:
-        """Draw from the items of `x`. A single number means 1..x, as in R: subtract 1 to index with it."""
+        """Draw items at random, as R's `sample` does.
+
+        Parameters
+        ----------
+        x : int or array-like
+            The items. As in R, a single number means 1 to `x`, so subtract 1 from the result before indexing with it.
+        size : int, optional
+            How many to draw, at most 50,000,000. Any fraction is dropped. The default is as many as there are items.
+        replace : bool, default False
+            Whether an item can be drawn more than once.
+        prob : array-like, optional
+            A weight for each item. The weights need not sum to 1, and are equal by default.
+
+        Returns
+        -------
+        ndarray of shape (size,)
+            The items, in the order drawn.
+        """
         refuse_long_range("x", x)
         items: Any = np.asarray(x)
         n = len(items) if items.ndim else _population(items.item())

@@ -39,11 +39,44 @@ def prediction_error(
     random_state: int | RRandom | None = None,
     r_defects: bool = False,
 ) -> PredictionError:
-    """The Brier curves of `pec(model, ...)`, or of its Kaplan-Meier reference if `model` is None.
+    """Estimate a model's Brier curve by cross-validation or the bootstrap, as `pec::pec` does.
 
-    An unfitted model is first fitted on the same stream; a fitted one gives the apparent curve as it stands.
-    Neither is changed. Cox weights are modelled on `covariates`, which are X unless given.
-    docs/resampling.md describes the arguments.
+    Parameters
+    ----------
+    model : RandomSurvivalForest, SurvivalTree or None
+        The model, which is never changed. An unfitted one is first fitted to all rows on the same random stream. A
+        fitted one gives the apparent curve as it stands. None means Kaplan-Meier, which is pec's "Reference".
+    X : data frame or array of shape (n_rows, n_predictors)
+        The predictors, with no missing values. Kaplan-Meier needs none, unless they are the Cox weights' covariates.
+    y : structured array of shape (n_rows,)
+        The outcomes, as `survival_outcome` makes them. None may be missing.
+    split_method : str, default "none"
+        "none", "cv10" (or another number of folds), "loocv", "BootCv", "Boot632" or "Boot632plus". Letter case is
+        ignored.
+    B : int, optional
+        The number of repeats, at most 1,000,000. The default is 1 for cross-validation and 100 for the bootstrap.
+    M : int, optional
+        The number of rows in a bootstrap sample, less any fraction. The default is all rows, drawn with replacement.
+        Fewer than all are drawn without replacement.
+    cens_model : {"marginal", "cox"}, default "marginal"
+        The model of censoring behind the weights, which is fitted once, on all rows. "cox" is pec's default when its
+        formula has covariates.
+    covariates : data frame or array of shape (n_rows, n_covariates), optional
+        The covariates of the Cox model of censoring. The default is `X`.
+    times : array-like, optional
+        Times at which to score. The grid always starts at 0, and ends within the follow-up.
+    exact : bool, default True
+        With True, every observed time is scored as well as `times`. With False only `times` are, and they default to
+        101 evenly spaced ones.
+    random_state : int or RRandom, optional
+        The seed or stream for the resamples and the fits. The default is the model's `random_state`.
+    r_defects : bool, default False
+        Whether to give R's figure where R is wrong.
+
+    Returns
+    -------
+    PredictionError
+        The curves, and their integral.
     """
     if not (model is None or isinstance(model, SurvivalEstimator)):
         raise ValueError(f"model must be a RandomSurvivalForest, a SurvivalTree or None, not {type(model).__name__}.")

@@ -13,9 +13,26 @@ from pyimpl.metrics.brier import integrate
 
 @dataclass(frozen=True, eq=False)
 class PredictionError:
-    """Brier curves at `times`. `estimate` is the one that the split method stands for.
+    """The Brier curves of a model under resampling. `float` of this record is `integrated()`.
 
-    `resampled` is None without resampling, and `no_information` is None except under .632+.
+    Attributes
+    ----------
+    split_method : str
+        "none", "cv", "loocv", "BootCv", "Boot632" or "Boot632plus".
+    times : ndarray of shape (n_times,)
+        The times at which the curves are scored.
+    apparent : ndarray of shape (n_times,)
+        The curve of the model on its own training rows: pec's `AppErr`.
+    resampled : ndarray of shape (n_times,) or None
+        The curve on held-out rows: pec's `crossvalErr`, `loocvErr` or `BootCvErr`. It is None without resampling.
+    no_information : ndarray of shape (n_times,) or None
+        The curve of every prediction against every outcome: pec's `NoInfErr`. It is None except for "Boot632plus".
+    estimate : ndarray of shape (n_times,)
+        The curve that the split method stands for: `apparent`, `resampled`, or their .632 or .632+ combination.
+    defined_until : float
+        The last time at which `estimate` is not NaN.
+    r_defects : bool
+        Whether the figures are R's where R is wrong.
     """
 
     split_method: str
@@ -32,7 +49,20 @@ class PredictionError:
         return float(self.times[~np.isnan(self.estimate)].max(initial=0))
 
     def integrated(self, start: float | None = None, end: float | None = None) -> float:
-        """The average of `estimate` from `start` to `end`, as `pec::crps` takes it."""
+        """Average `estimate` over time, as `pec::crps` does.
+
+        Parameters
+        ----------
+        start : float, optional
+            The time at which to start. The default is 0.
+        end : float, optional
+            The time at which to end. The default, and the latest, is the last of `times`.
+
+        Returns
+        -------
+        float
+            The integrated Brier score.
+        """
         knots, areas = integrate(self.times, self.estimate, start, end, "steps", self.r_defects)
         return float(areas.sum() / (knots[-1] - knots[0]))
 
