@@ -83,7 +83,7 @@ def _assign_sides(
     for i in range(len(members) if controls.usesurrogate else 0):
         row = row_of(members[i])
         if work.side[row] == NOWHERE:
-            side = surrogate_side(trees, node, data.n_levels, data.values, int(row), True)
+            side = surrogate_side(trees, node, data.n_levels, data.values, int(np.int64(row)), True)
             work.side[row] = heavier if side == NOWHERE and controls.usesurrogate == 2 else side
 
 

@@ -58,8 +58,8 @@ def choose_split(
             work.largest_improvement[0] = candidate["improve"]
         if not candidate["improve"] > NEGLIGIBLE * work.largest_improvement[0]:
             candidate["improve"] = 0.0
-    first = work.used[0]
-    count = store_best(data, 1 + controls.maxcompete * (search["detail"] == EVERYTHING), work, trees)
+    first, most = work.used[0], 1 + controls.maxcompete * (search["detail"] == EVERYTHING)
+    count = store_best(work.candidates, work.candidate_sides, data.n_levels, most, trees, work.used)
     if count:
         node["split"], node["n_competitors"] = first, count - 1
 
@@ -105,15 +105,8 @@ def _score_exactly(
     node: np.void,
     work: Workspace,
 ) -> None:
-    list_rows(data, sample, variable, start, node["size"], work)
-    rows = work.orders.rows[: node["size"]]
-    methods.best_split(
-        data,
-        response,
-        minbucket,
-        rows,
-        node["risk"],
-        work.items,
-        work.candidates[variable],
-        work.candidate_sides[variable],
-    )
+    n_levels, rows = data.n_levels[variable], work.orders.rows[: node["size"]]
+    list_rows(data.ranks, variable, n_levels, sample, work.lists, start, node["size"], work.orders)
+    column, is_ordered = data.values[variable], data.is_ordered[variable]
+    split, sides = work.candidates[variable], work.candidate_sides[variable, :n_levels]
+    methods.best_split(response, column, is_ordered, minbucket, rows, node["risk"], work.items, split, sides)

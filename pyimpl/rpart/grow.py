@@ -26,7 +26,7 @@ def start_tree(
     is_screened = methods.prepare(response, sample, controls.minbucket, work.items.value)
     for variable in range(len(work.candidates) * is_new_sample):
         work.orders.is_sorted[variable] = False
-    sort_sample(data, 0, sample, work.orders)
+    sort_sample(data.ranks, 0, data.n_levels[0] > 0, sample, work.orders)
     drawn, total, lightest = work.orders.in_node, 0.0, np.inf
     for i in range(len(sample)):
         row = sample[i]

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.rpart.layout import ROW_BITS, Data, Entries
+from pyimpl.rpart.layout import ROW_BITS, Entries
 
 _SHORT = 11
 _WORTH_LISTING = 24
@@ -60,13 +60,13 @@ def pack(rank: np.uint32, row: np.uint32) -> np.uint64:
 
 
 @routine
-def sort_sample(data: Data, variable: int, sample: Indices, orders: Orders) -> None:
+def sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indices, orders: Orders) -> None:
     if orders.is_sorted[variable]:
         return
     entries = orders.entries[variable]
     for i in range(len(sample)):
-        entries[i] = pack(data.ranks[variable, sample[i]], sample[i])
-    if not data.n_levels[variable]:  # an unordered factor keeps the sample's order
+        entries[i] = pack(ranks[variable, sample[i]], sample[i])
+    if not is_unordered:  # an unordered factor keeps the sample's order
         _quicksort(entries, orders.stretches, orders.misplaced)
     for i in range(len(sample)):
         orders.place[variable, row_of(entries[i])] = i
@@ -74,9 +74,9 @@ def sort_sample(data: Data, variable: int, sample: Indices, orders: Orders) -> N
 
 
 @routine
-def list_node(data: Data, variable: int, sample: Indices, members: Entries, orders: Orders) -> None:
-    """Write a node's `members` to `orders.rows` in this predictor's order."""
-    sort_sample(data, variable, sample, orders)
+def list_node(ranks: Indices, variable: int, sample: Indices, members: Entries, orders: Orders) -> None:
+    """Write a node's `members` to `orders.rows` in the order of a predictor that is not an unordered factor."""
+    sort_sample(ranks, variable, False, sample, orders)
     if 32 * len(members) < len(sample):
         for i in range(len(members)):
             orders.picked[i] = pack(orders.place[variable, row_of(members[i])], row_of(members[i]))

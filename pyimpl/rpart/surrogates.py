@@ -28,7 +28,7 @@ def choose_surrogates(
 ) -> int:
     """Give the node its surrogates for the sides in `work.side`. Returns the heavier side."""
     primary, rows = trees.splits[node["split"]]["variable"], work.orders.rows[: node["size"]]
-    list_rows(data, sample, primary, start, node["size"], work)
+    list_rows(data.ranks, primary, data.n_levels[primary], sample, work.lists, start, len(rows), work.orders)
     left = right = 0.0
     for row in rows:
         left, right = (
@@ -39,37 +39,33 @@ def choose_surrogates(
         candidate = work.candidates[variable]
         candidate["improve"] = 0.0
         if variable != primary:
-            list_rows(data, sample, variable, start, node["size"], work)
-            agreeing, own_left, own_right = _best_surrogate(
-                data, weight, work.side, rows, work.items.by_level, candidate, work.candidate_sides[variable]
-            )
+            column, n_levels = data.values[variable], data.n_levels[variable]
+            list_rows(data.ranks, variable, n_levels, sample, work.lists, start, len(rows), work.orders)
+            if n_levels:
+                totals, sides = work.items.by_level[:n_levels], work.candidate_sides[variable]
+                scores = _by_levels(column, weight, work.side, rows, totals, sides)
+            else:
+                scores = _by_cut(column, data.is_ordered[variable], weight, work.side, rows, candidate)
+            agreeing, own_left, own_right = scores
             a, b = (own_left, own_right) if controls.surrogatestyle else (left, right)
             agreement, baseline = agreeing / (a + b), max(a, b) / (a + b)
             # A side too light to register makes this 0 / 0, and rpart then keeps the surrogate.
             if agreeing and not (agreement - baseline) / (1 - baseline) <= NEGLIGIBLE:
                 candidate["improve"] = agreement
-    node["n_surrogates"] = store_best(data, controls.maxsurrogate, work, trees)
+    node["n_surrogates"] = store_best(
+        work.candidates, work.candidate_sides, data.n_levels, controls.maxsurrogate, trees, work.used
+    )
     return int(np.sign(right - left))
-
-
-@routine
-def _best_surrogate(
-    data: Data, weight: Floats, side: Array, rows: Indices, by_level: Floats, split: np.void, sides: Array
-) -> tuple[float, float, float]:
-    """Fill in `split` to copy `side`, from a node's `rows` in the order of its variable.
-
-    Returns the weight that it sends the same way, or 0 if it is no use, and the weights of the two sides.
-    """
-    variable = split["variable"]
-    if data.n_levels[variable]:
-        return _by_levels(data.values[variable], weight, side, rows, by_level[: data.n_levels[variable]], sides)
-    return _by_cut(data.values[variable], data.is_ordered[variable], weight, side, rows, split)
 
 
 @step
 def _by_cut(
     column: Floats, is_ordered: bool, weight: Floats, side: Array, rows: Indices, split: np.void
 ) -> tuple[float, float, float]:
+    """Fill in `split` to imitate `side`, from a node's `rows` in the order of `column`.
+
+    Returns the weight that it sends the same way, or 0 if it is no use, and the weights of the two sides.
+    """
     n_high, high_left, high_right, previous = 0, 0.0, 0.0, 0.0
     for i in range(len(rows) - 1, -1, -1):
         row = rows[i]
@@ -110,7 +106,7 @@ def _by_cut(
 def _by_levels(
     column: Floats, weight: Floats, side: Array, rows: Indices, totals: Floats, sides: Array
 ) -> tuple[float, float, float]:
-    """`totals` takes each level's weight on the left and on the right, then its rows on each."""
+    """As `_by_cut`. `totals` takes each level's weight on the left and on the right, then its rows on each."""
     for level in range(len(totals)):
         for k in range(4):
             totals[level, k] = 0.0

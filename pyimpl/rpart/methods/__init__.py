@@ -7,7 +7,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import step
-from pyimpl.rpart.layout import ANOVA, Data, Entries, Response
+from pyimpl.rpart.layout import ANOVA, Entries, Response
 from pyimpl.rpart.methods import anova, classification
 from pyimpl.rpart.scan import Items
 
@@ -30,8 +30,9 @@ def evaluate(response: Response, members: Entries, node: np.void, statistics: Fl
 
 @step
 def best_split(
-    data: Data,
     response: Response,
+    column: Floats,
+    is_ordered: bool,
     minbucket: int,
     rows: Indices,
     risk: float,
@@ -39,13 +40,11 @@ def best_split(
     split: np.void,
     sides: Array,
 ) -> None:
-    """Fill in `split`, whose variable is set, from a node's `rows` in that variable's order."""
-    variable = split["variable"]
-    column, n_levels, is_ordered = data.values[variable], data.n_levels[variable], data.is_ordered[variable]
+    """Fill in `split` from a node's `rows` in the order of `column`. An unordered factor has `sides`, one per level."""
     if response.method == ANOVA:
-        anova.best_split(response, column, is_ordered, minbucket, rows, risk, items, split, sides[:n_levels])
+        anova.best_split(response, column, is_ordered, minbucket, rows, risk, items, split, sides)
     else:
-        classification.best_split(response, column, is_ordered, minbucket, rows, items, split, sides[:n_levels])
+        classification.best_split(response, column, is_ordered, minbucket, rows, items, split, sides)
 
 
 @step
