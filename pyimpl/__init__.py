@@ -1,7 +1,7 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
 from pyimpl.boost.estimator import AdaBoost
-from pyimpl.cart.estimator import ClassificationTree
+from pyimpl.cart.classes.estimator import ClassificationTree
 from pyimpl.checks import DataWarning
 from pyimpl.forest.survival.estimator import RandomSurvivalForest
 from pyimpl.forest.survival.tree import SurvivalTree

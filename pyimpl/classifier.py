@@ -1,6 +1,5 @@
-"""What the classifiers share: labels as a factor, and a random stream that outlasts the fit."""
+"""What the classifiers share: labels as a factor."""
 
-import copy
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -11,28 +10,22 @@ from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import warn_of_dropped_rows
-from pyimpl.estimator import Estimator
-from pyimpl.frames import as_pandas, declared_factor
+from pyimpl.fitting import SeededEstimator, as_column, rows_to_keep
+from pyimpl.frames import declared_factor
 from pyimpl.labels import factor, looks_like_a_measurement, match_labels
 from pyimpl.predictors import Predictors
-from pyimpl.random import RRandom
-
-
-def _as_column(y: Any) -> Any:
-    y = as_pandas(y)
-    return y.iloc[:, 0] if isinstance(y, pd.DataFrame) and y.shape[1] == 1 else y
 
 
 def is_declared(y: Any) -> bool:
     """Whether the outcome's type states its levels."""
-    return declared_factor(_as_column(y)) is not None
+    return declared_factor(as_column(y)) is not None
 
 
 def as_factor(y: Any) -> pd.Categorical:
     """Classes, in any of the forms that scikit-learn or a data frame library holds them in."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    if is_declared(y := _as_column(y)):
+    if is_declared(y := as_column(y)):
         return factor(y)
     labels = y.to_numpy(object) if isinstance(y, pd.Series) and y.hasnans else column_or_1d(y, warn=True)
     if labels.dtype.kind == "f":
@@ -54,20 +47,15 @@ class Sample(NamedTuple):
     occurring: list[int]  # the levels that any row has, kept or not
 
     @classmethod
-    def read(cls, X: Any, y: Any, owner: str, needs_every_value: bool) -> "Sample":
+    def read(cls, X: Any, y: Any, owner: str, needs_every_value: bool, keeps_empty_rows: bool = False) -> "Sample":
         (predictors, values), labels = Predictors.learn(X, owner), as_factor(y)
-        if not len(values) or values.shape[1] != len(labels):
-            raise ValueError(
-                f"X has shape {values.shape[::-1]}. It needs a predictor, and one row for each of {len(labels)} labels."
-            )
+        kept = rows_to_keep(values, labels.codes >= 0, needs_every_value, keeps_empty_rows)
         if looks_like_a_measurement(labels.categories) and not is_declared(y):
             raise ValueError(
                 f"The outcome looks like a continuous measurement, with {len(labels.categories):,} different numbers. "
                 "Give classes, or pass pd.Categorical(y) if each number really is one."
             )
         occurring = in_use = _levels_in_use(labels)
-        missing: Any = np.isnan(values)
-        kept = (labels.codes >= 0) & ~(missing.any(axis=0) if needs_every_value else missing.all(axis=0))
         if not kept.all():
             warn_of_dropped_rows(kept)
             values, labels = values[:, kept], labels[kept]
@@ -78,11 +66,9 @@ class Sample(NamedTuple):
         return cls(predictors, kept, values, labels, occurring)
 
 
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    random_state: int | RRandom | None
+class Classifier(ClassifierMixin, SeededEstimator):  # type: ignore[misc]
     classes_: Array
     levels_: Array
-    _stream_after_fit: RRandom
 
     def _note_classes(self, levels: "pd.Index[Any]", occurring: Iterable[int]) -> None:
         """The model counts R's `levels_`. scikit-learn's tools take `classes_` to be the labels that occur, sorted."""
@@ -90,10 +76,6 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         labels = self.levels_.tolist()
         self._level_of_class = np.array(sorted(occurring, key=lambda at: (isinstance(labels[at], str), labels[at])))
         self.classes_ = self.levels_[self._level_of_class]
-
-    def _stream(self) -> RRandom:
-        """The user's own stream, or else one that each call takes up from where the fit left it."""
-        return self.random_state if isinstance(self.random_state, RRandom) else copy.deepcopy(self._stream_after_fit)
 
     def _level_codes(self, y: Any, n_rows: int) -> Ints:
         labels = as_factor(y)

@@ -1,1 +1,1 @@
-"""The classification tree of R's tree package."""
+"""The trees of R's tree package. docs/internals/tree.md has the rules that they follow."""

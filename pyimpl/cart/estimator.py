@@ -1,28 +1,27 @@
-"""The classification tree."""
+"""What the trees of R's tree package share as estimators."""
 
 import copy
-from typing import Any, Self
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.cart.grow import LEAF, Controls
-from pyimpl.cart.model import PruningSequence, Tree, sequence_of
+from pyimpl.cart.model import Criterion, PruningSequence, Tree, sequence_of
 from pyimpl.checks import one_of, real_number, whole_number
-from pyimpl.classifier import Classifier, Sample
+from pyimpl.fitting import SeededEstimator
 from pyimpl.frames import as_pandas, declared_factor
+from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom, as_stream
 from pyimpl.rules import Node, as_rules, level_set, number
 
-_METHODS = ("misclass", "deviance")
 
+class BaseTree(SeededEstimator, ABC):
+    """A subclass reads its kind of outcome, and predicts from the nodes."""
 
-class ClassificationTree(Classifier):
-    """The tree that `tree(y ~ ., data)` of R's tree package grows; docs/classification-trees.md has the details.
-
-    With `prune`, it is then cut back to the smallest size with the least loss in `cv.tree`.
-    """
+    _METHODS: ClassVar[tuple[str, ...]]  # of pruning, the default first
 
     def __init__(
         self,
@@ -45,6 +44,14 @@ class ClassificationTree(Classifier):
         self.r_defects = r_defects
         self.random_state = random_state
 
+    @abstractmethod
+    def _new_outcome(self, y: Any, n_rows: int) -> Array:
+        """The outcome of new rows, as the criterion holds it."""
+
+    @abstractmethod
+    def _predictions_as_text(self) -> list[str]:
+        """What `rules` says of each node."""
+
     def _controls(self) -> Controls:
         """As in R, when the two sizes conflict, the one left at its default gives way."""
         mincut, minsize = whole_number("mincut", self.mincut, 0, 2**30), whole_number("minsize", self.minsize, 0, 2**30)
@@ -60,21 +67,23 @@ class ClassificationTree(Classifier):
     def _n_folds(self) -> int:
         return whole_number("folds", self.folds, 2, 2**31 - 1)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        one_of("prune", self.prune, (None, *_METHODS))
+    def _method(self, method: str | None) -> str:
+        method = self._METHODS[0] if method is None else method
+        one_of("method", method, self._METHODS)
+        return method
+
+    def _check_choices(self) -> None:
+        one_of("prune", self.prune, (None, *self._METHODS))
         one_of("na_action", self.na_action, ("omit", "pass"))
         one_of("r_defects", self.r_defects, (True, False))
-        sample = Sample.read(X, y, type(self).__name__, needs_every_value=self.na_action == "omit")
-        tree, stream = Tree.grow(sample, self._controls(), bool(self.r_defects)), as_stream(self.random_state)
-        self.cv_ = None
+
+    def _grow_and_prune(self, predictors: Predictors, values: Floats, criterion: Criterion) -> None:
+        tree = Tree.grow(predictors, values, criterion, self._controls(), bool(self.r_defects))
+        stream, cv = as_stream(self.random_state), None
         if self.prune:
-            self.cv_ = tree.cross_validate(self.prune == "misclass", self._n_folds(), stream)
-            smallest_best = self.cv_.size[self.cv_.dev == self.cv_.dev.min()].min()
-            tree = _pruned(tree, self.prune, int(smallest_best), None)
-        self._grown, self._stream_after_fit = tree, stream
-        self._note_classes(sample.labels.categories, sample.occurring)
-        self._note_inputs(sample.predictors, sample.kept_rows)
-        return self
+            cv = tree.cross_validate(self.prune, self._n_folds(), stream)
+            tree = _pruned(tree, self.prune, int(cv.size[cv.dev == cv.dev.min()].min()), None)
+        self._grown, self._stream_after_fit, self.cv_ = tree, stream, cv
 
     @property
     def _tree(self) -> Tree:
@@ -82,7 +91,7 @@ class ClassificationTree(Classifier):
         return self._grown
 
     def _read(self, X: Any) -> Floats:
-        predictors, X = self._tree.sample.predictors, as_pandas(X)
+        predictors, X = self._tree.predictors, as_pandas(X)
         if not (self._tree.r_defects and isinstance(X, pd.DataFrame) and predictors.named):
             return predictors.read(X)
         # R matches a factor's levels by position, whatever their labels.
@@ -95,41 +104,80 @@ class ClassificationTree(Classifier):
         return predictors.read(by_position)
 
     def apply(self, X: Any) -> Ints:
-        """The position in `nodes_` at which each row comes to rest."""
+        """Find the node at which each row comes to rest.
+
+        That is a leaf, unless the row lacks the value that a split needs or has a level that is on neither side.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_features)
+            New rows, with the columns of the training data.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Positions in `nodes_`. This is R's `predict(type = "where")`, counted from 0.
+        """
         return self._tree.nodes_reached(self._read(X))
 
-    def predict_proba(self, X: Any) -> Floats:
-        return self.node_proba_[self.apply(X)]
+    def prune_sequence(self, method: str | None = None, X: Any = None, y: Any = None) -> PruningSequence:
+        """List the nested subtrees and their losses, as R's `prune.tree` does.
 
-    def predict(self, X: Any) -> Array:
-        """The most likely class. As in R, each row with a tie takes a random draw."""
-        counts, reached = self._tree.grown.class_counts, self.apply(X)
-        is_best = counts == counts.max(axis=1, keepdims=True)
-        codes = is_best.argmax(axis=1)[reached]
-        if len(tied := np.flatnonzero((is_best.sum(axis=1) > 1)[reached])):
-            stream, choices = self._stream(), is_best[reached[tied]]
-            sizes = choices.sum(axis=1)
-            runs = np.split(sizes, np.flatnonzero(np.diff(sizes)) + 1)
-            picks = np.concatenate([stream.sample(run[0], len(run), replace=True) for run in runs])
-            codes[tied] = (choices.cumsum(axis=1) == picks[:, np.newaxis]).argmax(axis=1)
-        return np.asarray(self.levels_[codes])
+        Parameters
+        ----------
+        method : {"misclass", "deviance"}, optional
+            The loss. A classification tree defaults to "misclass", and a regression tree has only "deviance".
+        X : data frame or array of shape (n_rows, n_features), optional
+            New rows on which to measure the loss. By default it is measured on the training rows.
+        y : array-like of shape (n_rows,), optional
+            The outcomes of the rows in `X`.
 
-    def prune_sequence(self, method: str = "misclass", X: Any = None, y: Any = None) -> PruningSequence:
-        """R's `prune.tree`: the nested subtrees, with their loss on the training rows or on new ones."""
-        one_of("method", method, _METHODS)
+        Returns
+        -------
+        PruningSequence
+            The `size`, `dev` and `k` of each subtree.
+        """
+        method = self._method(method)
         if X is None:
-            return sequence_of(self._tree.steps(method == "misclass"))
+            return sequence_of(self._tree.steps(method))
         values = self._read(X)
-        return sequence_of(self._tree.steps(method == "misclass", values, self._level_codes(y, values.shape[1])))
+        return sequence_of(self._tree.steps(method, values, self._new_outcome(y, values.shape[1])))
 
-    def cross_validate(self, method: str = "misclass") -> PruningSequence:
-        """R's `cv.tree`: the same sequence, with its loss over `folds` random folds."""
-        one_of("method", method, _METHODS)
-        return self._tree.cross_validate(method == "misclass", self._n_folds(), self._stream())
+    def cross_validate(self, method: str | None = None) -> PruningSequence:
+        """Measure the loss of each nested subtree over `folds` random folds, as R's `cv.tree` does.
 
-    def pruned(self, best: int | None = None, *, k: float | None = None, method: str = "misclass") -> Self:
-        """A copy cut back to the smallest subtree with at least `best` leaves, or the best at a cost of `k`."""
-        one_of("method", method, _METHODS)
+        As in R, the folds' trees are split by deviance with the default controls, whatever this tree was grown with.
+
+        Parameters
+        ----------
+        method : {"misclass", "deviance"}, optional
+            The loss, as in `prune_sequence`.
+
+        Returns
+        -------
+        PruningSequence
+            The subtrees of `prune_sequence`, with the total loss of the held-out rows in `dev`.
+        """
+        return self._tree.cross_validate(self._method(method), self._n_folds(), self._stream())
+
+    def pruned(self, best: int | None = None, *, k: float | None = None, method: str | None = None) -> Self:
+        """Cut a copy of the tree back to one of its nested subtrees. Give either `best` or `k`.
+
+        Parameters
+        ----------
+        best : int, optional
+            Take the smallest subtree that has at least this many leaves.
+        k : float, optional
+            Take the subtree that is best when each leaf costs this much.
+        method : {"misclass", "deviance"}, optional
+            The loss, as in `prune_sequence`.
+
+        Returns
+        -------
+        estimator
+            A fitted estimator of the same class. This one is left as it is.
+        """
+        method = self._method(method)
         if (best is None) == (k is None):
             raise ValueError("Give either best, a number of leaves, or k, a cost for each leaf.")
         smaller = copy.copy(self)
@@ -142,25 +190,26 @@ class ClassificationTree(Classifier):
         return self._tree.node_table()
 
     @property
-    def node_proba_(self) -> Floats:
-        """The class probabilities at each of `nodes_`, in the order of `classes_`."""
-        counts = self._tree.grown.class_counts.take(self._level_of_class, axis=1)
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-    @property
     def n_leaves_(self) -> int:
+        """The number of leaves."""
         return int(np.count_nonzero(self._tree.grown.nodes["variable"] == LEAF))
 
     def rules(self) -> str:
-        """The tree as indented rules, one line for each node."""
-        return as_rules(self.nodes_.assign(share=self.node_proba_.max(axis=1)), _conditions, _summary)
+        """Write the tree as indented rules, which is also how it prints.
+
+        Returns
+        -------
+        str
+            One line for each node, with its condition, its number of rows and its prediction.
+        """
+        return as_rules(self.nodes_.assign(prediction=self._predictions_as_text()), _conditions, _summary)
 
     def __str__(self) -> str:
-        return self.rules() if hasattr(self, "classes_") else repr(self)
+        return self.rules() if hasattr(self, "n_features_in_") else repr(self)
 
 
 def _pruned(tree: Tree, method: str, best: int | None, k: float | None) -> Tree:
-    steps = tree.steps(method == "misclass")
+    steps = tree.steps(method)
     if k is None:
         sequence = sequence_of(steps)
         k = sequence.k[max(int((sequence.size >= whole_number("best", best, 1)).sum()) - 1, 0)]
@@ -177,4 +226,4 @@ def _conditions(node: Node) -> tuple[str, str]:
 
 
 def _summary(node: Node) -> str:
-    return f"n = {node['size']}, {node['label']} ({node['share']:.0%}){' (leaf)' if node['variable'] is None else ''}"
+    return f"n = {node['size']}, {node['prediction']}{' (leaf)' if node['variable'] is None else ''}"

@@ -1,20 +1,19 @@
-"""A grown classification tree, and everything that can be read from it."""
+"""A grown tree, and all that is read from it. See "Predicting" and "Cross-validation" in docs/internals/tree.md."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints, read_only
 from pyimpl.cart.cuts import cut_between
-from pyimpl.cart.grow import LEAF, Controls, Grown, Training, fill_n_log_n, find_neighbours, grow
-from pyimpl.cart.pruning import Steps, collapse, losses, prune_steps
-from pyimpl.checks import require_memory
-from pyimpl.classifier import Sample
+from pyimpl.cart.grow import LEAF, Controls, Grown, Training, find_neighbours
+from pyimpl.cart.pruning import Losses, Steps, collapse, prune_steps
 from pyimpl.coding import Coding
 from pyimpl.jit import kernel
+from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
 
 MOST_LEVELS = 32
@@ -22,29 +21,61 @@ _LEVELS_R_MATCHES = 26  # R names the later ones 0 to 5, and then looks for lett
 
 
 class PruningSequence(NamedTuple):
-    """From the whole tree down to its root: the leaves, the loss, and the cost of a leaf from which it is best."""
+    """The nested subtrees of a tree, from the whole tree down to its root, as R's `prune.tree` lists them.
+
+    Attributes
+    ----------
+    size : ndarray of int
+        The number of leaves of each subtree.
+    dev : ndarray of float
+        Each subtree's loss: its deviance, or its number of misclassified rows.
+    k : ndarray of float
+        The cost of a leaf from which each subtree is the best. It is minus infinity for the whole tree.
+    """
 
     size: Ints
     dev: Floats
     k: Floats
 
 
+class Criterion(Protocol):
+    """A training outcome, with all that depends on its kind."""
+
+    @property
+    def y(self) -> Array: ...
+
+    @property
+    def is_ordered(self) -> bool: ...
+
+    def grow(self, training: Training, rows: Indices, controls: Controls) -> Grown: ...
+
+    def by_deviance(self) -> Self:
+        """The same outcome, split by deviance."""
+
+    def losses(self, grown: Grown, node_of_row: Ints, y: Array, method: str) -> Losses:
+        """The losses of rows with the outcomes `y` that came to rest in these nodes."""
+
+    def estimates(self, nodes: Array) -> dict[str, Any]:
+        """The last column of the table of nodes, by its name."""
+
+
 @dataclass(frozen=True)
 class Tree:
-    sample: Sample
-    coding: Coding
+    predictors: Predictors
+    values: Floats
+    criterion: Criterion
     training: Training
     rows: Indices
     grown: Grown
     r_defects: bool
 
     @classmethod
-    def grow(cls, sample: Sample, controls: Controls, r_defects: bool) -> Self:
-        predictors, labels = sample.predictors.columns, sample.labels
-        n, n_classes = len(labels), len(labels.categories)
-        require_memory(16 * n * n_classes, n, f"A tree of {n_classes:,} classes", "Merge classes, or drop unused ones.")
-        infinite: Any = np.isinf(sample.values).any(axis=1)
-        for predictor, is_infinite in zip(predictors, infinite.tolist(), strict=True):
+    def grow(
+        cls, predictors: Predictors, values: Floats, criterion: Criterion, controls: Controls, r_defects: bool
+    ) -> Self:
+        columns = predictors.columns
+        infinite: Any = np.isinf(values).any(axis=1)
+        for predictor, is_infinite in zip(columns, infinite.tolist(), strict=True):
             if is_infinite:
                 raise ValueError(f"Column {predictor.name!r} holds an infinite value. Replace it, or drop the row.")
             if predictor.levels is not None and len(predictor.levels) > MOST_LEVELS:
@@ -52,33 +83,30 @@ class Tree:
                     f"Column {predictor.name!r} has {len(predictor.levels)} levels, and R's tree takes at most "
                     f"{MOST_LEVELS}. Merge levels, remove unused ones, or drop the column."
                 )
-        coding, n_log_n = Coding.learn(predictors, sample.values), np.empty(len(labels) + 1)
-        fill_n_log_n(n_log_n)
-        has_neighbours = np.empty(len(predictors), np.bool_)
+        coding, has_neighbours = Coding.learn(columns, values), np.empty(len(columns), np.bool_)
         find_neighbours(coding.distinct, coding.starts, has_neighbours)
         training = Training(
-            codes=coding.encode(sample.values),
+            codes=coding.encode(values),
             n_codes=coding.n_codes,
             distinct=coding.distinct,
             distinct_starts=coding.starts,
-            is_factor=np.array([predictor.levels is not None for predictor in predictors]),
+            is_factor=np.array([predictor.levels is not None for predictor in columns]),
             # R asks whether the column before is ordered, starting from the outcome.
-            in_order=np.array([bool(labels.ordered), *(predictor.ordered for predictor in predictors[:-1])]),
+            in_order=np.array([criterion.is_ordered, *(predictor.ordered for predictor in columns[:-1])]),
             has_neighbours=has_neighbours,
-            y=labels.codes.astype(np.uint32),
-            n_classes=n_classes,
-            n_log_n=n_log_n,
         )
-        rows = np.arange(len(labels), dtype=np.uint32)
-        return cls(sample, coding, training, rows, grow(training, rows, controls), r_defects)
+        rows = np.arange(values.shape[1], dtype=np.uint32)
+        grown = criterion.grow(training, rows, controls)
+        return cls(predictors, values, criterion, training, rows, grown, r_defects)
 
     @cached_property
     def cuts(self) -> Floats:
-        cuts = np.full(len(self.grown.nodes), np.nan)
-        for index, (variable, low, high, *_) in enumerate(self.grown.nodes.tolist()):
-            if variable != LEAF and not self.training.is_factor[variable]:
-                values = self.coding.values_of(variable)
-                cuts[index] = cut_between(float(values[low]), float(values[high]), self.r_defects)
+        nodes, distinct = self.grown.nodes, self.training.distinct
+        variable, cuts = nodes["variable"], np.full(len(nodes), np.nan)
+        numeric = np.flatnonzero((variable != LEAF) & ~self.training.is_factor[variable])
+        starts = self.training.distinct_starts[variable[numeric]]
+        lows, highs = (distinct[starts + nodes[side][numeric]].tolist() for side in ("left", "right"))
+        cuts[numeric] = [cut_between(low, high, self.r_defects) for low, high in zip(lows, highs, strict=True)]
         return cuts
 
     def nodes_reached(self, values: Floats) -> Ints:
@@ -87,26 +115,27 @@ class Tree:
         _descend(self.grown.nodes, self.cuts, self.training.is_factor, n_levels, read_only(values), reached)
         return reached
 
-    def steps(self, misclass: bool, values: Floats | None = None, y: Ints | None = None) -> Steps:
+    def steps(self, method: str, values: Floats | None = None, y: Array | None = None) -> Steps:
         """The pruning steps, with the loss of the training rows or of these."""
-        own = losses(self.grown, self.grown.node_of_row, self.training.y[self.rows].astype(np.int64), misclass)
-        scored = own if values is None or y is None else losses(self.grown, self.nodes_reached(values), y, misclass)
+        scored = own = self.criterion.losses(self.grown, self.grown.node_of_row, self.criterion.y[self.rows], method)
+        if values is not None and y is not None:
+            scored = self.criterion.losses(self.grown, self.nodes_reached(values), y, method)
         return prune_steps(self.grown.nodes, own, scored)
 
     def pruned(self, steps: Steps, last_step: int) -> "Tree":
         return replace(self, grown=collapse(self.grown, steps.node[1 : last_step + 1]))
 
-    def cross_validate(self, misclass: bool, n_folds: int, stream: RRandom) -> PruningSequence:
-        sequence = sequence_of(self.steps(misclass))
+    def cross_validate(self, method: str, n_folds: int, stream: RRandom) -> PruningSequence:
+        sequence = sequence_of(self.steps(method))
         folds = stream.sample(n_folds, len(self.rows), replace=True)
-        total = np.zeros(len(sequence.k))
+        total, criterion = np.zeros(len(sequence.k)), self.criterion.by_deviance()
         for fold in pd.unique(folds):
             kept, held_out = self.rows[folds != fold], self.rows[folds == fold]
             if not len(kept):
-                raise ValueError("Every row fell into one fold. Cross-validation needs more rows.")
-            # cv.tree grows these with the default controls, whatever the tree itself was grown with.
-            tree = replace(self, rows=kept, grown=grow(self.training, kept, Controls()))
-            steps = tree.steps(misclass, self.sample.values[:, held_out], self.training.y[held_out].astype(np.int64))
+                raise ValueError(f"Every row fell into one fold (n_samples={len(folds)}). Cross-validate on more rows.")
+            # cv.tree grows these by deviance with the default controls, whatever the tree itself was grown with.
+            tree = replace(self, rows=kept, grown=criterion.grow(self.training, kept, Controls()))
+            steps = tree.steps(method, self.values[:, held_out], criterion.y[held_out])
             total += steps.loss[steps.reached_at(sequence.k)]
         return sequence._replace(dev=total)
 
@@ -124,16 +153,15 @@ class Tree:
             "cut": self.cuts,
             "levels": left,
             "right_levels": right,
-            "size": self.grown.class_counts.sum(axis=1),
+            "size": nodes["size"],
             "deviance": nodes["deviance"] + 0.0,
-            "label": self.sample.labels.categories[nodes["label"]],
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | self.criterion.estimates(nodes))
 
     def _split(self, variable: int, *masks: int) -> tuple[Any, ...]:
         if variable == LEAF:
             return None, None, None
-        predictor = self.coding.predictors[variable]
+        predictor = self.predictors.columns[variable]
         if predictor.levels is None:
             return predictor.name, None, None
         return predictor.name, *(

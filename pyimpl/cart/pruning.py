@@ -1,7 +1,7 @@
-"""Cost-complexity pruning, step for step as `prune.tree` does it."""
+"""Cost-complexity pruning, step for step as `prune.tree` does it. See "Pruning" in docs/internals/tree.md."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,14 +9,16 @@ from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.cart.grow import LEAF, Grown
 from pyimpl.jit import kernel, step
 
-_SMALLEST_SHARE = 0.001  # stands in for 0 in the deviance of new rows
-
 
 class Losses(NamedTuple):
     """By node: the loss of all rows that reach it if it is a leaf, and of those that go no further."""
 
     as_leaf: Floats
     stuck: Floats
+
+    @staticmethod
+    def zeros(grown: Grown) -> "Losses":
+        return Losses(*np.zeros((2, len(grown.nodes))))
 
 
 class Steps(NamedTuple):
@@ -31,12 +33,6 @@ class Steps(NamedTuple):
         return np.asarray(np.searchsorted(np.sort(self.k), k, "right") - 1, np.int64)
 
 
-def losses(grown: Grown, node_of_row: Ints, y: Ints, misclass: bool) -> Losses:
-    result = Losses(*np.zeros((2, len(grown.nodes))))
-    _add_losses(grown, node_of_row, y, misclass, np.empty(grown.class_counts.shape), result)
-    return result
-
-
 def prune_steps(nodes: Array, training: Losses, scored: Losses) -> Steps:
     """The `training` losses decide the steps, and the `scored` ones give each step's loss."""
     most = len(nodes) // 2 + 1
@@ -47,20 +43,17 @@ def prune_steps(nodes: Array, training: Losses, scored: Losses) -> Steps:
     return Steps(*(column[:count] for column in steps))  # type: ignore[arg-type]
 
 
-@kernel
-def _add_losses(grown: Grown, node_of_row: Ints, y: Ints, misclass: bool, cost: Floats, result: Losses) -> None:
-    for node in range(len(cost)):
-        counts = grown.class_counts[node]
-        size = counts.sum()
-        for k in range(len(counts)):
-            share = counts[k] / size if counts[k] else _SMALLEST_SHARE
-            cost[node, k] = 1.0 * (k != grown.nodes[node]["label"]) if misclass else -2 * math.log(share)
+@step
+def add_losses(
+    cost: Callable[[Any, int, Any], float], state: Any, nodes: Array, node_of_row: Ints, y: Array, result: Losses
+) -> None:
+    """`cost(state, node, y)` is the loss of one row at one node."""
     for row in range(len(y)):
         node = node_of_row[row]
-        result.stuck[node] += cost[node, y[row]]
+        result.stuck[node] += cost(state, node, y[row])
         while node >= 0:
-            result.as_leaf[node] += cost[node, y[row]]
-            node = grown.nodes[node]["parent"]
+            result.as_leaf[node] += cost(state, node, y[row])
+            node = nodes[node]["parent"]
 
 
 @kernel
@@ -106,7 +99,7 @@ def _weakest_link(nodes: Array, training: Losses, is_split: Bools, work: Floats)
 
 @step
 def _measure(nodes: Array, scored: Losses, is_split: Bools, is_kept: Bools) -> tuple[int, float]:
-    """Drop whatever hangs from a collapsed node, and return the number of leaves and their loss."""
+    """Drop the descendants of collapsed nodes, and return the number of leaves and their loss."""
     size, loss = 0, 0.0
     for node in range(len(nodes)):
         is_kept[node] = node == 0 or is_split[nodes[node]["parent"]]
@@ -121,11 +114,11 @@ def collapse(grown: Grown, collapsed: Ints) -> Grown:
     """The tree with these nodes made leaves."""
     nodes = grown.nodes.copy()
     nodes["variable"][collapsed] = LEAF
-    resting_place = np.arange(len(nodes))
+    kept_ancestor = np.arange(len(nodes))
     for index, parent in enumerate(nodes["parent"].tolist()[1:], 1):
-        if nodes["variable"][resting_place[parent]] == LEAF:
-            resting_place[index] = resting_place[parent]
-    is_kept = resting_place == np.arange(len(nodes))
-    renumbered = (np.cumsum(is_kept) - 1)[resting_place]
+        if nodes["variable"][kept_ancestor[parent]] == LEAF:
+            kept_ancestor[index] = kept_ancestor[parent]
+    is_kept = kept_ancestor == np.arange(len(nodes))
+    renumbered = (np.cumsum(is_kept) - 1)[kept_ancestor]
     nodes["parent"][1:], nodes["right_child"] = renumbered[nodes["parent"][1:]], renumbered[nodes["right_child"]]
     return Grown(nodes[is_kept], grown.class_counts[is_kept], renumbered[grown.node_of_row])

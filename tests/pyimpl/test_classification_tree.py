@@ -71,6 +71,37 @@ def test_pruning_by_size_by_cost_and_on_new_rows_is_rs(r_session, method):
     assert leaves(k=2.5) == expected["k"].tolist()
 
 
+def test_gini_on_kyphosis_is_rs_and_its_folds_split_by_deviance(kyphosis):
+    tree = ClassificationTree(mindev=0.5, split="gini", random_state=1).fit(*kyphosis)
+    assert tree.nodes_["node"].tolist() == [1, 2, 4, 5, 10, 11, 3, 6, 12, 13, 26, 27, 54, 55, 7]
+    assert tree.nodes_["cut"].dropna().tolist() == [8.5, 4.5, 5.5, 14.5, 55, 101, 135]
+    size, dev, _ = tree.cross_validate()
+    assert (size.tolist(), dev.tolist()) == ([8, 6, 3, 2, 1], [21, 22, 23, 21, 19])
+
+
+def test_gini_misjudges_a_numbers_first_cut_as_r_does():
+    X, y = pd.DataFrame({"x": np.repeat([0, 1], 10)}), np.repeat(["a", "b"], 10)
+    assert [ClassificationTree(split="gini").fit(each, y).n_leaves_ for each in (X, X.astype("category"))] == [1, 2]
+
+
+def test_gini_scores_every_cut_rightly_below_the_depth_at_which_r_stops():
+    """R's first cut always wins among six even classes, and splits off 5 rows. Then five cuts separate the classes."""
+    X, y = np.arange(6000)[:, np.newaxis], np.arange(6000) // 1000
+    tree = ClassificationTree(split="gini").fit(X, y)
+    assert tree.nodes_["cut"].dropna()[:30].tolist() == [5 * depth + 4.5 for depth in range(30)]
+    assert (tree.n_leaves_, tree.score(X, y)) == (36, 1)
+
+
+def test_a_passed_row_without_any_predictor_stays_in_the_root():
+    X, y = np.append(np.arange(20), [np.nan] * 2)[:, np.newaxis], np.arange(22) >= 10
+    assert ClassificationTree(na_action="pass").fit(X, y).nodes_["size"].tolist() == [22, 10, 10]
+
+
+def test_a_cut_whose_two_values_overflow_when_added_lies_between_them():
+    X, y = pd.DataFrame({"x": np.repeat([1e308, 1.7e308], 10)}), np.arange(20) >= 10
+    assert ClassificationTree().fit(X, y).nodes_["cut"][0] == 1.35e308
+
+
 def test_a_tie_goes_to_the_smaller_tree_and_a_lone_root_still_predicts():
     """No leaf has a majority of events, so every size makes the same errors."""
     X, y = np.repeat([0, 1], 100)[:, np.newaxis], np.arange(200) >= 180
@@ -115,6 +146,8 @@ def test_new_levels_are_matched_by_label_and_an_unseen_one_stops_at_its_node():
         ({}, lambda X, y: (X, X["Age"] / 7), "continuous"),
         ({"mincut": 6, "minsize": 11}, lambda X, y: (X, y), "more than half"),
         ({"prune": "gini"}, lambda X, y: (X, y), "'misclass', 'deviance'"),
+        ({"split": "entropy"}, lambda X, y: (X, y), "'deviance', 'gini'"),
+        ({"split": "gini", "na_action": "pass"}, lambda X, y: (X.mask(X > 200), y), "gini.*missing values"),
     ],
 )
 def test_bad_input_is_named(kyphosis, arguments, spoil, message):

@@ -1,4 +1,4 @@
-"""Rules out most of a long column's cuts from a coarse table, which stays in the fastest cache.
+"""Rules out most of a long column's cuts from a table of bins. See "Shortcuts" in docs/internals/tree.md.
 
 A side's deviance only grows as rows join it. So no cut within a bin can do better than the rows before the bin and
 those after it do by themselves.
@@ -7,41 +7,25 @@ those after it do by themselves.
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices
-from pyimpl.cart.splits import Counts, cell, move_left
+from pyimpl.cart.classes.splits import Counts, add_row, cell, move_left
+from pyimpl.cart.tables import N_BINS, codes_in_reach, fill_bins
 from pyimpl.jit import step
-from pyimpl.jit.bits import bit_length
 
-N_BINS = 512
-WORTH_NARROWING = 4 * N_BINS  # rows, and distinct values
 _ROUNDING = 1e-8  # for each row
 
 
 @step
 def narrow(
-    column: Indices,
-    missing: int,
-    rows: Indices,
-    y: Indices,
-    target: float,
-    log_share: Floats,
-    counts: Counts,
-    bounds: Floats,
+    column: Indices, missing: int, rows: Indices, target: float, log_share: Floats, counts: Counts, bounds: Floats
 ) -> tuple[int, int]:
-    """Two codes, such that merging those beyond into them hides no cut that can win; or 0 and -1, if none can."""
-    shift = bit_length((missing - 1) // N_BINS)
-    for i in range(len(rows)):
-        code = column[rows[i]]
-        counts.table[cell(counts, np.uint32(N_BINS if code == missing else code >> shift), y[i])] += 1
+    """The range of codes in which a cut can win, as `codes_in_reach` gives it."""
+    fill_bins(add_row, counts, column, missing, rows)
     for k in range(counts.n_classes):
         target += 2 * log_share[k] * counts.table[cell(counts, np.uint32(N_BINS), k)]
     needed = min(target, _bound_bins(counts, bounds)) + _ROUNDING * len(rows)
     for at in range((N_BINS + 1) * counts.n_classes):
         counts.table[at] = 0
-    first, last = N_BINS, -1
-    for own in range(N_BINS):
-        if bounds[own] <= needed:
-            first, last = min(first, own), own
-    return (0, -1) if last < 0 else (max((first << shift) - 1, 0), min((last + 1) << shift, missing - 1))
+    return codes_in_reach(bounds, needed, missing)
 
 
 @step

@@ -1,6 +1,6 @@
-"""The best split of one predictor, from its table of codes x classes.
+"""The best split of one predictor, from its table of codes x classes. See "Classes" in docs/internals/tree.md.
 
-Rounding decides ties, so each deviance is bracketed exactly as R brackets it.
+Rounding decides ties, so each score is bracketed exactly as R brackets it.
 """
 
 from typing import NamedTuple
@@ -8,21 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.cart.tables import mask_of
 from pyimpl.jit import step
 
 
 class Counts(NamedTuple):
     table: Array  # codes x classes, flat; all 0 between predictors
+    y: Indices  # of the node's rows
     left: Ints  # by class
     total: Ints
     n_log_n: Floats
     mincut: int
     n_classes: int
+    is_gini: bool
 
 
 @step
 def cell(counts: Counts, code: np.uint32, k: int) -> np.uint64:
     return np.uint64(code * counts.n_classes + k)
+
+
+@step
+def add_row(counts: Counts, code: np.uint32, i: int) -> None:
+    counts.table[cell(counts, code, counts.y[i])] += 1
 
 
 @step
@@ -32,6 +40,35 @@ def _deviance(counts: Counts, n_left: int, n: int) -> float:
     for k in range(counts.n_classes):
         deviance -= h[np.uint64(counts.left[k])] + h[np.uint64(counts.total[k] - counts.left[k])]
     return float(2 * deviance)
+
+
+@step
+def gini_of(class_counts: Ints, n: int) -> float:
+    purity = 0.0
+    for count in class_counts:
+        purity += (count / n) * (count / n)
+    return 2 * (n * (1 - purity))
+
+
+@step
+def _purities(counts: Counts, n_left: int, n: int) -> tuple[float, float]:
+    """Each side's sum of squared class shares."""
+    left = right = 0.0
+    for k in range(counts.n_classes):
+        low, high = counts.left[k] / n_left, (counts.total[k] - counts.left[k]) / (n - n_left)
+        left, right = left + low * low, right + high * high
+    return left, right
+
+
+@step
+def _score_of_levels(counts: Counts, n_left: int, n: int) -> float:
+    if not counts.is_gini:
+        return _deviance(counts, n_left, n)
+    score = float(n)
+    for k in range(counts.n_classes):
+        low, high = float(counts.left[k]), float(counts.total[k] - counts.left[k])
+        score -= low * low / n_left + high * high / (n - n_left)
+    return 2 * score
 
 
 @step
@@ -70,39 +107,32 @@ def _share(counts: Counts, code: np.uint32) -> float:
 
 
 @step
-def best_prefix(counts: Counts, codes: Indices, n: int, by_share: bool, lost: int) -> tuple[float, int]:
-    """The least deviance, and how many of `codes` go left for it. With `by_share`, equal shares stay together.
-
-    The rows of `codes[lost]` are scored as if they never crossed.
-    """
+def best_cut(counts: Counts, codes: Indices, n: int, lost: int, is_within_r: bool) -> tuple[float, int]:
+    """The least score, and how many of `codes` go left for it. The rows of `codes[lost]` never count as left."""
     best, winner, n_left, n_lost = np.inf, 0, 0, 0
     for i in range(len(codes) - 1):
         n_left += move_left(counts, codes[i], 1)
         if i == lost:
             n_lost = -move_left(counts, codes[i], -1)
         if counts.mincut <= n_left <= n - counts.mincut:
-            deviance = _deviance(counts, n_left - n_lost, n)
-            if deviance < best and not (by_share and _share(counts, codes[i]) == _share(counts, codes[i + 1])):
-                best, winner = deviance, i + 1
+            n_low = n_left - n_lost
+            if counts.is_gini:
+                low, high = _purities(counts, n_low, n)
+                # For its first cut R overwrites the low side's term with the high side's, instead of subtracting.
+                is_first = winner == 0 and is_within_r
+                score = 2 * ((n - n_low) * high if is_first else n - n_low * low - (n - n_low) * high)
+            else:
+                score = _deviance(counts, n_low, n)
+            if score < best:
+                best, winner = score, i + 1
     return best, winner
 
 
 @step
-def lost_code(counts: Counts, codes: Indices, values: Floats) -> int:
-    """R counts the rows below its first cut afresh, and misses those onto whose value the midpoint rounds down."""
-    n_left = 0
-    for i in range(len(codes) - 1):
-        n_left += size_of(counts, codes[i])
-        if n_left >= counts.mincut:
-            return i if 0.5 * (values[codes[i]] + values[codes[i + 1]]) == values[codes[i]] else -1
-    return -1
-
-
-@step
 def best_level_set(counts: Counts, levels: Indices, n: int, in_order: bool) -> tuple[float, int]:
-    """The least deviance, and the mask of the levels that go left for it. `levels` may be reordered."""
+    """The least score, and the mask of the levels that go left for it. `levels` may be reordered."""
     if len(levels) == 2:
-        return _two_levels(counts, levels), 1 << levels[0]
+        return _two_levels(counts, levels, n), 1 << levels[0]
     if counts.n_classes > 2 and not in_order:
         return _best_subset(counts, levels, n)
     for i in range(0 if in_order else len(levels)):
@@ -110,24 +140,26 @@ def best_level_set(counts: Counts, levels: Indices, n: int, in_order: bool) -> t
         while at and _share(counts, levels[at - 1]) > _share(counts, levels[at]):
             levels[at - 1], levels[at] = levels[at], levels[at - 1]
             at -= 1
-    deviance, n_levels = best_prefix(counts, levels, n, not in_order, -1)
-    return deviance, mask_of(levels[:n_levels])
+    best, winner, n_left = np.inf, 0, 0
+    for i in range(len(levels) - 1):
+        n_left += move_left(counts, levels[i], 1)
+        if counts.mincut <= n_left <= n - counts.mincut:
+            score = _score_of_levels(counts, n_left, n)
+            if score < best and (in_order or _share(counts, levels[i]) != _share(counts, levels[i + 1])):
+                best, winner = score, i + 1
+    return best, mask_of(levels[:winner])
 
 
 @step
-def mask_of(levels: Indices) -> int:
-    mask = 0
-    for level in levels:
-        mask |= 1 << level
-    return mask
-
-
-@step
-def _two_levels(counts: Counts, levels: Indices) -> float:
+def _two_levels(counts: Counts, levels: Indices, n: int) -> float:
+    n_left = move_left(counts, levels[0], 1)
+    if not counts.mincut <= n_left <= n - counts.mincut:
+        return np.inf
+    if counts.is_gini:
+        left, right = _purities(counts, n_left, n)
+        return 2 * (n_left * (1 - left) + (n - n_left) * (1 - right))
     deviance = 0.0
     for level in levels:
-        if size_of(counts, level) < counts.mincut:
-            return np.inf
         for k in range(counts.n_classes):
             deviance -= counts.n_log_n[counts.table[cell(counts, level, k)]]
         deviance += counts.n_log_n[size_of(counts, level)]
@@ -141,9 +173,9 @@ def _best_subset(counts: Counts, levels: Indices, n: int) -> tuple[float, int]:
     mask, n_left = 1 << levels[0], move_left(counts, levels[0], 1)
     for _ in range((1 << (len(levels) - 1)) - 1):
         if counts.mincut <= n_left <= n - counts.mincut:
-            deviance = _deviance(counts, n_left, n)
-            if deviance < best:
-                best, winner = deviance, mask
+            score = _score_of_levels(counts, n_left, n)
+            if score < best:
+                best, winner = score, mask
         for level in levels[1:]:
             mask ^= 1 << level
             is_left = mask >> level & 1

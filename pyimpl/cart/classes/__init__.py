@@ -1,0 +1,1 @@
+"""The classification tree: its criterion and its estimator."""
