@@ -40,6 +40,8 @@ def cases() -> Iterator[Case]:
     yield tree("simulated-ties/saturated", mincut=1, minsize=2, mindev=0)
     yield tree("simulated-ties/four-classes", _with_outcome("simulated-ties", "grade"), minsize=4, mindev=0)
     yield tree("simulated-levels/32-levels", held_out(labelled("simulated-levels")[["levels6", "levels32", "y"]]))
+    yield tree("Pima/gini", split="gini", prune="misclass")
+    yield tree("iris/gini", split="gini")
     yield tree("kyphosis/six-digit-cuts", _large_values())
     wanted = ("new_probability", "new_label", "leaves", "deviance", "df", "misclassified")
     yield as_jobs_ask("tree", "Pima", wanted, prune="misclass")

@@ -5,6 +5,7 @@ tree_fit <- function(data, arguments) {
   control <- with_arguments(quote(tree.control()), c(room, arguments[names(arguments) %in% c("mincut", "minsize", "mindev")]))
   call <- bquote(tree(y ~ ., train, control = .(control), model = TRUE))
   if (identical(arguments$na_action, "pass")) call$na.action <- quote(na.pass)
+  call$split <- arguments[["split"]]
   fit <- eval(call)
   grown <- list2env(list(call = call, fit = fit, whole = fit, folds = arguments$folds))
   # cv.tree stops at a lone root, which matters only if its losses are asked for.
