@@ -150,8 +150,7 @@ class Model:
         (X, X_new), y = self.predictors_of(case), self.outcome.y(case.data["train"])
 
         def fitted_with(stream: RRandom, **changes: Any) -> Any:
-            defects = {"r_defects": r_defects} if "r_defects" in self.defaults else {}
-            return self.estimator(**self.given(case) | defects | changes, random_state=stream).fit(X, y)
+            return self.estimator(**self.given(case) | changes, r_defects=r_defects, random_state=stream).fit(X, y)
 
         stream = stream or stream_of(case)
         return Fitted(fitted_with(stream), X, X_new, stream, lambda **changes: fitted_with(stream_of(case), **changes))

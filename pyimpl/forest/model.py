@@ -61,12 +61,16 @@ class Forest:
         rows = self.training.codes, self.input_row, self.n_input_rows
         return Ensemble(self.training, self.trees, *rows, out_of_bag, n_threads, self.imputed)
 
-    def read(self, X: Any) -> Floats:
+    def read(self, X: Any, r_defects: bool) -> Floats:
         values = self.predictors.read(X)
+        for column, codes in zip(self.predictors.columns, values, strict=True) if r_defects else ():
+            # Once a factor has an unseen label, R's predict takes its missing values for that label too.
+            if column.levels is not None and (codes == len(column.levels)).any():
+                codes[np.isnan(codes)] = len(column.levels)
         return values if self.kept_columns.all() else values[self.kept_columns]
 
-    def on_new_rows(self, X: Any, imputing_seed: int | None, n_threads: int) -> Ensemble:
-        values = self.read(X)
+    def on_new_rows(self, X: Any, imputing_seed: int | None, n_threads: int, r_defects: bool) -> Ensemble:
+        values = self.read(X, r_defects)
         n_rows = values.shape[1]
         complete = np.flatnonzero(~np.isnan(values).any(axis=0))
         if len(complete) < n_rows and imputing_seed is not None:

@@ -48,6 +48,12 @@ def _unseen_levels() -> dict[str, pd.DataFrame]:
     return frames | {"test": test}
 
 
+def _missing_beside_unseen() -> dict[str, pd.DataFrame]:
+    frames = _unseen_levels()
+    test = frames["test"]
+    return frames | {"test": test.assign(site=test["site"].mask(np.arange(len(test)) % 5 == 1))}
+
+
 def _tiny_times() -> dict[str, pd.DataFrame]:
     """All events, with variances that fall on the 1e-9 at which R stops splitting."""
     rows = np.arange(60)
@@ -102,6 +108,7 @@ def _forests() -> Iterator[Case]:
     yield forest("simulated-ties/default", ntree=50)
     yield forest("simulated-ties/deep", ntree=30, nodesize=1, mtry=2, samptype="swr")
     yield forest("simulated-ties/unseen-levels", _unseen_levels(), ntree=30, nodesize=3)
+    yield forest("simulated-ties/missing-beside-unseen", _missing_beside_unseen(), ntree=3)
     yield forest("simulated-ties/tiny-times", _tiny_times(), ntree=30, nodesize=1, samptype="swr")
     yield forest("simulated-levels/default", _held_out("simulated-levels"), ntree=20)
     yield forest("simulated-levels/every-cut", nsplit=0, nodesize=3, ntree=5)

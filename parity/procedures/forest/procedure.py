@@ -158,11 +158,11 @@ def _leaf(index: int, outputs: Outputs) -> str:
     return locate_node(int(np.flatnonzero(outputs["nodes"]["leaf"])[index]), outputs)
 
 
-def _ensemble_outputs(prefix: str, curve_row: Any, row: Any) -> tuple[Output, ...]:
+def _ensemble_outputs(prefix: str, curve_row: Any, row: Any, has_defect: bool = False) -> tuple[Output, ...]:
     return (
-        Output(f"{prefix}chf", ROUNDING, (curve_row, TIME), scale=Scale.HAZARD),
-        Output(f"{prefix}survival", ROUNDING, (curve_row, TIME), scale=Scale.SURVIVAL),
-        Output(f"{prefix}mortality", ROUNDING, (row,), scale=Scale.NUMBER),
+        Output(f"{prefix}chf", ROUNDING, (curve_row, TIME), has_defect=has_defect, scale=Scale.HAZARD),
+        Output(f"{prefix}survival", ROUNDING, (curve_row, TIME), has_defect=has_defect, scale=Scale.SURVIVAL),
+        Output(f"{prefix}mortality", ROUNDING, (row,), has_defect=has_defect, scale=Scale.NUMBER),
     )
 
 
@@ -191,8 +191,8 @@ _OUTPUTS = (
     Output("minimal_depth", ROUNDING, (_PREDICTOR,), scale=Scale.NUMBER),
     Output("depth_threshold", ROUNDING, (named("default", "conservative"),), scale=Scale.NUMBER),
     Output("selected", EXACT, (_PREDICTOR,), scale=Scale.NUMBER),
-    *_ensemble_outputs("new_", NEW_ROW, NEW_ROW),
-    Output("new_imputed", ROUNDING, (_MISSING,), scale=Scale.NUMBER),
+    *_ensemble_outputs("new_", NEW_ROW, NEW_ROW, has_defect=True),
+    Output("new_imputed", ROUNDING, (_MISSING,), has_defect=True, scale=Scale.NUMBER),
     Output("new_error", COMPLEMENT, has_defect=True, scale=Scale.ERROR_RATE),
     on_request("leaves"),
     on_request("risk_by_size", counted("size"), NEW_ROW),

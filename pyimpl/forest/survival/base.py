@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import RegressorTags
 
 from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.checks import whole_number
+from pyimpl.checks import one_of, whole_number
 from pyimpl.estimator import Estimator
 from pyimpl.forest.batches import Plan
 from pyimpl.forest.ensemble import Ensemble
@@ -42,6 +42,7 @@ class SurvivalEstimator(Estimator, ABC):
     nodedepth: int | None
     min_events: int
     ntime: Any
+    r_defects: bool
     seed: int | None
     random_state: int | RRandom | None
 
@@ -97,6 +98,7 @@ class SurvivalEstimator(Estimator, ABC):
         return _seed_of_call(seed, stream)
 
     def _grow(self, cohort: Cohort, plan: Plan[SurvivalFamily]) -> Self:
+        one_of("r_defects", self.r_defects, (True, False))
         seed = _seed_of_call(self.seed, as_stream(self.random_state))
         self._grown = Forest.grow(cohort, plan, seed, self._n_threads())
         self._family, self.seed_ = plan.family, seed
@@ -111,8 +113,8 @@ class SurvivalEstimator(Estimator, ABC):
 
     def _ensemble(self, X: Any, seed: int | None = None) -> Ensemble:
         if self._imputes():
-            return self._forest.on_new_rows(X, self._later_seed(seed), self._n_threads())
-        ensemble = self._forest.on_new_rows(X, None, self._n_threads())
+            return self._forest.on_new_rows(X, self._later_seed(seed), self._n_threads(), self.r_defects)
+        ensemble = self._forest.on_new_rows(X, None, self._n_threads(), self.r_defects)
         if isinstance(self.random_state, RRandom) and not seed:
             self.random_state.runif()  # R's predict draws a seed, whether or not it has a use for one
         return ensemble

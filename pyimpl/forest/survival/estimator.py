@@ -89,8 +89,8 @@ class RandomSurvivalForest(SurvivalEstimator):
     na_action : {"omit", "impute"}, default="omit"
         Whether rows with missing predictors are left out or imputed, both in fitting and in prediction.
     r_defects : bool, default=False
-        Whether error rates and importance are reported as R reports them, with its defects. The trees are the
-        same either way.
+        Whether error rates, importance and predictions are reported as R reports them, with its defects. The trees
+        are the same either way.
     seed : int, optional
         The `seed` argument of `rfsrc`. It takes precedence over `random_state`.
     random_state : int or RRandom, optional
@@ -201,7 +201,6 @@ class RandomSurvivalForest(SurvivalEstimator):
         if self.block_size is not None:
             whole_number("block_size", self.block_size, 1)
         one_of("use_uno", self.use_uno, (True, False))
-        one_of("r_defects", self.r_defects, (True, False))
         p = len(cohort.values)
         mtry = math.ceil(math.sqrt(p)) if self.mtry is None else min(whole_number("mtry", self.mtry, 1), p)
         nsplit = whole_number("nsplit", self.nsplit, 0, 2**31)
@@ -453,7 +452,7 @@ class RandomSurvivalForest(SurvivalEstimator):
             `predict(na.action="na.impute")`. A label that training lacked comes back as missing.
         """
         forest, X = self._forest, as_pandas(X)
-        frame = forest.as_frame(forest.imputer.new_values(forest.read(X), self._later_seed(seed)))
+        frame = forest.as_frame(forest.imputer.new_values(forest.read(X, self.r_defects), self._later_seed(seed)))
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
 
     @property

@@ -37,6 +37,8 @@ class SurvivalTree(SurvivalEstimator):
     ntime : int or array-like, default=150
         The size of the time grid, 0 or None for all event times, or a list of ascending times. The scale of
         mortality depends on it.
+    r_defects : bool, default=False
+        Whether predictions are reported as R reports them, with its defects. The tree is the same either way.
     seed : int, optional
         The `seed` argument of `rfsrc`. It takes precedence over `random_state`.
     random_state : int or RRandom, optional
@@ -74,6 +76,7 @@ class SurvivalTree(SurvivalEstimator):
         nodedepth: int | None = None,
         min_events: int = 0,
         ntime: Any = 150,
+        r_defects: bool = False,
         seed: int | None = None,
         random_state: int | RRandom | None = None,
     ) -> None:
@@ -81,6 +84,7 @@ class SurvivalTree(SurvivalEstimator):
         self.nodedepth = nodedepth
         self.min_events = min_events
         self.ntime = ntime
+        self.r_defects = r_defects
         self.seed = seed
         self.random_state = random_state
 
@@ -122,7 +126,7 @@ class SurvivalTree(SurvivalEstimator):
         """
         forest = self._forest
         p, n = forest.training.codes.shape
-        ensemble, limits = forest.on_new_rows(X, None, 1), self._limits(mtry=p, nsplit=0)
+        ensemble, limits = forest.on_new_rows(X, None, 1, self.r_defects), self._limits(mtry=p, nsplit=0)
         family = replace(self._family, min_events=self._min_events())
         sizes = list(islice(nodesizes, _MOST_NODESIZES + 1))
         if len(sizes) > _MOST_NODESIZES:
