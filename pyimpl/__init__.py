@@ -2,6 +2,7 @@
 
 from pyimpl.boost.estimator import AdaBoost
 from pyimpl.cart.classes.estimator import ClassificationTree
+from pyimpl.cart.numbers.estimator import RegressionTree
 from pyimpl.checks import DataWarning
 from pyimpl.forest.survival.estimator import RandomSurvivalForest
 from pyimpl.forest.survival.tree import SurvivalTree
@@ -14,6 +15,7 @@ __all__ = [
     "DataWarning",
     "RRandom",
     "RandomSurvivalForest",
+    "RegressionTree",
     "SurvivalTree",
     "survival_outcome",
 ]

@@ -10,6 +10,7 @@ from typing import Any
 
 SURVIVAL_ROLES = {"time": "the time to event or to censoring", "event": "whether the event occurred"}
 CLASS_ROLES = {"outcome": "the class of each row"}
+NUMBER_ROLES = {"outcome": "the number to predict"}
 
 
 @dataclass(frozen=True)

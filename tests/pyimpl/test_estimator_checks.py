@@ -1,8 +1,8 @@
-"""scikit-learn's own checks of the classifiers."""
+"""scikit-learn's own checks of the classifiers and regressors."""
 
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyimpl import AdaBoost, ClassificationTree
+from pyimpl import AdaBoost, ClassificationTree, RegressionTree
 
 
 def expected_failures(estimator):
@@ -13,7 +13,7 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [AdaBoost(), ClassificationTree(), ClassificationTree(prune="misclass")],
+    [AdaBoost(), ClassificationTree(), ClassificationTree(prune="misclass"), RegressionTree(prune="deviance")],
     expected_failed_checks=expected_failures,
     xfail_strict=True,
 )

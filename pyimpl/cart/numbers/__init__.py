@@ -1,0 +1,1 @@
+"""The regression tree: its criterion and its estimator."""
