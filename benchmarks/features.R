@@ -14,7 +14,7 @@ fit_in_r <- function(model, data, settings) {
     adaboost = do.call(ada, c(
       list(data[names(data) != "y"], data$y, control = do.call(rpart.control, settings[is_control])), settings[!is_control]
     )),
-    tree = do.call(tree, c(list(y ~ ., data), settings))
+    tree = , "regression-tree" = do.call(tree, c(list(y ~ ., data), settings))
   )
 }
 
@@ -27,7 +27,7 @@ time_feature <- function(model, action, data, new, settings, repeats) {
     predict = function() switch(
       model,
       tree = predict(fit, new, type = "class"),
-      adaboost = predict(fit, new),
+      adaboost = , "regression-tree" = predict(fit, new),
       predict(fit, new, na.action = paste0("na.", c(settings$na_action, "omit")[1]))
     ),
     varplot = function() varplot(fit_in_r(model, data, as.list(settings)), FALSE, "scores"),

@@ -16,7 +16,7 @@ from parity.procedures.registry import MODELS
 from pyimpl.resampling import prediction_error
 
 
-def table(n, p, *, levels=0, gaps=0.0, times=1000, classes=0):
+def table(n, p, *, levels=0, missing=0.0, times=1000, classes=0):
     """Half the predictors are continuous. The rest have five values, or are factors with so many `levels`."""
     rng = np.random.default_rng(n + p)
     values = rng.normal(size=(n, p))
@@ -27,7 +27,7 @@ def table(n, p, *, levels=0, gaps=0.0, times=1000, classes=0):
         X[name] = (
             pd.Categorical.from_codes(codes, [f"l{k}" for k in rng.permutation(levels)]) if levels else 1.0 * codes
         )
-    X = X.mask(rng.random(X.shape) < gaps) if gaps else X
+    X = X.mask(rng.random(X.shape) < missing) if missing else X
     if classes:
         return X.assign(y=pd.qcut(2 * signal + rng.logistic(size=n), classes, list("abcde"[:classes])).as_unordered())
     death, censoring = rng.exponential(np.exp(-signal)), rng.exponential(1.5, n)
@@ -35,8 +35,13 @@ def table(n, p, *, levels=0, gaps=0.0, times=1000, classes=0):
     return X.assign(time=np.ceil(times * time) if times else time, event=(death < censoring) * 1)
 
 
+def measured(n, p):
+    data = table(n, p, times=0)
+    return data.drop(columns=["time", "event"]).assign(y=np.log(data["time"]))
+
+
 two_classes, usual, wide = partial(table, classes=2), partial(table, 3000, 12), partial(table, 200, 5000)
-with_gaps = partial(usual, gaps=0.1)
+incomplete = partial(usual, missing=0.1)
 IMPUTING = {"ntree": 100, "na_action": "impute"}
 WEIGHTS = np.random.default_rng(1).uniform(0.5, 2, 3000)
 
@@ -48,7 +53,7 @@ FEATURES = [
     ("forest, factors of 60 levels", "forest", "fit", lambda: table(3000, 12, levels=60), {"ntree": 100}),
     ("forest, `nsplit=0`", "forest", "fit", lambda: table(1500, 12), {"ntree": 20, "nsplit": 0}),
     ("forest, 200 x 5,000", "forest", "fit", wide, {}),
-    ("forest, 10% missing, imputed", "forest", "fit", with_gaps, IMPUTING),
+    ("forest, 10% missing, imputed", "forest", "fit", incomplete, IMPUTING),
     ("forest, case weights", "forest", "fit", usual, {"ntree": 100, "case_wt": WEIGHTS}),
     ("forest, variable weights", "forest", "fit", usual, {"ntree": 100, "xvar_wt": WEIGHTS[:12]}),
     ("forest, `logrankscore`", "forest", "fit", lambda: table(1500, 12), {"ntree": 50, "splitrule": "logrankscore"}),
@@ -61,17 +66,17 @@ FEATURES = [
     ("forest, .632+ with 10 samples", "forest", "pec", lambda: table(600, 12), {"ntree": 100}),
     ("forest, predict one row", "forest", "predict", lambda: table(1500, 12), {"ntree": 200}, 1),
     ("forest, predict a million", "forest", "predict", lambda: table(1500, 12), {"ntree": 20, "ntime": 50}, 10**6),
-    ("forest, predict 20,000, imputed", "forest", "predict", lambda: table(1500, 12, gaps=0.1), IMPUTING, 20_000),
-    ("forest, importance, imputed", "forest", "fit", with_gaps, IMPUTING | {"importance": "permute"}),
+    ("forest, predict 20,000, imputed", "forest", "predict", lambda: table(1500, 12, missing=0.1), IMPUTING, 20_000),
+    ("forest, importance, imputed", "forest", "fit", incomplete, IMPUTING | {"importance": "permute"}),
     ("forest, `vimp` after the fit", "forest", "vimp", usual, {"ntree": 100}),
-    ("forest, `vimp` after the fit, imputed", "forest", "vimp", with_gaps, IMPUTING),
+    ("forest, `vimp` after the fit, imputed", "forest", "vimp", incomplete, IMPUTING),
     ("survival tree, 3,000 x 12", "survival-tree", "fit", usual, {}),
     ("AdaBoost, 100 x 6", "adaboost", "fit", lambda: two_classes(100, 6), {}),
     ("AdaBoost, 5,000 x 12", "adaboost", "fit", lambda: two_classes(5000, 12), {}),
     ("AdaBoost, real", "adaboost", "fit", lambda: two_classes(5000, 12), {"type": "real"}),
     ("AdaBoost, gentle", "adaboost", "fit", lambda: two_classes(5000, 12), {"type": "gentle"}),
     ("AdaBoost, logistic loss", "adaboost", "fit", lambda: two_classes(5000, 12), {"loss": "logistic"}),
-    ("AdaBoost, 10% missing", "adaboost", "fit", lambda: two_classes(5000, 12, gaps=0.1), {}),
+    ("AdaBoost, 10% missing", "adaboost", "fit", lambda: two_classes(5000, 12, missing=0.1), {}),
     ("AdaBoost, factors of 60 levels", "adaboost", "fit", lambda: two_classes(5000, 12, levels=60), {}),
     ("AdaBoost, 200 x 5,000", "adaboost", "fit", lambda: two_classes(200, 5000), {"iter": 5}),
     ("AdaBoost, fit and `varplot`", "adaboost", "varplot", lambda: two_classes(5000, 12), {}),
@@ -81,10 +86,15 @@ FEATURES = [
     ("tree, 50,000 x 12", "tree", "fit", lambda: two_classes(50_000, 12), {}),
     ("tree, four classes", "tree", "fit", lambda: table(50_000, 12, classes=4), {}),
     ("tree, factors of 30 levels", "tree", "fit", lambda: two_classes(50_000, 12, levels=30), {}),
-    ("tree, 10% missing, passed", "tree", "fit", lambda: two_classes(50_000, 12, gaps=0.1), {"na_action": "pass"}),
+    ("tree, 10% missing, passed", "tree", "fit", lambda: two_classes(50_000, 12, missing=0.1), {"na_action": "pass"}),
     ("tree, 200 x 5,000", "tree", "fit", lambda: two_classes(200, 5000), {}),
     ("tree, predict one row", "tree", "predict", lambda: two_classes(2000, 12), {}, 1),
     ("tree, predict a million", "tree", "predict", lambda: two_classes(2000, 12), {}, 10**6),
+    ("tree, Gini, 3,000 x 12", "tree", "fit", lambda: two_classes(3000, 12), {"split": "gini", "mincut": 50}),
+    ("regression tree, 100 x 6", "regression-tree", "fit", lambda: measured(100, 6), {}),
+    ("regression tree, 5,000 x 12", "regression-tree", "fit", lambda: measured(5000, 12), {}),
+    ("regression tree, 50,000 x 12", "regression-tree", "fit", lambda: measured(50_000, 12), {}),
+    ("regression tree, predict a million", "regression-tree", "predict", lambda: measured(2000, 12), {}, 10**6),
 ]
 
 
@@ -124,7 +134,9 @@ def main(words):
         ours = warm_seconds(work, repeats=21 if is_quick else 3)
         request = {"model": model, "action": action, "data": data, "new": new, "settings": settings}
         (theirs,) = in_r(
-            "time_feature", **request, repeats=21 if ours < 0.002 else 3 if model == "tree" and action == "fit" else 1
+            "time_feature",
+            **request,
+            repeats=21 if ours < 0.002 else 3 if model in ("tree", "regression-tree") and action == "fit" else 1,
         )
         print_row(label, shown(ours), shown(theirs), f"{theirs / ours:.{1 if theirs < 10 * ours else 0}f}x")
 
