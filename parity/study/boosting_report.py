@@ -9,8 +9,9 @@ import pandas as pd
 
 from parity.procedures.outcomes.classes import RATES
 from parity.study.boosting import DEPTHS, METHODS, BoostingProtocol
-from parity.study.protocol import Report, shown
+from parity.study.protocol import Report
 from parity.study.statistics import baseline_table
+from parity.study.tables import shown
 from parity.study.trees import tree_plot, tree_table
 from parity.views.page import Block, Plot, Section
 

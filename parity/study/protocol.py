@@ -14,7 +14,7 @@ from parity.ground.output import Output
 from parity.judging.engines import run_pyimpl
 from parity.judging.shared_r import in_python, in_r
 from parity.procedures.model import Engine
-from parity.views.page import Section, Table
+from parity.views.page import Section
 from pyimpl import RRandom
 from pyimpl.arrays import Array
 from pyimpl.checks import whole_number
@@ -91,10 +91,6 @@ class Report(ABC, Generic[_Protocol]):
 
     @abstractmethod
     def sections(self) -> list[Section]: ...
-
-
-def shown(table: pd.DataFrame, caption: str) -> Table:
-    return Table(table.rename(columns=lambda name: name.replace("_", " ")), caption, digits=3)
 
 
 ENGINES: dict[str, Engine] = {"python": in_python, "r": in_r, "python with R's defects": run_pyimpl}

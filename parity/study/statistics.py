@@ -57,12 +57,21 @@ def _is_categorical(column: "pd.Series[Any]") -> bool:
 
 def _measured(column: "pd.Series[Any]", y: "pd.Series[Any]") -> Iterator[dict[str, Any]]:
     groups = {label: values.to_numpy() for label, values in column.groupby(y, observed=True)}
+    quartiles = np.array([np.quantile(values, [0.5, 0.25, 0.75]) for values in groups.values()])
+    decimals = _decimals_for(quartiles)
     cells = {
-        f"outcome {label}": "{:.4g} ({:.4g} to {:.4g})".format(*np.quantile(values, [0.5, 0.25, 0.75]))
-        for label, values in groups.items()
+        f"outcome {label}": "{} ({} to {})".format(*(f"{each:z.{decimals}f}" for each in three))
+        for label, three in zip(groups, quartiles, strict=True)
     }
     statistic, p_value = stats.kruskal(*groups.values()) if column.nunique() > 1 else (math.nan, math.nan)
     yield cells | {"test": "Kruskal-Wallis", "statistic": statistic, "p_value": p_value}
+
+
+def _decimals_for(values: Floats) -> int:
+    """Predictors differ in unit, so the largest value gets four digits, less any zeros that all would end in."""
+    most = max(0, 3 - math.floor(math.log10(np.abs(values).max() or 1)))
+    numbers = values.ravel().tolist()
+    return next(n for n in range(most + 1) if all(round(each, n) == round(each, most) for each in numbers))
 
 
 def _counted(column: "pd.Series[Any]", y: "pd.Series[Any]") -> Iterator[dict[str, Any]]:

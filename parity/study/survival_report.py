@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from parity.study.protocol import Report, shown
+from parity.study.protocol import Report
 from parity.study.statistics import corrected_difference, two_way_anova
 from parity.study.survival import INNER_FOLDS, METHODS, SETS, SurvivalProtocol
+from parity.study.tables import shown
 from parity.study.trees import tree_plot, tree_table
 from parity.views.page import Plot, Section
 from pyimpl.arrays import Floats

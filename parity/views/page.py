@@ -55,6 +55,16 @@ class Code:
     text: str
 
 
+@dataclass(frozen=True)
+class Number:
+    """A cell that is already written out, and is aligned as a number."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 Block = str | Table | Plot | Code
 
 
@@ -90,7 +100,7 @@ def _cell(value: Any, digits: int) -> str:
 def _tone(value: Any) -> str:
     if isinstance(value, Finding):
         return "agrees" if value.agrees else "differs" if value.differs else "open"
-    return "number" if isinstance(value, int | float) else "code" if isinstance(value, Code) else "text"
+    return "number" if isinstance(value, int | float | Number) else "code" if isinstance(value, Code) else "text"
 
 
 def _svg(plot: Plot) -> str:

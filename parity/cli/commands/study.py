@@ -55,6 +55,7 @@ def run(options: Namespace) -> int:
     from parity.study import boosting_study, survival_study
     from parity.study.folder import REPORT
     from parity.study.running import describe_agreement
+    from parity.study.tables import with_fixed_decimals
 
     arguments: dict[str, Any] = {name: value for name, value in vars(options).items() if name not in _NOT_FOR_THE_STUDY}
     if (options.json or options.junit or options.html) and arguments.get("engine") != "both":
@@ -63,7 +64,7 @@ def run(options: Namespace) -> int:
     study = function(**arguments, settings=parse_settings(options.settings), command=options.as_typed)
     main_table = next(iter(study.tables.values()))
     print("\n".join(study.notes), end="\n\n")
-    print(main_table.to_string(index=False, float_format="{:.3f}".format, na_rep="undefined"), end="\n\n")
+    print(with_fixed_decimals(main_table).to_string(index=False), end="\n\n")
     print(f"The report is {options.out / REPORT}, with the tables beside it.")
     if study.verdicts:
         print(f"\n{describe_agreement(study.verdicts)}", flush=True)
