@@ -10,7 +10,25 @@ from parity.ground.files import DATA_FOLDER
 
 
 def load(name: str) -> pd.DataFrame:
-    """The outcome is in time and event, or in y. Factors are categoricals, with R's order of levels."""
+    """Load one of the data sets that ship with r-parity.
+
+    Parameters
+    ----------
+    name : str
+        The name of the data set, such as "veteran", "pbc", "GBSG2", "Pima" or "Carseats". The error for an unknown name
+        lists them all.
+
+    Returns
+    -------
+    DataFrame
+        The data. A survival outcome is in `time` and `event`, and a class is in `y`. Factors are categoricals, with R's
+        order of levels.
+
+    Raises
+    ------
+    InputError
+        If there is no data set of that name.
+    """
     columns = json.loads((DATA_FOLDER / "columns.json").read_text(encoding="utf-8"))
     if name not in columns:
         raise InputError(f"There is no data set {name!r}. Choose from {', '.join(columns)}.")

@@ -31,7 +31,17 @@ _FIXED_VARIABLES = {
 
 @dataclass(frozen=True)
 class PinnedEnvironment:
-    """The packages pinned for a `version` of randomForestSRC, and any `extras` from conda-forge, under `cache`."""
+    """An R of pinned versions, which is installed from conda-forge on first use.
+
+    Parameters
+    ----------
+    cache : Path
+        The folder under which it is installed. The path must have no space.
+    extras : tuple of str, optional
+        Further conda-forge packages to install.
+    version : {"3.6.0", "3.4.1"}, default="3.6.0"
+        The version of randomForestSRC, which decides the other pins.
+    """
 
     cache: Path
     extras: tuple[str, ...] = ()
@@ -70,9 +80,22 @@ class PinnedEnvironment:
         return self.prefix / _PYTHON_IN_A_PREFIX
 
     def should_have(self, r_package: str) -> bool:
+        """Say whether an R package is among the pins.
+
+        Parameters
+        ----------
+        r_package : str
+            The package's name in R.
+
+        Returns
+        -------
+        bool
+            Whether it should be installed.
+        """
         return any(pin.startswith(f"r-{r_package.lower()} ") for pin in self.pins)
 
     def is_ready(self) -> bool:
+        """Say whether the environment has been installed."""
         return self.ready_marker.exists()
 
     def prepare(self) -> None:
@@ -89,7 +112,7 @@ class PinnedEnvironment:
             install(Installation(self.cache, self.prefix, self.ready_marker, self.lock, specs, self.install_command))
 
     def variables(self) -> dict[str, str]:
-        """Built from nothing, so that the user's R libraries and start-up files play no part."""
+        """Give R's environment variables, built from nothing so that your libraries and start-up files play no part."""
         programs = [str(self.python.parent), str(self.prefix / "Library" / "bin"), os.defpath]
         system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         own = {"PATH": os.pathsep.join(programs), "HOME": str(self.prefix), "R_HOME": str(self.prefix / "lib" / "R")}
@@ -101,18 +124,38 @@ class PinnedEnvironment:
 
 @dataclass(frozen=True)
 class OwnEnvironment:
-    """A Python that the user has set up with rpy2, R and the R packages."""
+    """A Python that you have set up with rpy2, R and the R packages. Nothing is installed.
+
+    Parameters
+    ----------
+    python : Path
+        The Python program.
+    """
 
     python: Path
     remedy: ClassVar[str] = f"Install rpy2 and R for that Python, or leave out --r and unset {PYTHON_VARIABLE}."
 
     def should_have(self, r_package: str) -> bool:
+        """Say whether an R package is expected here, as every package is in your own R.
+
+        Parameters
+        ----------
+        r_package : str
+            The package's name in R.
+
+        Returns
+        -------
+        bool
+            Whether it should be installed.
+        """
         return True
 
     def is_ready(self) -> bool:
+        """Say whether the Python program exists."""
         return shutil.which(self.python) is not None
 
     def prepare(self) -> None:
+        """Raise `RSetupError` unless the Python program exists."""
         if not self.is_ready():
             raise RSetupError(
                 f"{PYTHON_VARIABLE} is {self.python}, which is not a program. "
@@ -120,7 +163,7 @@ class OwnEnvironment:
             )
 
     def variables(self) -> dict[str, str]:
-        """The user's own variables, since they may be what locates R and its libraries."""
+        """Give R's environment variables. They include your own, which may be what locates R and its libraries."""
         inherited = {name: value for name, value in os.environ.items() if name != "LC_ALL"}
         programs = [str(self.python.parent)] if self.python.is_absolute() else []
         path = os.pathsep.join([*programs, inherited.get("PATH", os.defpath)])
@@ -134,14 +177,42 @@ Environment = PinnedEnvironment | OwnEnvironment
 
 
 def default_environment(extras: tuple[str, ...] = ()) -> Environment:
-    """The environment that the PARITY_R_PYTHON and PARITY_CACHE variables select."""
+    """Get the environment that the variables `PARITY_R_PYTHON` and `PARITY_CACHE` select.
+
+    Parameters
+    ----------
+    extras : tuple of str, optional
+        Further conda-forge packages for the pinned environment. They are ignored if `PARITY_R_PYTHON` is set.
+
+    Returns
+    -------
+    PinnedEnvironment or OwnEnvironment
+        Your own Python if `PARITY_R_PYTHON` names one, and otherwise the pinned R.
+    """
     if python := os.environ.get(PYTHON_VARIABLE):
         return OwnEnvironment(Path(python).expanduser())
     return PinnedEnvironment(_cache(), extras)
 
 
 def named_environment(name: str) -> Environment:
-    """A pinned version of randomForestSRC, a Python that has rpy2, or the folder of an environment with one."""
+    """Get the environment that a name stands for, as the option `--r` does.
+
+    Parameters
+    ----------
+    name : str
+        A pinned version of randomForestSRC ("3.6.0" or "3.4.1"), a Python that has rpy2, or the folder of an
+        environment with such a Python.
+
+    Returns
+    -------
+    PinnedEnvironment or OwnEnvironment
+        The environment, to pass to `RSession`.
+
+    Raises
+    ------
+    ValueError
+        If the name is neither a pinned version nor a Python. A path to R itself is refused.
+    """
     if name in PINS:
         return PinnedEnvironment(_cache(), version=name)
     path = Path(name).expanduser()

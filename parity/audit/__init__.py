@@ -25,7 +25,18 @@ __all__ = ["Audit", "AuditResult", "audit"]
 
 @dataclass(frozen=True)
 class AuditResult:
-    """`about` gives the paper's source, and an account of the data if there is any."""
+    """The result of auditing a paper.
+
+    Attributes
+    ----------
+    title : str
+        The title in the claims file.
+    about : tuple of str
+        The paper's source, and an account of the data if there is any.
+    verdicts : tuple of Verdict
+        One verdict for each claim, with claims about the data first. Each status is an `Audit`, and the notes show the
+        arithmetic.
+    """
 
     title: str
     about: tuple[str, ...]
@@ -39,7 +50,30 @@ def audit(
     live: bool = False,
     seeds: int | None = None,
 ) -> AuditResult:
-    """`data` takes the place of the file that the claims name. `live` reruns in R. Claims about the data come first."""
+    """Check which of a paper's figures hold. This is the command `parity audit` as a function.
+
+    Parameters
+    ----------
+    claims : path
+        The claims file, in TOML.
+    data : data frame or path, optional
+        Data to use in place of the file that the claims name.
+    live : bool, default=False
+        Whether to rerun the analyses in R. Otherwise pyimpl reruns them.
+    seeds : int, optional
+        How many seeds to try for an analysis that states no seed. The default is the analysis's own `seeds`, or else
+        100, or 10 in R.
+
+    Returns
+    -------
+    AuditResult
+        A verdict for each claim.
+
+    Raises
+    ------
+    InputError
+        If the claims file or the data cannot be used as given.
+    """
     if seeds is not None and not FEWEST_SEEDS <= seeds <= MOST_SEEDS:
         raise InputError(f"The number of seeds must be from {FEWEST_SEEDS} to {MOST_SEEDS:,}.")
     file = read_claims(Path(claims))

@@ -15,6 +15,24 @@ _LARGEST_COUNT = 10**9
 
 
 class Audit(Finding):
+    """What an audit found of one claim.
+
+    Attributes
+    ----------
+    CONSISTENT
+        The figures can all be true together. This agrees.
+    REPRODUCED
+        A rerun gives the figure to its printed digits. This agrees.
+    WITHIN_SEED_VARIATION
+        No seed was given, and reruns on other seeds give such figures. This agrees.
+    INCONSISTENT
+        The figures cannot all be true, though this does not say which is wrong. This differs.
+    NOT_REPRODUCED
+        The data or the rerun gives something else. This differs.
+    CANNOT_BE_CHECKED
+        Something that the check needs is missing. The verdict's notes name it.
+    """
+
     CONSISTENT = "consistent"
     REPRODUCED = "reproduced"
     WITHIN_SEED_VARIATION = "within seed variation"

@@ -62,9 +62,52 @@ def compare(
     session: RSession | None = None,
     **columns: Any,
 ) -> Verdict:
-    """`parity compare` as a function. `data` is a data frame or a path, and `columns` are time=, event= and so on.
+    """Run a procedure on your data in R and in Python, and judge whether the two agree.
 
-    Raises InputError for bad input. The verdict's notes begin with the account of the rows used.
+    This is the command `parity compare` as a function. It installs R on first use.
+
+    Parameters
+    ----------
+    procedure : str
+        What to compute, such as "forest", "adaboost" or "concordance". `parity compare --help` lists the procedures.
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    candidate : estimator, function or str, optional
+        The code to judge, or its name as "MODULE:NAME", "path/to/file.py:NAME" or the short name of an adapter. A
+        candidate that is given by name runs in a process of its own. By default pyimpl is judged.
+    settings : mapping, optional
+        Arguments for both R and Python, in either language's spelling, such as `{"ntree": 100}`.
+    r_settings : mapping, optional
+        Arguments for R alone, for a candidate that already has its own setting.
+    seed : int, default=1
+        The seed for both sides, as in `set.seed`.
+    exact : bool, default=False
+        Whether the candidate must give R's very model. Otherwise a model with its own random numbers is judged
+        statistically.
+    by_rank : iterable of str, optional
+        Outputs that the candidate defines in its own way, such as "mortality". Only their ranks are judged.
+    margins : mapping of str to float, optional
+        The differences that the statistical judge accepts, such as `{"c_index": 0.03}`. Giving any margin leaves out
+        the judge's permutation test.
+    seeds : int, default=160
+        The most seeds that the statistical judge may run on each side.
+    timeout : float, optional
+        The seconds allowed for each run of R, and of a candidate that is given by name. By default there is no limit.
+    session : RSession, optional
+        An R session to use, with its own timeout, so that many comparisons start R only once.
+    **columns
+        The columns that the procedure needs, such as `time="days"`, `event="died"`, `outcome=` or `risk=`, and the
+        choices that `parity.reading.survival_cohort` takes.
+
+    Returns
+    -------
+    Verdict
+        The result. Its notes begin with an account of the rows that were used.
+
+    Raises
+    ------
+    InputError
+        If the data, the settings or the candidate cannot be used as given.
     """
     terms = Terms(settings or {}, r_settings or {}, seed, exact, by_rank, margins or {}, seeds)
     with opened(candidate, checked_timeout(timeout)) as loaded, RSession(timeout=timeout) as own:  # starts if used

@@ -16,7 +16,17 @@ from parity.procedures.conventions.metric import N_NAMED, Figure, Metric, Step
 
 
 class Match(Finding):
-    """Whether a convention gives the value, or that there was no value to look for."""
+    """Whether some convention gives the value that was looked for.
+
+    Attributes
+    ----------
+    COMPUTED
+        There was no value to look for. This agrees.
+    EXPLAINED
+        At least one convention gives the value. This agrees.
+    UNEXPLAINED
+        No convention gives the value. This differs.
+    """
 
     COMPUTED = "computed"
     EXPLAINED = "explained"
@@ -33,7 +43,23 @@ class Match(Finding):
 
 @dataclass(frozen=True)
 class Explanation(Verdict):
-    """`matches` are the labels of the `figures` that give `value`. `steps` lead from one of `between` to the other."""
+    """A `Verdict` on a C-index or Brier score, whose status is a `Match`.
+
+    Attributes
+    ----------
+    figures : tuple of Figure
+        Every figure that was tried. Each has a `label`, a `meaning` and a `value`. If the value is None, `reason` says
+        why.
+    value : str or None
+        The printed value that was looked for.
+    matches : tuple of str
+        The labels of the figures that give that value, with the simplest first.
+    between : tuple of str
+        The two conventions that were compared, if any.
+    steps : tuple of Step
+        The steps from the first of those to the second. Each has the `switches` that it changes, the figure `before`
+        and `after`, and in `culprits` the rows or times that matter most.
+    """
 
     figures: tuple[Figure, ...] = ()
     value: str | None = None
@@ -68,7 +94,30 @@ def explain_concordance(
     tau: float | None = None,
     rows: ArrayLike | None = None,
 ) -> Explanation:
-    """`value` is a figure as printed. `rows` gives the numbers to call the rows by, if not 1, 2, ..."""
+    """Find which convention gives a C-index, or why two conventions differ.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `pyimpl.survival_outcome` makes them.
+    risk : array-like of shape (n_rows,)
+        The predicted risks. A high risk means an early event.
+    value : str, optional
+        A figure to look for, exactly as it was printed, such as "0.790". Its digits set how close a match must be.
+    between : pair of str, optional
+        The names of two conventions, to list the steps that lead from one's figure to the other's.
+    train : structured array, optional
+        The outcomes on which to fit the curve of censoring. The default is `y`.
+    tau : float, optional
+        Only events up to this time are used.
+    rows : array-like of shape (n_rows,), optional
+        The numbers by which to call the rows. The default is 1, 2, 3 and so on.
+
+    Returns
+    -------
+    Explanation
+        Every convention's figure, the matches and the steps. Print it for an account in words.
+    """
     return _explain(ConcordanceMetric(y, risk, train, tau, rows), value, between)
 
 
@@ -81,17 +130,74 @@ def explain_brier(
     between: Sequence[str] = (),
     **inputs: Any,
 ) -> Explanation:
-    """`inputs` are `train`, `covariates`, and either `start` and `end` of the integral or `at` for one time."""
+    """Find which convention gives a Brier score, or why two conventions differ.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `pyimpl.survival_outcome` makes them.
+    survival : array-like of shape (n_rows, n_times)
+        The predicted probability that each row survives each time.
+    times : array-like of shape (n_times,)
+        The time of each column of `survival`.
+    value : str, optional
+        A figure to look for, exactly as it was printed, such as "0.790". Its digits set how close a match must be.
+    between : pair of str, optional
+        The names of two conventions, to list the steps that lead from one's figure to the other's.
+    **inputs
+        `train` gives the outcomes on which to fit the censoring, and `covariates` those of a Cox model of it. Give
+        either `start` and `end` to narrow the integral, or `at` for the score at one time.
+
+    Returns
+    -------
+    Explanation
+        Every convention's figure, the matches and the steps. Print it for an account in words.
+    """
     return _explain(BrierMetric(y, survival, times, **inputs), value, between)
 
 
 def concordance_variants(y: Any, risk: ArrayLike, *, train: Any = None, tau: float | None = None) -> dict[str, float]:
-    """Every C-index that these risks can give, by label. Those that cannot be computed are left out."""
+    """Compute every C-index that these risks can give.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `pyimpl.survival_outcome` makes them.
+    risk : array-like of shape (n_rows,)
+        The predicted risks. A high risk means an early event.
+    train : structured array, optional
+        The outcomes on which to fit the curve of censoring. The default is `y`.
+    tau : float, optional
+        Only events up to this time are used.
+
+    Returns
+    -------
+    dict of str to float
+        The figures by label. Those that cannot be computed are left out.
+    """
     return _values(ConcordanceMetric(y, risk, train, tau).figures())
 
 
 def brier_variants(y: Any, survival: ArrayLike, times: ArrayLike, **inputs: Any) -> dict[str, float]:
-    """Every Brier score that these curves can give, by label. `inputs` are as for `explain_brier`."""
+    """Compute every Brier score that these curves can give.
+
+    Parameters
+    ----------
+    y : structured array of shape (n_rows,)
+        The outcomes, as `pyimpl.survival_outcome` makes them.
+    survival : array-like of shape (n_rows, n_times)
+        The predicted probability that each row survives each time.
+    times : array-like of shape (n_times,)
+        The time of each column of `survival`.
+    **inputs
+        `train` gives the outcomes on which to fit the censoring, and `covariates` those of a Cox model of it. Give
+        either `start` and `end` to narrow the integral, or `at` for the score at one time.
+
+    Returns
+    -------
+    dict of str to float
+        The figures by label. Those that cannot be computed are left out.
+    """
     return _values(BrierMetric(y, survival, times, **inputs).figures())
 
 

@@ -31,7 +31,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, repr=False)
 class Golden:
-    """R's answer to some code."""
+    """R's answer to some code, as `parity.r` returns it.
+
+    Attributes
+    ----------
+    value : object
+        The answer as Python values, for a comparison of your own.
+    """
 
     _found: Found
 
@@ -44,9 +50,26 @@ class Golden:
     def assert_matches(
         self, value: Any, *, rtol: float = ROUNDING.relative, atol: float = 0.0, strict_nan: bool = False
     ) -> None:
-        """Every number must be within `rtol` * |R's| + `atol` of R's, and all else equal.
+        """Assert that a Python value is R's answer.
 
-        A float NaN matches R's NA or NaN; with `strict_nan`, only NaN. None and pd.NA match only NA.
+        Every number must be within `rtol * abs(r) + atol` of R's number `r`, and everything else must be equal.
+
+        Parameters
+        ----------
+        value : object
+            Your result: a scalar, list, array, Series, dict or data frame that has the shape of R's.
+        rtol : float, default=1e-12
+            The relative tolerance.
+        atol : float, default=0
+            The absolute tolerance. Set it for values that are 0 but for rounding, such as residuals.
+        strict_nan : bool, default=False
+            Whether a float NaN matches only R's NaN. By default it matches NA too. None and `pd.NA` always match only
+            NA.
+
+        Raises
+        ------
+        AssertionError
+            If the value is not R's. The message names the elements that differ.
         """
         tolerance, answer = _tolerance(rtol, atol), self._found.answer
         _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance))
@@ -56,13 +79,24 @@ class Golden:
 
 @dataclass(frozen=True, repr=False)
 class GoldenCase:
-    """R's answer to a case of a built-in procedure."""
+    """R's answer to a case of a built-in procedure, as `parity.procedure` returns it."""
 
     _case: Case
     _found: Found
 
     def assert_matches(self, candidate: Any) -> None:
-        """`candidate` is an estimator or a function, as for `parity compare`."""
+        """Assert that your code gives R's outputs for this case.
+
+        Parameters
+        ----------
+        candidate : estimator or function
+            The code to judge, as for `parity.compare`.
+
+        Raises
+        ------
+        AssertionError
+            If the verdict does not agree. The message is the verdict.
+        """
         from parity.golden import builtin
 
         change = builtin.change(self._case, self._found.answer, self._found.recorded)
@@ -73,15 +107,37 @@ class GoldenCase:
 
 
 class Parity:
-    """Without a `store`, R is always asked."""
+    """The object that a test receives as `parity` or `parity_live`. pytest makes it for you.
+
+    Parameters
+    ----------
+    test_file : Path
+        The file of the test, from which the nearest `[tool.parity]` settings are found.
+    live : LiveAnswers
+        What asks R, when an answer is needed.
+    store : FixtureStore or None
+        Where the test's recorded answers are kept. Without a store, R is always asked.
+    """
 
     def __init__(self, test_file: Path, live: LiveAnswers, store: FixtureStore | None) -> None:
         self._test_file, self._live, self._store = test_file, live, store
 
     def r(self, *code: str | PathLike[str], seed: int = 1, **data: Any) -> Golden:
-        """The value of the last expression of `code`, run after set.seed(`seed`) with `data` as its variables.
+        """Get R's answer to some code, which is the value of its last expression.
 
-        Each part of `code` is R source, or the Path of an R file.
+        Parameters
+        ----------
+        *code : str or Path
+            The parts of the script, in order. Each is R source, or the `Path` of an R file.
+        seed : int, default=1
+            The script runs after `set.seed(seed)`.
+        **data
+            Values that the script sees as variables of those names.
+
+        Returns
+        -------
+        Golden
+            R's answer, against which to assert.
         """
         script = _or_fail(lambda: RCode(code, data, seed))
         return Golden(self._fetch(script.case, script.answer, lambda new, old: not _change(new, old, EXACT)))
@@ -89,7 +145,25 @@ class Parity:
     def procedure(
         self, name: str, data: Mapping[str, Any], arguments: Mapping[str, Any] | None = None, seed: int = 1
     ) -> "GoldenCase":
-        """R's answer to a case of a built-in procedure."""
+        """Get R's answer to a case of a built-in procedure.
+
+        Parameters
+        ----------
+        name : str
+            The procedure, such as "forest".
+        data : mapping
+            The procedure's inputs by name, such as `{"train": cohort}`. Survival data has the columns `time` and
+            `event`, a class is in `y`, and factors are categoricals.
+        arguments : mapping, optional
+            The procedure's arguments, such as `{"ntree": 10}`.
+        seed : int, default=1
+            The seed, as in `set.seed`.
+
+        Returns
+        -------
+        GoldenCase
+            R's answer, against which to judge a candidate.
+        """
         from parity.golden import builtin  # loads the models
 
         case = _or_fail(lambda: builtin.make_case(name, data, arguments or {}, seed))

@@ -11,7 +11,17 @@ if TYPE_CHECKING:
 
 
 class Finding(StrEnum):
-    """What a verdict can say. One that neither agrees nor differs could not be established."""
+    """What a verdict can say. A finding that neither agrees nor differs could not be established.
+
+    This is the base of `Status`, `parity.explain.Match` and `parity.audit.Audit`. Each member is also a string.
+
+    Attributes
+    ----------
+    agrees : bool
+        Whether the finding counts as a pass.
+    differs : bool
+        Whether a difference was established.
+    """
 
     @property
     def agrees(self) -> bool:
@@ -23,7 +33,25 @@ class Finding(StrEnum):
 
 
 class Status(Finding):
-    """How something compares with R."""
+    """How a result compares with R's.
+
+    Attributes
+    ----------
+    IDENTICAL
+        Every value is exactly R's. This agrees.
+    WITHIN_TOLERANCE
+        Some values are not exactly R's, but each is within its output's tolerance. This agrees.
+    EQUIVALENT
+        The statistical judge found that the candidate behaves as R does over many seeds. This agrees.
+    INCONCLUSIVE
+        The comparison ran, but established neither agreement nor a difference.
+    CHANGED
+        Live R no longer gives its recorded answer. This differs.
+    DIFFERS
+        The result is not R's. This differs.
+    NOT_RUN
+        There was no answer to compare with.
+    """
 
     IDENTICAL = "identical"
     WITHIN_TOLERANCE = "within tolerance"
@@ -44,7 +72,19 @@ class Status(Finding):
 
 @dataclass(frozen=True)
 class Evidence:
-    """Where R's answer came from: `source` is "live" or "recorded"."""
+    """Where R's answer came from.
+
+    Attributes
+    ----------
+    source : {"live", "recorded"}
+        Whether R was run just now, or its answer was read from a fixture.
+    call : str
+        The R call that gave the answer.
+    versions : dict of str to str
+        The versions of R and of its packages.
+    platform : str
+        The platform on which R ran.
+    """
 
     source: str
     call: str
@@ -54,9 +94,30 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first value of an output that is not R's. `worst` describes the largest gap, if that is elsewhere.
+    """The first value of an output that is not R's.
 
-    `margin` is how close the call was, relative to its scale, where that is known. `position` counts from 0.
+    Attributes
+    ----------
+    output : str
+        The name of the output.
+    where : str
+        The place of the value in words, such as a tree and node, or a row and time.
+    r : float or str
+        R's value.
+    other : float or str
+        The value on the other side.
+    tolerance : str
+        The tolerance that was applied, in words.
+    n_differing : int
+        How many of the output's values differ.
+    n_values : int
+        How many values were compared.
+    worst : str
+        A description of the largest gap, if that is elsewhere.
+    margin : float or None
+        How near the difference came to being a tie, relative to its scale, where that is known.
+    position : tuple of int
+        The index of the value in the output, counted from 0.
     """
 
     output: str
@@ -73,10 +134,32 @@ class Divergence:
 
 @dataclass(frozen=True)
 class Interval:
-    """One measure of a statistical comparison: the `gap` from R lies from `low` to `high`, and may be up to `margin`.
+    """One measure of a statistical comparison, with the interval for its gap from R.
 
-    `r` and `other` are the sides' means of what is measured, in `output` and at `where`. If the margin is a multiple
-    of R's spread from seed to seed, that is `spread`.
+    Attributes
+    ----------
+    measure : str
+        The name of the measure.
+    r : float
+        R's mean of what is measured.
+    other : float
+        The candidate's mean of what is measured.
+    low : float
+        The lower end of the interval for the gap.
+    high : float
+        The upper end of that interval.
+    margin : float
+        The largest gap that is accepted.
+    status : Status
+        The finding for this measure alone.
+    output : str
+        The output that was measured.
+    where : str
+        The place in that output, such as the worst row.
+    gap : float
+        The estimate of the gap.
+    spread : float or None
+        R's spread from seed to seed, if the margin is a multiple of it.
     """
 
     measure: str
@@ -100,7 +183,17 @@ class Interval:
 
 @dataclass(frozen=True)
 class Sides:
-    """Both sides' outputs, for drawing. No report holds them."""
+    """Both sides' outputs, which are kept for drawing. No report holds them.
+
+    Attributes
+    ----------
+    procedure : str
+        The name of the procedure.
+    r : dict of str to ndarray
+        R's outputs, by name.
+    other : dict of str to ndarray
+        The other side's outputs, by name.
+    """
 
     procedure: str
     r: "Outputs"
@@ -109,11 +202,39 @@ class Sides:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`subject` is what was set against R. `corrections` are figures that pyimpl by default puts right.
+    """The result of judging one case. Test `verdict.status.agrees` to learn whether it passed.
 
-    `notes` are shown whatever the status: arithmetic, a diagnosis, arguments that could not be passed on.
-    `not_judged` names whatever the verdict did not look at.
-    `changes` has one entry for each output in which live R (`r`) departs from its recorded answer (`other`).
+    Attributes
+    ----------
+    case : str
+        The name of the case, or in an audit the label of the claim.
+    status : Finding
+        What was found. In a comparison with R it is a `Status`.
+    subject : str
+        What was judged, such as "pyimpl" or a candidate's name.
+    evidence : Evidence or None
+        Where R's answer came from, if there was one.
+    divergence : Divergence or None
+        The first value that is not R's, if there is one.
+    corrections : tuple of Divergence
+        The figures that R gets wrong and that pyimpl by default puts right.
+    reason : str
+        Why the verdict has its status, where a divergence does not say it all.
+    rerun : str
+        A command that runs the case again, if there is one.
+    seconds : float
+        How long the judging took.
+    notes : tuple of str
+        Remarks that are shown whatever the status, such as arithmetic, a diagnosis, or arguments that could not be
+        passed on.
+    intervals : tuple of Interval
+        The measures of the statistical judge, if it was used.
+    changes : tuple of Divergence
+        One entry for each output in which live R (`r`) departs from its recorded answer (`other`).
+    not_judged : tuple of str
+        Whatever the verdict did not look at.
+    sides : Sides or None
+        Both sides' outputs, for drawing.
     """
 
     case: str

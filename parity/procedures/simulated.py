@@ -13,11 +13,27 @@ from parity.ground.case import LARGEST_SEED
 _LEVELS_IN_A_MASK = 32
 
 seeds = st.integers(-LARGEST_SEED, LARGEST_SEED)
+"""A strategy for seeds that `set.seed` accepts."""
 sample_kinds = st.sampled_from(["Rejection", "Rounding"])
 generators = st.integers(0, 2**32).map(np.random.default_rng)
+"""A strategy for numpy generators."""
 
 
 def sizes(least: int = 1, most: int = 700) -> SearchStrategy[int]:
+    """Generate a number of rows, favouring small ones.
+
+    Parameters
+    ----------
+    least : int, default=1
+        The fewest rows.
+    most : int, default=700
+        The most rows, which must be 60 or more.
+
+    Returns
+    -------
+    SearchStrategy
+        A strategy for integers.
+    """
     return (
         st.integers(least, least + 7)
         | st.integers(least, 60)
@@ -55,11 +71,23 @@ TIMES: Kinds = {
     "tied but for rounding": lambda rng, n: rng.integers(1, 9, n) * 0.1 + rng.integers(0, 3, n) * 0.1,
     "variance near 1e-9": lambda rng, n: rng.integers(1, 20, n) * 1e-5,
 }
+"""The kinds of survival time by name. Each is a function of a numpy generator and a number of rows."""
 
 
 @st.composite
 def outcomes(draw: DrawFn, n: int | None = None) -> pd.DataFrame:
-    """Columns time and event, with at least one event."""
+    """Generate survival outcomes, often with tied times or heavy censoring.
+
+    Parameters
+    ----------
+    n : int, optional
+        The number of rows. By default it is drawn from `sizes()`.
+
+    Returns
+    -------
+    SearchStrategy
+        A strategy for data frames of `time` and `event`, with at least one event.
+    """
     n, rng = n or draw(sizes()), draw(generators)
     event = rng.random(n) < draw(st.sampled_from([0.6, 0.1, 0.9, 1.0]))
     event[0] = True
@@ -68,6 +96,21 @@ def outcomes(draw: DrawFn, n: int | None = None) -> pd.DataFrame:
 
 @st.composite
 def cohorts(draw: DrawFn, n: int | None = None, kinds: Sequence[str] = tuple(COLUMNS)) -> pd.DataFrame:
+    """Generate survival outcomes with predictors: numbers, logicals and factors.
+
+    Parameters
+    ----------
+    n : int, optional
+        The number of rows. By default it is drawn from `sizes()`.
+    kinds : sequence of str, optional
+        The kinds of predictor to choose from, such as "binary", "continuous", "ordered" and "factor". The default is
+        every kind.
+
+    Returns
+    -------
+    SearchStrategy
+        A strategy for data frames of `time`, `event` and the predictors.
+    """
     frame, rng = draw(outcomes(n)), draw(generators)
     for j, kind in enumerate(draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=7))):
         frame[f"{kind} {j}"] = COLUMNS[kind](rng, len(frame))
@@ -111,6 +154,20 @@ RISKS: Kinds = {
 
 @st.composite
 def scored_rows(draw: DrawFn, least: int = 2, most: int = 700) -> pd.DataFrame:
+    """Generate survival outcomes with predicted risks, which are often tied.
+
+    Parameters
+    ----------
+    least : int, default=2
+        The fewest rows.
+    most : int, default=700
+        The most rows, which must be 60 or more.
+
+    Returns
+    -------
+    SearchStrategy
+        A strategy for data frames of `time`, `event` and `risk`.
+    """
     frame = draw(outcomes(draw(sizes(least, most))))
     return frame.assign(risk=RISKS[draw(st.sampled_from(list(RISKS)))](draw(generators), len(frame)))
 
@@ -120,7 +177,22 @@ _CLASSIFIER_COLUMNS = tuple(kind for kind in COLUMNS if kind != "many levels")
 
 @st.composite
 def labelled_rows(draw: DrawFn, n: int, n_classes: int = 2) -> pd.DataFrame:
-    """The first rows hold one class each, and the outcome leans on the first predictor."""
+    """Generate predictors, some with missing values, and a class.
+
+    The first two rows hold the first class and the last, and the class may depend on the first predictor.
+
+    Parameters
+    ----------
+    n : int
+        The number of rows, at least 2.
+    n_classes : int, default=2
+        The number of classes, from 2 to 4.
+
+    Returns
+    -------
+    SearchStrategy
+        A strategy for data frames of the predictors and a categorical `y`.
+    """
     frame, rng = draw(cohorts(n, _CLASSIFIER_COLUMNS)).drop(columns=["time", "event"]), draw(generators)
     lean = pd.factorize(frame.iloc[:, 0], sort=True)[0]
     drawn = rng.random(n) ** draw(st.sampled_from([1, 4])) * 0.999

@@ -18,7 +18,18 @@ from pyimpl.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """`frame` has the predictors, then time and event or y. `rows` gives each row's number in the user's table."""
+    """The rows and columns of your data that a procedure is given.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The predictors, followed by `time` and `event`, or by `y`.
+    rows : ndarray of shape (n_rows,)
+        Each row's number in your table: as a spreadsheet shows it for text and Excel files, and otherwise counted from
+        1.
+    statement : tuple of str
+        An account of what was used and what was dropped, as lines of text.
+    """
 
     frame: pd.DataFrame
     rows: Array
@@ -38,6 +49,32 @@ class Choices(TypedDict, total=False):
 
 
 def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices]) -> Cohort:
+    """Read data that has a survival outcome.
+
+    Parameters
+    ----------
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    time : str
+        The column of times.
+    event : str
+        The column that says whether the event occurred.
+    **choices
+        `event_value` gives the values that mark an event. `predictors` names the only columns to use, in order, and
+        `drop` names columns to leave out. `factors` names columns to make factors, whatever they hold. `table` names
+        the sheet or R data frame in a file that has several. `keep_incomplete=True` keeps rows that lack a predictor.
+        Give several names or values as a list, or as text with commas.
+
+    Returns
+    -------
+    Cohort
+        The usable rows, with an account of how they were chosen.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or a column is missing or doubtful.
+    """
     selection = Selection(data, [time, event], choices)
     written, codes = selection.outcomes
     times = as_numbers(written)
@@ -56,6 +93,28 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
 
 
 def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort:
+    """Read data whose outcome is a class.
+
+    Parameters
+    ----------
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    outcome : str
+        The column of classes.
+    **choices
+        The same choices as for `survival_cohort`. With `keep_classes=True`, two classes stay in R's order and neither
+        need be named as the event.
+
+    Returns
+    -------
+    Cohort
+        The usable rows, with an account of how they were chosen.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or a column is missing or doubtful.
+    """
     selection = Selection(data, [outcome], choices)
     (column,) = selection.outcomes
     as_given, needs_event = column.name in selection.factors, not choices.get("keep_classes")
@@ -72,7 +131,21 @@ def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort
 
 
 def cohort_from(options: Namespace, **overrides: Any) -> Cohort:
-    """From the options of `parity.options.data`."""
+    """Read the data that a command's options describe.
+
+    Parameters
+    ----------
+    options : argparse.Namespace
+        The parsed options. They hold `data`, either `outcome` or `time` and `event`, and any choices of
+        `survival_cohort`.
+    **overrides
+        Values to use in place of those in `options`.
+
+    Returns
+    -------
+    Cohort
+        The usable rows, with an account of how they were chosen.
+    """
     given = vars(options) | overrides
     choices = {name: given[name] for name in Choices.__annotations__ if name in given}
     if given.get("outcome") is not None:

@@ -36,7 +36,25 @@ def counted(count: int, noun: str) -> str:
 
 
 def find_column(columns: Iterable[Hashable], typed: str) -> str:
-    """The file's own spelling of a column's name. `columns` may be a data frame."""
+    """Find a column by name, overlooking differences of case and spacing.
+
+    Parameters
+    ----------
+    columns : data frame or iterable of str
+        The names to search.
+    typed : str
+        The name as it was typed.
+
+    Returns
+    -------
+    str
+        The data's own spelling of the name.
+
+    Raises
+    ------
+    InputError
+        If no column matches, or several do.
+    """
     return find_name(list(map(str, columns)), typed, "column")
 
 

@@ -31,7 +31,25 @@ _PARQUET = (".parquet", ".pq")
 
 
 def read_table(path: str | Path, table: str | None = None) -> pd.DataFrame:
-    """The whole file, indexed by its row numbers. `table` is the sheet or R object, where there are several."""
+    """Read a whole data file.
+
+    Parameters
+    ----------
+    path : path
+        The file. The ending of its name gives its format.
+    table : str, optional
+        The sheet or R data frame to read, in a file that has several.
+
+    Returns
+    -------
+    DataFrame
+        The table, indexed by its row numbers.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or a column is doubtful.
+    """
     sheet = load(path, table)
     if sheet.faults:
         raise InputError("\n".join(sheet.faults.values()))

@@ -35,9 +35,51 @@ def survival_study(
     horizon: float | None = None,
     **others: Any,
 ) -> Study:
-    """Yosefian et al. (2015) on a data frame or file. `settings` change the forest's.
+    """Compare a saturated tree, a pruned tree and a forest on your cohort, as Yosefian et al. (2015) did.
 
-    `others` say how to run it (`engine`, `out`, `jobs`, `scheduler`, `progress`) and how to read the data.
+    Parameters
+    ----------
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    time : str, default="time"
+        The column of times.
+    event : str, default="event"
+        The column that says whether the event occurred.
+    repeats : int, default=20
+        How often the cross-validation is repeated.
+    folds : int, default=10
+        The number of folds.
+    seed : int, default=1
+        The seed that decides every split and model.
+    settings : mapping, optional
+        Changes to the forest's `ntree`, `mtry`, `nodesize`, `nodedepth`, `nsplit`, `samptype` and `sampsize`, and to
+        `ntime`, which the trees share.
+    death_in_every_leaf : bool, default=False
+        Whether every leaf must hold a death, as in the paper. R has no such rule, so this needs the Python engine.
+    prune_on : {"train", "test"}, default="train"
+        Whether the pruned tree's node size is chosen by cross-validation inside the training fold, or on the test fold
+        as in the paper, which flatters that tree.
+    concordance : str, default="harrell"
+        The convention of the C-index.
+    brier : str, default="pec"
+        The convention of the Brier score.
+    horizon : float, optional
+        The time at which the Brier score's integral ends. By default it runs to each set's last time.
+    **others
+        How to run the study: `engine` ("python" by default, "r" or "both"), `out` (a folder for the results), `jobs`
+        (the number of processes, by default one for each core), `scheduler` (the address of a Dask cluster) and
+        `progress` (False silences it). The choices that `parity.reading.survival_cohort` takes say how to read the
+        data.
+
+    Returns
+    -------
+    Study
+        The tables of results.
+
+    Raises
+    ------
+    InputError
+        If the data or the settings cannot be used as given.
     """
     with _as_input_errors():
         running, reading = _taken_apart(others)
@@ -60,7 +102,36 @@ def boosting_study(
     settings: Mapping[str, Any] | None = None,
     **others: Any,
 ) -> Study:
-    """Austin and Lee (2011) on a data frame or file. `settings` change AdaBoost's; `others` are as above."""
+    """Compare AdaBoost with a pruned tree on your cohort, as Austin and Lee (2011) did.
+
+    Parameters
+    ----------
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    outcome : str, default="y"
+        The column that holds the two classes.
+    repeats : int, default=1000
+        The number of random splits into derivation and validation rows.
+    seed : int, default=1
+        The seed that decides every split and model.
+    settings : mapping, optional
+        Changes to AdaBoost's `iter`, `nu`, `bag_frac`, `type`, `loss`, `cp`, `minsplit` and `minbucket`.
+    **others
+        How to run the study: `engine` ("python" by default, "r" or "both"), `out` (a folder for the results), `jobs`
+        (the number of processes, by default one for each core), `scheduler` (the address of a Dask cluster) and
+        `progress` (False silences it). The choices that `parity.reading.survival_cohort` takes say how to read the
+        data.
+
+    Returns
+    -------
+    Study
+        The tables of results.
+
+    Raises
+    ------
+    InputError
+        If the data or the settings cannot be used as given.
+    """
     with _as_input_errors():
         running, reading = _taken_apart(others)
         cohort = class_cohort(data, outcome, **reading)

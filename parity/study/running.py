@@ -30,7 +30,21 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 
 @dataclass(frozen=True)
 class Study:
-    """`tables` are also attributes, as in `study.replicates`. There are `verdicts` only from both engines."""
+    """The results of a study.
+
+    Attributes
+    ----------
+    tables : dict of str to DataFrame
+        The tables by name. Each is also an attribute, as in `study.replicates`.
+    statement : tuple of str
+        An account of the rows and columns that were used.
+    notes : tuple of str
+        Remarks on the results.
+    verdicts : tuple of Verdict
+        Python against R for each replicate. It is empty unless `engine="both"`.
+    n_failed : int
+        The number of replicates to which no model could be fitted. They are left out of the summaries.
+    """
 
     tables: dict[str, pd.DataFrame] = field(repr=False)
     statement: tuple[str, ...]  # of the rows and columns used
