@@ -123,7 +123,7 @@ imputed_values <- function(result, frame, train = frame) {
   if (is.null(result$imputed.data)) return(NULL)
   unlist(lapply(result$xvar.names, function(name) {
     values <- result$imputed.data[[name]][is.na(frame[[name]][result$imputed.indv])]
-    as.double(if (is.factor(train[[name]])) match(as.character(values), levels(train[[name]])) else values)
+    as.double(if (is.factor(train[[name]])) na.omit(match(as.character(values), levels(train[[name]]))) else values)
   }))
 }
 

@@ -126,9 +126,10 @@ def forest_readers(fitted: Fitted, case: Case) -> Readers:
 
 
 def _filled_in(imputed: pd.DataFrame, given: pd.DataFrame) -> Array:
-    numbers = (each.cat.codes + 1 if each.dtype == "category" else each for _, each in imputed.items())
+    """A value that was taken for an unseen label has not been imputed, and is left out."""
+    filled = (column[given[name].isna().to_numpy()] for name, column in imputed.items())
     return np.concatenate(
-        [each.to_numpy(float)[given[name].isna().to_numpy()] for name, each in zip(imputed, numbers, strict=True)]
+        [each.dropna().cat.codes + 1.0 if each.dtype == "category" else each.to_numpy(float) for each in filled]
     )
 
 
