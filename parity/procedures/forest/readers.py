@@ -48,7 +48,9 @@ def tree_readers(fitted: Fitted, case: Case) -> Readers:
     else:
         readers |= predictions("", X, shown if "curve_rows" in case.data else slice(None))
     if fitted.X_new is not None:
-        readers |= predictions("new_", _as_r_sees_them(fitted.X_new, case.data["test"]), slice(None))
+        lacks_outcome = _lacks_outcome(case.data["test"])
+        new = predictions("new_", fitted.X_new, slice(None))
+        readers |= {name: partial(_blanked, read, lacks_outcome) for name, read in new.items()}
     return readers
 
 
@@ -81,10 +83,20 @@ def further_readers(fitted: Fitted, case: Case) -> Readers:
     }
 
 
-def _as_r_sees_them(X: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+def _lacks_outcome(frame: pd.DataFrame) -> Array:
     """R is given the outcomes too, and predicts nothing for a row that lacks one."""
-    lacks_outcome = (frame["time"].isna() | frame["event"].isna()).to_numpy()
+    return (frame["time"].isna() | frame["event"].isna()).to_numpy()
+
+
+def _as_r_sees_them(X: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    lacks_outcome = _lacks_outcome(frame)
     return X.mask(pd.Series(lacks_outcome, X.index), axis="index") if lacks_outcome.any() else X
+
+
+def _blanked(read: Callable[[], Any], rows: Array) -> Any:
+    """New rows are predicted first, since R looks at the labels of all of them."""
+    values = read()
+    return np.where(rows, np.nan, np.transpose(values)).T if rows.any() and len(values) == len(rows) else values
 
 
 def _predictions(model: Any, prefix: str, X: pd.DataFrame, shown: Any) -> Readers:
