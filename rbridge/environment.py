@@ -118,6 +118,16 @@ class PinnedEnvironment:
         own = {"PATH": os.pathsep.join(programs), "HOME": str(self.prefix), "R_HOME": str(self.prefix / "lib" / "R")}
         return system | own | _FIXED_VARIABLES
 
+    @property
+    def rscript(self) -> Path:
+        return self.prefix / "bin" / "Rscript"
+
+    def script_variables(self) -> dict[str, str]:
+        """For a user's script, whose home folder and locale are its own, but whose R packages are the pinned ones."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("R_")}
+        path = os.pathsep.join([str(self.rscript.parent), inherited.get("PATH", os.defpath)])
+        return inherited | {"PATH": path, "R_LIBS_USER": str(self.prefix / "lib" / "R" / "library")}
+
     def __str__(self) -> str:
         return f"the pinned environment in {self.prefix}"
 
@@ -168,6 +178,13 @@ class OwnEnvironment:
         programs = [str(self.python.parent)] if self.python.is_absolute() else []
         path = os.pathsep.join([*programs, inherited.get("PATH", os.defpath)])
         return inherited | {"PATH": path} | _FIXED_VARIABLES
+
+    @property
+    def rscript(self) -> Path:
+        return Path(shutil.which("Rscript", path=self.script_variables()["PATH"]) or "Rscript")
+
+    def script_variables(self) -> dict[str, str]:
+        return dict(os.environ) | {"PATH": self.variables()["PATH"]}
 
     def __str__(self) -> str:
         return f"your own Python, {self.python}"
