@@ -71,7 +71,7 @@ class PipedProcess:
 
     def _time_out(self) -> None:
         self._timed_out = True
-        _kill(self._process)
+        kill_group(self._process)
 
     def _failure(self, timeout: float | None) -> Exception:
         self.stop()
@@ -110,7 +110,7 @@ class WorkerProcess(PipedProcess):
         return RCrashError(f"R {lost} before it answered." + (last_words and f" It last printed:{last_words}"))
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def kill_group(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         process.kill()
     else:
@@ -121,7 +121,7 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
 def _clean_up(process: "subprocess.Popen[bytes]", scratch: str, host: int) -> None:
     if host != os.getpid():
         return
-    _kill(process)
+    kill_group(process)
     with contextlib.suppress(BrokenPipeError), process:  # leaving the block closes the pipes
         process.wait()
     shutil.rmtree(scratch, ignore_errors=True)

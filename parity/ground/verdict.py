@@ -59,6 +59,7 @@ class Status(Finding):
     INCONCLUSIVE = "inconclusive"
     CHANGED = "changed in R"
     DIFFERS = "differs"
+    NOT_COVERED = "not covered"
     NOT_RUN = "not run"
 
     @property

@@ -30,7 +30,8 @@ def details(verdict: Verdict) -> list[str]:
             ]
             + not_judged
         )
-    lines = [f"{verdict.subject} against {source(verdict.evidence)}"] if verdict.evidence else []
+    was_run = verdict.status != Status.NOT_COVERED
+    lines = [f"{verdict.subject} against {source(verdict.evidence)}"] if verdict.evidence and was_run else []
     if verdict.divergence:
         lines += _divergence(verdict.divergence, verdict.subject)
     lines += shown_always

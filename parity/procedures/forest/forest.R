@@ -133,7 +133,6 @@ node_table <- function(fit, original_names) {
   column <- c("", fit$xvar.names)[native$parmID + 1]
   last_word <- cumsum(native$mwcpSZ)
   levels_sent_left <- function(node) {
-    if (native$mwcpSZ[node] == 0) return("")
     words <- fit$forest$nativeFactorArray$mwcpPT[last_word[node] - native$mwcpSZ[node] + seq_len(native$mwcpSZ[node])]
     paste(levels(fit$xvar[[column[node]]])[which(intToBits(words) == 1)], collapse = ", ")
   }
@@ -141,7 +140,7 @@ node_table <- function(fit, original_names) {
     tree = native$treeID,
     variable = ifelse(is_split, original_names[column], ""),
     cut = native$contPT,
-    levels = vapply(seq_len(nrow(native)), levels_sent_left, ""),
+    levels = replace(character(nrow(native)), native$mwcpSZ > 0, vapply(which(native$mwcpSZ > 0), levels_sent_left, "")),
     size = native$nodeSZ,
     leaf = native$nodeID * !is_split
   )

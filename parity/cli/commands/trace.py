@@ -1,0 +1,41 @@
+"""parity trace"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from parity.cli.options import add_r, add_reports
+from parity.cli.publish import publish
+from parity.errors import InputError
+from parity.views import terminal
+
+PURPOSE = "run a whole R script, and check each of its fits, predictions and scores in Python"
+
+
+def add_to(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("script", type=Path, metavar="SCRIPT", help="an .R, .Rmd or .qmd file, which is run in its own folder")
+    add_r(command, "run it in this R")
+    add("--packages", default="", metavar="NAME,...", help="add these R packages to the pinned R, from conda-forge")
+    add("--timeout", type=float, metavar="SECONDS", help="stop the script if it takes longer (default: no limit)")
+    add_reports(command)
+
+
+def run(options: Namespace) -> int:
+    from dataclasses import replace
+
+    from parity.ground.case import checked_timeout
+    from parity.judging.environments import chosen_environment
+    from parity.trace.script import running
+    from rbridge import PinnedEnvironment
+
+    environment = chosen_environment(options.r)
+    if packages := [name.strip().lower() for name in options.packages.split(",") if name.strip()]:
+        if not isinstance(environment, PinnedEnvironment):
+            raise InputError("--packages adds to the pinned R. In your own, use install.packages.")
+        environment = replace(environment, extras=tuple(f"r-{name.removeprefix('r-')}" for name in packages))
+    with running(options.script, environment, checked_timeout(options.timeout)) as script:
+        from parity.trace.tracing import judge_run  # loads the models, while R is already at work
+
+        verdicts = judge_run(script)
+    print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
+    return publish(verdicts, options, f"{options.script.name} against pyimpl")

@@ -1,0 +1,42 @@
+# For the recorders in each folder's calls.R, which `parity trace` loads after that folder's other R file.
+#
+# recorders[["package::function"]] is a list of:
+#   record(call)     gives the record once the call has returned. `call` holds its `result`, its `frame`, and the
+#                    arguments as `given`. A record has `inputs`, `arguments` and `outputs`, and may have the key of the
+#                    `model` that it used, that of the one that it `made`, what is `not_judged`, and `notes`.
+#   force            arguments to evaluate on entry, so that the generator's state is taken after any draws in them
+#   on_inner_entry(outer, frame), on_inner_exit(outer, frame, result)
+#                    for when another watched call, `outer`, calls this function
+#   only_inner       TRUE if the script's own calls of it are of no interest
+
+not_covered <- function(reason) stop(structure(class = c("not_covered", "condition"), list(message = reason)))
+
+# Refuses a call that was given any of these arguments, unless as NULL.
+refuse_given <- function(call, ...) {
+  for (name in intersect(c(...), ls(call$given))) {
+    if (!is.null(call$given[[name]])) not_covered(sprintf("pyimpl does not take its argument %s", name))
+  }
+}
+
+dots_of <- function(call) eval(quote(list(...)), call$frame)
+
+# A fit is known again by its own numbers, since a mark on it would change what the script prints.
+key_of <- function(...) {
+  paste(vapply(list(...), function(values) sprintf("%a", sum(as.double(values) * sqrt(seq_along(values)), na.rm = TRUE)), ""), collapse = "")
+}
+
+# Only what the host can read: numbers, logicals and factors, with no other attributes.
+plain_column <- function(column, name = "") {
+  if (is.factor(column)) return(structure(as.integer(column), levels = levels(column), class = c(if (is.ordered(column)) "ordered", "factor")))
+  if (is.character(column)) not_covered(sprintf("its column %s is text, and not a factor", name))
+  if (NCOL(column) > 1 || !is.atomic(column)) not_covered(sprintf("its column %s is a matrix or a list", name))
+  as.vector(unclass(column))
+}
+
+plain_frame <- function(frame, text_as_factor = FALSE) {
+  columns <- lapply(as.list(frame), function(column) if (text_as_factor && is.character(column)) factor(column) else column)
+  structure(Map(plain_column, columns, names(frame)), class = "data.frame", row.names = c(NA, -NROW(columns[[1]])))
+}
+
+# Rows whose curves are compared, evenly spaced.
+curve_rows <- function(n) unique(round(seq(1, n, length.out = min(n, 200))))

@@ -1,0 +1,1 @@
+"""`parity trace`: runs a user's R script, and repeats in pyimpl each call that it makes to the reference packages."""
