@@ -19,5 +19,5 @@ def code_of(document: str) -> tuple[str, tuple[str, ...]]:
             first = document.count("\n", 0, chunk.start(4))
             own = [line.removeprefix(indent) for line in code.split("\n")[:-1]]
             lines[first : first + len(own)] = own
-    n_inline = len(_INLINE.findall(_CHUNK.sub("", document)))
-    return "\n".join(lines) + "\n", (f"the document's inline R code, in {n_inline} places",) * bool(n_inline)
+    has_inline = _INLINE.search(_CHUNK.sub("", document))
+    return "\n".join(lines) + "\n", ("the document's inline R code",) * bool(has_inline)

@@ -53,7 +53,32 @@ current_place <- function(calls) {
       return(list(line = first_line(source) + place[[1]] - 1L))
     }
   }
-  list(line = current_line())
+  list(line = c(line_in_loop(calls), current_line())[1])
+}
+
+# R compiles a loop at the top level without its line numbers, so there a call is looked up in the script's code.
+line_in_loop <- function(calls) {
+  if (is.null(top_level$line) || top_level$done >= length(top_level$code)) return(NULL)
+  if (!identical(top_level$indexed, top_level$done)) {
+    top_level$index <- calls_in(top_level$code[[top_level$done + 1]], top_level$line)
+    top_level$heads <- vapply(top_level$index, function(each) head_of(each$call), "")
+    top_level$indexed <- top_level$done
+  }
+  for (call in calls) {
+    alike <- top_level$index[top_level$heads == head_of(call)]
+    same <- Filter(function(each) identical(as.list(each$call), as.list(call)), alike)
+    if (length(alike)) return(c(same, alike)[[1]]$line)
+  }
+}
+
+head_of <- function(call) if (is.language(call[[1]])) deparse(call[[1]], nlines = 1) else ""
+
+# Every call in the code, with the line on which its statement starts.
+calls_in <- function(code, line) {
+  if (!is.call(code)) return(NULL)
+  lines <- if (identical(code[[1]], quote(`{`))) vapply(attr(code, "srcref"), `[`, 0L, 1) else rep(line, length(code))
+  inner <- lapply(seq_along(code), function(part) if (is.call(code[[part]])) calls_in(code[[part]], lines[part]))
+  c(list(list(call = code, line = line)), unlist(inner, recursive = FALSE))
 }
 
 # Those that the code attaches by name. With `qualified`, also those that it names before ::.

@@ -33,6 +33,7 @@ class _Seen:
     platform: str = ""
     versions: dict[str, str] = field(default_factory=dict)
     error: dict[str, Any] | None = None
+    has_ended: bool = False
 
 
 def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]:
@@ -56,27 +57,31 @@ def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]
                 listener.on_stream(int(one(record, "line")), state_of(record, "end_state"))
         elif kind == "start":
             seen.platform, seen.versions = one(record, "platform"), {"R": one(record["versions"], "R")}
+        elif kind == "end":
+            seen.has_ended = True
         elif kind == "error":
             seen.error = record
         path.unlink(missing_ok=True)
     if not seen.platform and not run.timed_out:
         raise NoAnswerError("R did not start with our watcher, which needs R 4.0 or later. Name another with --r.")
     verdicts = places.verdicts()
-    return [*verdicts, *_on_the_script(run, seen.error, has_calls=bool(verdicts))]
+    return [*verdicts, *_on_the_script(run, seen, has_calls=bool(verdicts))]
 
 
-def _on_the_script(run: Run, error: dict[str, Any] | None, has_calls: bool) -> list[CallVerdict]:
+def _on_the_script(run: Run, seen: _Seen, has_calls: bool) -> list[CallVerdict]:
     """A script that did not reach its end is no pass, whatever came before."""
     file, line, status = run.script.name, run.last_line, run.process.returncode
     if run.timed_out:
         reason = f"The script was stopped here after {run.timeout:g} s. --timeout allows it longer."
-    elif status and error:
+    elif status and (error := seen.error):
         file, line = file_of(error, run.script), int(one(error, "line", line))
         reason = f"R stopped here: {one(error, 'message').strip()}{_advice(list(error.get('absent', ())))}"
     elif status:
         reason = f"R {f'crashed ({signal.strsignal(-status)})' if status < 0 else f'quit with status {status}'} here."
     elif not has_calls:
         line, reason = 1, _NO_CALL
+    elif not seen.has_ended:
+        reason = "The script quit here, before its end."
     elif run.not_judged:
         return [at(file, 1, "", Verdict("", Status.NOT_COVERED, reason=f"Not run: {'; '.join(run.not_judged)}."))]
     else:

@@ -35,6 +35,8 @@ start_watching <- function() {
     quit("no", 1)
   }
   addTaskCallback(after_top_level)
+  # To quit in the last expression is to end.
+  reg.finalizer(watch, function(...) if (top_level$done >= length(top_level$code) - 1) write_record(list(kind = "end")), onexit = TRUE)
   invisible()
 }
 
@@ -80,7 +82,7 @@ watch_package <- function(package, ...) {
   for (name in intersect(union(names, own), ls(namespace))) {
     watched <- get(name, namespace)
     if (!is.function(watched) || "UseMethod" %in% all.names(body(watched))) next
-    body(watched) <- call("{", as.call(list(enter_call, package, name)), as.call(list(on.exit, as.call(list(leave_call)))), body(watched))
+    body(watched) <- call("{", as.call(list(enter_call, package, name, c(unlist(methods[methods[, 3] == name, 1]), name)[1])), as.call(list(on.exit, as.call(list(leave_call)))), body(watched))
     unlockBinding(name, namespace)
     assign(name, watched, namespace)
     lockBinding(name, namespace)
@@ -96,7 +98,7 @@ stream_state <- function() {
   globalenv()$.Random.seed
 }
 
-enter_call <- function(package, name) {
+enter_call <- function(package, name, usual_name) {
   if (watch$is_busy) return()
   frame <- parent.frame()
   number <- sys.parent()
@@ -108,7 +110,7 @@ enter_call <- function(package, name) {
   call <- list2env(list(package = package, name = name, frame = frame, recorder = recorder))
   call$outer <- if (is_inner) c(enclosing$outer, enclosing)[[1]]
   if (!is_inner && is.null(recorder$only_inner)) {
-    list2env(c(current_place(sys.calls()[seq_len(number)]), as_written(number, name)), call)
+    list2env(c(current_place(sys.calls()[seq_len(number)]), as_written(number, usual_name)), call)
     call$given <- given_arguments(frame, sys.function(number))
     # Arguments are lazy and may draw. These the function needs before it draws anything itself.
     for (argument in intersect(recorder$force, ls(call$given))) get(argument, frame)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from parity.cli.options import add_r, add_reports
-from parity.cli.publish import publish
+from parity.cli.publish import publish_with_page
 from parity.errors import InputError
 from parity.views import terminal
 
@@ -34,8 +34,9 @@ def run(options: Namespace) -> int:
             raise InputError("--packages adds to the pinned R. In your own, use install.packages.")
         environment = replace(environment, extras=tuple(f"r-{name.removeprefix('r-')}" for name in packages))
     with running(options.script, environment, checked_timeout(options.timeout)) as script:
+        from parity.trace.page import as_page
         from parity.trace.tracing import judge_run  # loads the models, while R is already at work
 
         verdicts = judge_run(script)
     print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
-    return publish(verdicts, options, f"{options.script.name} against pyimpl")
+    return publish_with_page(verdicts, options, lambda: as_page(options.script, verdicts, options.as_typed))

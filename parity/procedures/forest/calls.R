@@ -43,7 +43,11 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   given <- call$given
   require_survival(fit)
   refuse_given(call, "yvar.wt", "split.wt")
-  if (call$frame$nimpute > 1 && anyNA(fit$xvar)) not_covered("pyimpl does not take its argument nimpute")
+  # The fit may not keep its rows, or may hold them with the missing values filled in.
+  rows <- if (is.null(fit[["xvar"]]) || call$frame$na.action == "na.impute") as.data.frame(given$data)[c(fit$xvar.names, fit$yvar.names)] else cbind(fit$xvar, fit$yvar)
+  if (call$frame$na.action != "na.impute") rows <- rows[complete.cases(rows), ]
+  if (nrow(rows) != fit$n) not_covered("R left out rows that lack every value")
+  if (call$frame$nimpute > 1 && anyNA(rows)) not_covered("pyimpl does not take its argument nimpute")
   # As R settled them, since it rounds numbers and completes abbreviations.
   arguments <- c(
     mget(intersect(c("ntree", "mtry", "nodesize", "nsplit", "bootstrap", "samptype", "na.action"), ls(given)), call$frame),
@@ -65,7 +69,7 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   if (has_nodes) outputs$nodes <- node_table(fit, setNames(nm = fit$xvar.names))
   kept <- intersect(c("proximity", "distance", "forest.wt", "var.used", "split.depth", "case.depth", "imputed.data"), names(Filter(length, fit)))
   list(
-    inputs = list(X = plain_frame(fit$xvar), y = outcome_frame(fit$yvar), case_wt = as.vector(given$case.wt), samp = unname(given$samp)),
+    inputs = list(X = plain_frame(rows[fit$xvar.names]), y = outcome_frame(rows[fit$yvar.names]), case_wt = as.vector(given$case.wt), samp = unname(given$samp)),
     arguments = c(arguments, drawn_seed = call$seed), outputs = outputs, made = forest_key(fit), notes = check_dots(call),
     not_judged = c(kept, if (!has_nodes) "the nodes, which R did not keep", if (length(shown) < fit$n) "the curves of all but 200 rows")
   )
@@ -88,7 +92,6 @@ recorders[["randomForestSRC::predict.rfsrc"]] <- list(force = "object", record =
   y <- if (all(object$yvar.names %in% names(newdata))) outcome_frame(newdata[object$yvar.names])
   imputes <- !is.null(found$imputed.data)
   if (imputes && anyNA(y)) not_covered("pyimpl does not impute outcomes")
-  if (anyNA(y)) X[!complete.cases(y), ] <- NA # R predicts nothing for a row that lacks its outcome
   kept <- if (found$n == nrow(X)) seq_len(nrow(X)) else match(rownames(newdata), rownames(found$xvar))
   shown <- curve_rows(nrow(X))
   outputs <- c(list(times = found$time.interest, curve_rows = shown), ensemble(found, "", "new_", kept, shown))

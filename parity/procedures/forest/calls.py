@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from parity.ground.frames import outcome_of
 from parity.ground.output import Output
 from parity.ground.tolerances import ROUNDING
@@ -41,8 +43,11 @@ def _predict(call: Call) -> Step:
     def read(result: Any, model: Any) -> dict[str, Any]:
         if imputes is not None and imputes != model.na_action.endswith("impute"):
             raise NotCoveredError("pyimpl treats new rows with missing values as the fit treated its own")
-        outputs = {"times": model.unique_times_, "curve_rows": shown + 1, "new_mortality": result.mortality}
-        outputs |= {"new_chf": result.cumulative_hazard[shown], "new_survival": result.survival[shown]}
+        # R predicts nothing for a row that lacks its outcome.
+        scale = np.where(call.inputs["y_new"].isna().any(axis="columns"), np.nan, 1) if "y_new" in call.inputs else 1
+        mortality, chf, survival = ((each.T * scale).T for each in result)
+        outputs = {"times": model.unique_times_, "curve_rows": shown + 1, "new_mortality": mortality}
+        outputs |= {"new_chf": chf[shown], "new_survival": survival[shown]}
         if "new_error" in call.outputs:
             y = outcome_of(call.inputs["y_new"])
             outputs["new_error"] = model.prediction_error(call.inputs["X_new"], y, **arguments)

@@ -68,3 +68,8 @@ recorders[["tree::prune.tree"]] <- list(record = function(call) {
   new <- call$frame$nd
   c(record, list(inputs = if (!is.null(new)) list(X_new = predictors_in(new, fit), y_new = plain_frame(list(y = new[[1]]))), outputs = sequence_outputs(found)))
 })
+
+recorders[["tree::misclass.tree"]] <- list(record = function(call) {
+  if (isTRUE(call$given$detail)) not_covered("pyimpl does not count the misclassified rows of each node")
+  list(model = tree_key(call$given$tree), outputs = list(misclassified = call$result))
+})

@@ -70,9 +70,15 @@ def _prune(call: Call) -> Step:
     return Step(f"$model.prune_sequence({keywords(call.arguments, *new_rows)})", _sequence(call), _OUTPUTS)
 
 
+def _misclassified(call: Call) -> Step:
+    expression = '$model.prune_sequence(method="misclass").dev[0]'  # the first of the subtrees is the whole tree
+    return Step(expression, lambda result, model: {"misclassified": result}, _OUTPUTS)
+
+
 CALLS = {
     "tree::tree": _tree,
     "tree::predict.tree": _predict,
     "tree::cv.tree": _cross_validate,
     "tree::prune.tree": _prune,
+    "tree::misclass.tree": _misclassified,
 }

@@ -1,0 +1,3 @@
+fit_tree <- function(rows) {
+  tree(Species ~ ., rows)
+}
