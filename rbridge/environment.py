@@ -1,4 +1,4 @@
-"""Which R we run: the pinned environment in the user's cache, or a Python of their own with rpy2."""
+"""The kinds of R that we run: the pinned one in the cache, an installed one, or that of a Python with rpy2."""
 
 import hashlib
 import os
@@ -9,24 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-import platformdirs
-
 from rbridge.errors import RSetupError
-from rbridge.pins import CACHE_VARIABLE, DEFAULT_VERSION, LINUX_LOCKS, PINS, PYTHON_VARIABLE
+from rbridge.installed import InstalledR
+from rbridge.pins import (
+    CACHE_VARIABLE,
+    DEFAULT_VERSION,
+    FIXED_VARIABLES,
+    LINUX_LOCKS,
+    PINS,
+    PYTHON_VARIABLE,
+    R_VARIABLE,
+    platform_has_pins,
+)
 
-_PYTHON_IN_A_PREFIX = "python.exe" if sys.platform == "win32" else "bin/python"
-
-# One thread keeps R's sums in one order. C collation sorts labels as Python does,
-# while a UTF-8 character type keeps non-ASCII names whole.
-_FIXED_VARIABLES = {
-    "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
-    "LC_COLLATE": "C",
-    "TZ": "UTC",
-    "RF_CORES": "1",
-    "MC_CORES": "1",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
+PYTHON_IN_A_PREFIX = "python.exe" if sys.platform == "win32" else "bin/python"
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,7 @@ class PinnedEnvironment:
 
     @property
     def python(self) -> Path:
-        return self.prefix / _PYTHON_IN_A_PREFIX
+        return self.prefix / PYTHON_IN_A_PREFIX
 
     def should_have(self, r_package: str) -> bool:
         """Say whether an R package is among the pins.
@@ -100,6 +96,12 @@ class PinnedEnvironment:
 
     def prepare(self) -> None:
         """Install the environment unless it is there already."""
+        if not (platform_has_pins() or self.is_ready()):
+            raise RSetupError(
+                f"conda-forge lacks the pinned R for this platform ({sys.platform}, {platform.machine()}). "
+                "Install R and the R packages that you need from CRAN. "
+                f"Then put Rscript on your PATH, or give its path to --r or in {R_VARIABLE}."
+            )
         if " " in str(self.cache):
             raise RSetupError(
                 f"R cannot run from a path with a space in it ({self.cache}). "
@@ -111,12 +113,18 @@ class PinnedEnvironment:
             specs = self.pins + self.extras
             install(Installation(self.cache, self.prefix, self.ready_marker, self.lock, specs, self.install_command))
 
+    def prepare_for_scripts(self) -> None:
+        self.prepare()
+
+    def worker_command(self, script: Path) -> list[str | Path]:
+        return [self.python, "-I", script]
+
     def variables(self) -> dict[str, str]:
         """Give R's environment variables, built from nothing so that your libraries and start-up files play no part."""
         programs = [str(self.python.parent), str(self.prefix / "Library" / "bin"), os.defpath]
         system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         own = {"PATH": os.pathsep.join(programs), "HOME": str(self.prefix), "R_HOME": str(self.prefix / "lib" / "R")}
-        return system | own | _FIXED_VARIABLES
+        return system | own | FIXED_VARIABLES
 
     @property
     def rscript(self) -> Path:
@@ -143,7 +151,10 @@ class OwnEnvironment:
     """
 
     python: Path
-    remedy: ClassVar[str] = f"Install rpy2 and R for that Python, or leave out --r and unset {PYTHON_VARIABLE}."
+    remedy: ClassVar[str] = (
+        f"Install rpy2 and R for that Python, or unset {PYTHON_VARIABLE}. "
+        f"--r and {R_VARIABLE} also take the path of Rscript, for which you need no rpy2."
+    )
 
     def should_have(self, r_package: str) -> bool:
         """Say whether an R package is expected here, as every package is in your own R.
@@ -172,12 +183,20 @@ class OwnEnvironment:
                 "Point it at a Python that has rpy2, or unset it to use the pinned R."
             )
 
+    def prepare_for_scripts(self) -> None:
+        self.prepare()
+        if shutil.which(self.rscript) is None:
+            raise RSetupError(f"There is no Rscript beside {self.python} or on your PATH. Give its path to --r.")
+
+    def worker_command(self, script: Path) -> list[str | Path]:
+        return [self.python, "-I", script]
+
     def variables(self) -> dict[str, str]:
         """Give R's environment variables. They include your own, which may be what locates R and its libraries."""
         inherited = {name: value for name, value in os.environ.items() if name != "LC_ALL"}
         programs = [str(self.python.parent)] if self.python.is_absolute() else []
         path = os.pathsep.join([*programs, inherited.get("PATH", os.defpath)])
-        return inherited | {"PATH": path} | _FIXED_VARIABLES
+        return inherited | {"PATH": path} | FIXED_VARIABLES
 
     @property
     def rscript(self) -> Path:
@@ -190,58 +209,4 @@ class OwnEnvironment:
         return f"your own Python, {self.python}"
 
 
-Environment = PinnedEnvironment | OwnEnvironment
-
-
-def default_environment(extras: tuple[str, ...] = ()) -> Environment:
-    """Get the environment that the variables `PARITY_R_PYTHON` and `PARITY_CACHE` select.
-
-    Parameters
-    ----------
-    extras : tuple of str, optional
-        Further conda-forge packages for the pinned environment. They are ignored if `PARITY_R_PYTHON` is set.
-
-    Returns
-    -------
-    PinnedEnvironment or OwnEnvironment
-        Your own Python if `PARITY_R_PYTHON` names one, and otherwise the pinned R.
-    """
-    if python := os.environ.get(PYTHON_VARIABLE):
-        return OwnEnvironment(Path(python).expanduser())
-    return PinnedEnvironment(_cache(), extras)
-
-
-def named_environment(name: str) -> Environment:
-    """Get the environment that a name stands for, as the option `--r` does.
-
-    Parameters
-    ----------
-    name : str
-        A pinned version of randomForestSRC ("3.6.0" or "3.4.1"), a Python that has rpy2, or the folder of an
-        environment with such a Python.
-
-    Returns
-    -------
-    PinnedEnvironment or OwnEnvironment
-        The environment, to pass to `RSession`.
-
-    Raises
-    ------
-    ValueError
-        If the name is neither a pinned version nor a Python. A path to R itself is refused.
-    """
-    if name in PINS:
-        return PinnedEnvironment(_cache(), version=name)
-    path = Path(name).expanduser()
-    python = shutil.which(path / _PYTHON_IN_A_PREFIX if path.is_dir() else path)
-    if python is None or Path(python).stem in ("R", "Rscript"):
-        raise ValueError(
-            f"{name!r} is neither a pinned version of randomForestSRC ({', '.join(PINS)}) nor a Python. "
-            "To use your own R, install rpy2 for a Python and name that Python or its environment's folder."
-        )
-    return OwnEnvironment(Path(python).absolute())
-
-
-def _cache() -> Path:
-    cache = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("r-parity", appauthor=False)
-    return Path(cache).expanduser().absolute()
+Environment = PinnedEnvironment | InstalledR | OwnEnvironment

@@ -1,5 +1,7 @@
 """The ways a call to R can go wrong."""
 
+_LINES_SHOWN = 8
+
 
 class RBridgeError(Exception):
     """R gave no answer. The message names the cause and the next step."""
@@ -23,3 +25,9 @@ class RCrashError(RBridgeError):
 
 class RWarning(UserWarning):
     """A warning raised by R code."""
+
+
+def last_words(console: str) -> str:
+    """The end of a program's output, to follow a sentence that says that it failed."""
+    lines = "".join(f"\n  {line[:200]}" for line in console.strip().splitlines()[-_LINES_SHOWN:] if line.strip())
+    return lines and f" It last printed:{lines}"

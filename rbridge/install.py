@@ -1,6 +1,7 @@
 """Installs the pinned environment so that a second or an interrupted installer does no harm."""
 
 import asyncio
+import re
 import shutil
 import sys
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ import rattler
 from rattler.install import InstallerReporter
 from tqdm import tqdm
 
-from rbridge import packages
+from rbridge import condarc, packages
 from rbridge.errors import RSetupError
-from rbridge.pins import CACHE_VARIABLE, PYTHON_VARIABLE
+from rbridge.pins import CACHE_VARIABLE, R_VARIABLE
 
 
 @dataclass(frozen=True)
@@ -54,31 +55,52 @@ def install(target: Installation) -> None:
             held = lock.acquire()
         with held:
             if not target.marker.exists():
-                _install_afresh(target)
+                _install_from_any_mirror(target)
+    except RSetupError:
+        raise
     except Exception as error:  # rattler's errors share no base class
         raise RSetupError(
-            f"Could not install R in {target.cache}: {str(error).rstrip('. ')}.\n"
-            f"Check the network and disk space, then run `{target.command}`. "
-            f"{CACHE_VARIABLE} names another folder, and {PYTHON_VARIABLE} a Python of your own with rpy2."
-        ) from error
+            f"Could not install R in {target.cache}: {_without_secrets(str(error)).rstrip('. ')}.\n"
+            f"Check the network, the disk space and any mirror or proxy in your .condarc, then run `{target.command}`. "
+            f"{CACHE_VARIABLE} names another folder, and {R_VARIABLE} an Rscript of your own."
+        ) from None
 
 
-def _install_afresh(target: Installation) -> None:
+def _without_secrets(text: str) -> str:
+    """A mirror's address may hold a password, or a token after /t/."""
+    return re.sub(r"(?<=://)[^/\s]+@|(?<=/t/)[^/\s]+", "***", text)
+
+
+def _install_from_any_mirror(target: Installation) -> None:
+    settings = condarc.read_settings()
+    *earlier, last = settings.addresses()
+    with settings.client() as client:
+        for address in earlier:
+            try:
+                return _install_afresh(target, address, client)
+            except Exception as error:
+                print(_without_secrets(f"{address} failed, so the next mirror is tried: {error}"), file=sys.stderr)
+        return _install_afresh(target, last, client)
+
+
+def _install_afresh(target: Installation, address: str, client: rattler.Client) -> None:
     # Without the marker, whatever is in the prefix was left by an installer that died.
     shutil.rmtree(target.prefix, ignore_errors=True)
     if target.lock:
-        records = packages.read_lock(target.lock)
+        records = packages.read_lock(target.lock, address)
     else:
-        records = packages.solve(target.specs, target.cache / "repodata")
+        records = packages.solve(target.specs, target.cache / "repodata", address, client)
     sizes = {record.name.normalized: record.size or 0 for record in records}
     total = sum(sizes.values())
     print(
-        f"Installing R from conda-forge, once, in {target.prefix}: {len(records)} packages, "
+        f"Installing R from {_without_secrets(address)}, once, in {target.prefix}: {len(records)} packages, "
         f"up to {total / 1e6:.0f} MB to download and about 1 GB on disk.",
         file=sys.stderr,
     )
     with tqdm(total=total, desc="R", unit="B", unit_scale=True, mininterval=1) as bar:
         progress = _Progress(bar, sizes)  # type: ignore[abstract]  # its other callbacks do nothing
-        installing = rattler.install(records, target.prefix, cache_dir=target.cache / "packages", reporter=progress)
+        installing = rattler.install(
+            records, target.prefix, cache_dir=target.cache / "packages", client=client, reporter=progress
+        )
         asyncio.run(installing)
     target.marker.touch()

@@ -12,9 +12,9 @@ from pathlib import Path
 import rattler
 from rattler.package import BuildString
 
+from rbridge.condarc import CHANNEL
 from rbridge.pins import DEFAULT_VERSION, LINUX_LOCKS, PINS
 
-_CHANNEL = "conda-forge"
 # R depends on these only to build packages and manuals. They are 40% of the download.
 _BUILD_TOOLS = (
     "binutils_impl_",
@@ -30,20 +30,25 @@ _BUILD_TOOLS = (
 )
 
 
-def solve(specs: Iterable[str], repodata_cache: Path | None = None) -> list[rattler.RepoDataRecord]:
+def solve(
+    specs: Iterable[str],
+    repodata_cache: Path | None = None,
+    address: str = CHANNEL,
+    client: rattler.Client | None = None,
+) -> list[rattler.RepoDataRecord]:
     """Packages that satisfy `specs` on this machine."""
     solving = rattler.solve(
-        [_CHANNEL],
+        [address],
         list(specs),
-        gateway=rattler.Gateway(cache_dir=repodata_cache),
+        gateway=rattler.Gateway(cache_dir=repodata_cache, client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     return [record for record in asyncio.run(solving) if not record.name.normalized.startswith(_BUILD_TOOLS)]
 
 
-def read_lock(lock: Path) -> list[rattler.RepoDataRecord]:
+def read_lock(lock: Path, address: str = CHANNEL) -> list[rattler.RepoDataRecord]:
     """The lock holds file names and hashes; the address is the channel's at the time of use."""
-    channel = rattler.Channel(_CHANNEL).base_url
+    channel = rattler.Channel(address).base_url
     records = []
     for entry in json.loads(lock.read_text(encoding="utf-8")):
         subdir, file_name = entry["file"].split("/")

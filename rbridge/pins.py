@@ -1,8 +1,11 @@
-"""The versions of R and its packages that we pin, and the variables that choose another R."""
+"""The versions of R and its packages that we pin, the settings that we fix, and the variables that choose another R."""
 
+import platform
+import sys
 from pathlib import Path
 
 CACHE_VARIABLE = "PARITY_CACHE"
+R_VARIABLE = "PARITY_R"
 PYTHON_VARIABLE = "PARITY_R_PYTHON"
 DEFAULT_VERSION = "3.6.0"
 # Each pinned environment is known by its version of randomForestSRC.
@@ -30,3 +33,22 @@ PINS = {
     ),
 }
 LINUX_LOCKS = {version: Path(__file__).with_name(f"linux-64-{version}.lock.json") for version in PINS}
+# For an R that the user has installed. Later releases need R 4.5.
+RINTERFACE_VERSION = "3.6.2"
+
+# One thread keeps R's sums in one order. C collation sorts labels as Python does,
+# while a UTF-8 character type keeps non-ASCII names whole.
+FIXED_VARIABLES = {
+    "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+    "LC_COLLATE": "C",
+    "TZ": "UTC",
+    "RF_CORES": "1",
+    "MC_CORES": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def platform_has_pins() -> bool:
+    """conda-forge has no rpy2 for Windows, and no randomForestSRC, pec or tree for ARM processors."""
+    return sys.platform in ("linux", "darwin") and platform.machine() == "x86_64"

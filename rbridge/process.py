@@ -16,10 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from rbridge.environment import Environment
-from rbridge.errors import RCrashError, RSetupError, RTimeoutError
+from rbridge.errors import RCrashError, RSetupError, RTimeoutError, last_words
 
 _START_SECONDS = 120
-_CONSOLE_LINES_SHOWN = 8
 
 
 class ProcessLostError(Exception):
@@ -87,7 +86,7 @@ class WorkerProcess(PipedProcess):
         self._console = Path(scratch, "console.txt")
         try:
             with self._console.open("ab") as console:
-                command = [environment.python, "-I", Path(__file__).with_name("worker.py"), scratch]
+                command = [*environment.worker_command(Path(__file__).with_name("worker.py")), scratch]
                 super().__init__(command, scratch, stderr=console, env=environment.variables() | {"TMPDIR": scratch})
             self.exchange(None, _START_SECONDS)
         except (OSError, RCrashError, RTimeoutError) as error:
@@ -100,14 +99,13 @@ class WorkerProcess(PipedProcess):
         return super().exchange(request, timeout)
 
     def _failure(self, timeout: float | None) -> RCrashError | RTimeoutError:
-        console = self._console.read_text("utf-8", errors="replace").strip().splitlines()
+        console = self._console.read_text("utf-8", errors="replace")
         lost = super()._failure(timeout)
         if self._timed_out:
             return RTimeoutError(
                 f"R gave no answer within {timeout:g} s and was stopped. Allow more time or use less data."
             )
-        last_words = "".join(f"\n  {line[:200]}" for line in console[-_CONSOLE_LINES_SHOWN:] if line.strip())
-        return RCrashError(f"R {lost} before it answered." + (last_words and f" It last printed:{last_words}"))
+        return RCrashError(f"R {lost} before it answered.{last_words(console)}")
 
 
 def kill_group(process: "subprocess.Popen[bytes]") -> None:

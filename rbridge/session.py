@@ -8,7 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from rbridge.environment import Environment, default_environment
+from rbridge.choice import default_environment
+from rbridge.environment import Environment
 from rbridge.errors import RError, RWarning
 from rbridge.process import WorkerProcess
 from rbridge.values import decode, encode

@@ -1,4 +1,4 @@
-"""The R side of the bridge. It runs on R's own Python, with only the standard library and rpy2.
+"""The R side of the bridge. It runs on a Python that has only the standard library and rpy2.
 
 Requests and replies are pickles of plain built-in values. An R object is None, or a triple
 (type, contents, attributes); `rbridge.values` maps those to numpy and pandas.
@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import Any, BinaryIO
 
-_BUFFER_FORMATS = {"double": "d", "integer": "i", "logical": "i"}
+_BYTES_EACH = {"double": 8, "integer": 4, "logical": 4}
 
 
 def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -42,16 +42,21 @@ def end_with_host(host: int, scratch: str) -> None:
 class EmbeddedR:
     def __init__(self) -> None:
         from rpy2 import rinterface
-        from rpy2.rinterface_lib import embedded
+        from rpy2.rinterface_lib import embedded, openrlib
 
         embedded.set_initoptions(("rpy2", "--vanilla", "--quiet", "--no-echo"))
         rinterface.initr(interactive=False)
         self.r = rinterface
+        self.ffi = openrlib.ffi
         self.base = rinterface.baseenv
         helpers = self.base["new.env"](parent=rinterface.globalenv)
         self.base["sys.source"](str(Path(__file__).with_name("worker.R")), helpers)
         self.guarded_call = helpers["guarded_call"]
         self.with_attributes = helpers["with_attributes"]
+
+    def memory_of(self, vector: Any, kind: str) -> Any:
+        """rpy2's own `memoryview` needs either numpy or a part that has to be compiled."""
+        return self.ffi.buffer(vector._R_GET_PTR(vector.__sexp__._cdata), len(vector) * _BYTES_EACH[kind])
 
     def to_r(self, value: Any) -> Any:
         if value is None:
@@ -62,10 +67,9 @@ class EmbeddedR:
         elif kind == "character":
             vector = self.r.StrSexpVector([self.r.NA_Character if text is None else text for text in contents])
         else:
-            numbers = memoryview(contents).cast(_BUFFER_FORMATS[kind])  # type: ignore[call-overload]
-            vector = self.base["vector"](kind, len(numbers))
-            if numbers:
-                vector.memoryview()[:] = numbers
+            vector = self.base["vector"](kind, len(contents) // _BYTES_EACH[kind])
+            if contents:
+                self.memory_of(vector, kind)[:] = contents
         if not attributes:
             return vector
         return self.with_attributes(vector, **{name: self.to_r(item) for name, item in attributes.items()})
@@ -80,7 +84,7 @@ class EmbeddedR:
         elif kind == "character":
             contents = [text if isinstance(text, str) else None for text in vector]
         else:
-            contents = self.base["as.vector"](vector, kind).memoryview().tobytes() if len(vector) else b""
+            contents = self.memory_of(vector, kind)[:] if len(vector) else b""
         return kind, contents, {name: self.from_r(vector.do_slot(name)) for name in vector.list_attrs()}
 
     def answer(self, request: Any) -> Any:
@@ -103,4 +107,5 @@ def serve(scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    sys.path += sys.argv[1:-1]  # the folder of rpy2, if we supplied it
+    serve(sys.argv[-1])

@@ -16,11 +16,11 @@ from parity.ground.fixture import Answer
 from parity.ground.verdict import Status, Verdict
 from parity.judging import candidates
 from parity.judging.engines import LiveR, RecordedR
-from parity.judging.environments import chosen_environment
+from parity.judging.environments import chosen_environment, is_reference
 from parity.judging.exact import Judge, judge_pyimpl
 from parity.judging.saved_cases import read_cases
 from parity.procedures import catalog
-from rbridge import OwnEnvironment, RSession
+from rbridge import RSession
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Check:
         if not self.fixtures.is_dir():
             raise InputError(f"There is no folder {self.fixtures}. `parity record --fixtures DIR` makes one.")
         environment, folder = chosen_environment(self.r), self.cases or self.fixtures
-        is_other_r = self.r or (self.live and isinstance(environment, OwnEnvironment))
+        is_other_r = self.r or (self.live and not is_reference(environment))
         with (
             candidates.opened(self.candidate, checked_timeout(self.timeout)) as candidate,
             RSession(environment, self.timeout) as session,

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+import functools
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,21 @@ def add_cases(command: ArgumentParser) -> None:
 
 
 def add_r(command: ArgumentParser, purpose: str) -> None:
-    choices = "a pinned randomForestSRC (3.6.0 or 3.4.1), or a Python of your own with rpy2"
+    choices = "your own R or Rscript, a pinned randomForestSRC (3.6.0 or 3.4.1), or a Python with rpy2"
     command.add_argument("--r", metavar="VERSION|PATH", help=f"{purpose}: {choices}")
+
+
+def in_chosen_r(run: Callable[[Namespace], int]) -> Callable[[Namespace], int]:
+    """Makes --r hold for every R that the command starts, such as one that opens a data file."""
+
+    @functools.wraps(run)
+    def chosen(options: Namespace) -> int:
+        from parity.judging.environments import as_default
+
+        with as_default(options.r):
+            return run(options)
+
+    return chosen
 
 
 def add_timeout(command: ArgumentParser, default: float | None) -> None:

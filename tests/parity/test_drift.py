@@ -1,7 +1,10 @@
 import json
+import os
+import shlex
 import sys
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -58,16 +61,43 @@ def test_without_a_fixture_nothing_is_known_of_drift(tmp_path, live_r):
 
 
 @pytest.mark.parametrize("name", ["3.5.0", "", "no/such/python", "."])
-@pytest.mark.parametrize("command", [["check"], ["r", "install"]])
+@pytest.mark.parametrize("command", [["check"], ["r", "install"], ["fuzz"], ["audit", "claims.toml"]])
 def test_an_unknown_r_is_refused(capsys, command, name):
     assert main([*command, "--r", name]) == 2
-    assert "(3.6.0, 3.4.1) nor a Python" in capsys.readouterr().err
+    assert (
+        "is not R, Rscript, a pinned version of randomForestSRC (3.6.0, 3.4.1) or a Python" in capsys.readouterr().err
+    )
 
 
 def test_status_names_the_command_that_installs_that_version(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PARITY_CACHE", str(tmp_path))
     assert main(["r", "status", "--r", "3.4.1"]) == 3
     assert "`parity r install --r 3.4.1`" in capsys.readouterr().out
+
+
+def test_an_rscript_of_ones_own_gives_the_recorded_forest(r_session, capsys):
+    assert main(["check", STUMPS.name, "--r", str(r_session.environment.rscript)]) == 0
+    assert "0 differs" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "r status",
+        "fuzz concordance",
+        "compare forest data.csv --time time --event status",
+        f"audit {shlex.quote(str(Path(__file__).parents[2] / 'examples/audits/carseats-c.toml'))}",
+    ],
+)
+def test_each_command_asks_the_r_that_is_named(tmp_path, monkeypatch, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PARITY_R", "3.6.0")
+    Path("data.csv").write_text("time,status,x\n" + "".join(f"{n},{n % 2},{n % 7}\n" for n in range(1, 41)))
+    Path("Rscript").write_text("#!/bin/sh\necho This R is broken. >&2\nexit 1\n")
+    Path("Rscript").chmod(0o755)
+    assert main([*shlex.split(command), "--r", "./Rscript"]) == 3
+    assert "This R is broken." in "".join(capsys.readouterr())
+    assert os.environ["PARITY_R"] == "3.6.0"
 
 
 @pytest.mark.live
@@ -115,4 +145,7 @@ class TestOlderR:
         assert main(["check", STUMPS.name, "--r", str(older.prefix)]) == 1
         monkeypatch.setenv("PARITY_R_PYTHON", str(older.python))
         assert main(["check", STUMPS.name, "--live"]) == 1
-        assert capsys.readouterr().out.count("1 changed in R, 0 differs") == 2
+        monkeypatch.delenv("PARITY_R_PYTHON")
+        monkeypatch.setenv("PARITY_R", "3.4.1")
+        assert main(["check", STUMPS.name, "--live"]) == 1
+        assert capsys.readouterr().out.count("1 changed in R, 0 differs") == 3

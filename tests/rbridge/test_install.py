@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from rbridge import PinnedEnvironment, RSession, RSetupError, default_environment, environment, packages
+from rbridge import PinnedEnvironment, RSession, RSetupError, default_environment, packages, pins
 from tests.rbridge.processes import wait_until
 
 
@@ -45,7 +45,7 @@ def test_an_installer_killed_halfway_does_no_harm(fresh):
 
 @pytest.mark.live
 def test_a_package_with_the_wrong_hash_is_refused(tmp_path, monkeypatch):
-    smallest = min(json.loads(environment.LINUX_LOCKS["3.6.0"].read_text()), key=lambda entry: entry["size"])
+    smallest = min(json.loads(pins.LINUX_LOCKS["3.6.0"].read_text()), key=lambda entry: entry["size"])
     lock = tmp_path / "lock.json"
     lock.write_text(json.dumps([smallest | {"sha256": "0" * 64}]))
     monkeypatch.setattr(PinnedEnvironment, "lock", lock)
@@ -55,10 +55,10 @@ def test_a_package_with_the_wrong_hash_is_refused(tmp_path, monkeypatch):
     assert not target.is_ready()
 
 
-@pytest.mark.parametrize(("version", "lock"), environment.LINUX_LOCKS.items())
+@pytest.mark.parametrize(("version", "lock"), pins.LINUX_LOCKS.items())
 def test_the_lock_holds_the_pins_and_no_address(version, lock):
     locked = {f"{record.name.normalized} =={record.version}" for record in packages.read_lock(lock)}
-    assert locked >= set(environment.PINS[version])
+    assert locked >= set(pins.PINS[version])
     assert "://" not in lock.read_text()
 
 

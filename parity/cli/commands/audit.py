@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import resources
 from pathlib import Path
 
-from parity.cli.options import add_reports
+from parity.cli.options import add_r, add_reports, in_chosen_r
 from parity.cli.publish import publish
 from parity.errors import InputError
 from parity.ground.files import write_atomically
@@ -21,12 +21,14 @@ def add_to(command: ArgumentParser) -> None:
     command.add_argument("--data", type=Path, metavar="FILE", help="use this file, not the one that the claims name")
     command.add_argument("--live", action="store_true", help="rerun in R, installing it if need be")
     command.add_argument("--seeds", type=int, metavar="N", help="for an analysis with no seed (default 100; live, 10)")
+    add_r(command, "rerun in this R, which implies --live")
     add_reports(command)
 
 
 _SCOPE = "An inconsistent set of figures cannot all be right. That does not say which is wrong, or why."
 
 
+@in_chosen_r
 def run(options: Namespace) -> int:
     from parity.audit import audit
     from parity.views.page import Section
@@ -35,7 +37,7 @@ def run(options: Namespace) -> int:
         return _write_template(options.claims or Path("claims.toml"))
     if not options.claims:
         raise InputError("Name a claims file, or write one with `parity audit --init`.")
-    result = audit(options.claims, options.data, live=options.live, seeds=options.seeds)
+    result = audit(options.claims, options.data, live=options.live or bool(options.r), seeds=options.seeds)
     print("\n".join([result.title, *result.about]), end="\n\n")
     print("\n".join(map(terminal.describe, result.verdicts)))
     print(f"\n{terminal.summary(result.verdicts, 'claim')}", flush=True)

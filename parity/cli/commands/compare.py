@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from dataclasses import replace
 
-from parity.cli.options import add_data, add_reports, add_settings, add_timeout
+from parity.cli.options import add_data, add_r, add_reports, add_settings, add_timeout, in_chosen_r
 from parity.cli.publish import publish
 from parity.ground.settings import parse_settings
 from parity.procedures.usage import usages
@@ -29,6 +29,7 @@ def add_to(command: ArgumentParser) -> None:
         add("--candidate", metavar="MODULE:NAME", help="your estimator or function, in place of pyimpl")
         if usage.is_model:
             _add_judge(procedure)
+        add_r(procedure, "which R")
         add_timeout(procedure, None)
         add_reports(procedure)
 
@@ -44,6 +45,7 @@ def _add_judge(command: ArgumentParser) -> None:
     add("--seeds", type=int, metavar="N", help="the most seeds on each side (default 160)")
 
 
+@in_chosen_r
 def run(options: Namespace) -> int:
     from parity.comparing.comparison import Comparison, Terms
     from parity.comparing.page import statistical_sections

@@ -4,7 +4,7 @@ import secrets
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from parity.cli.options import add_reports, add_timeout, given_to
+from parity.cli.options import add_r, add_reports, add_timeout, given_to, in_chosen_r
 from parity.cli.publish import publish
 from parity.views import terminal
 
@@ -20,10 +20,12 @@ def add_to(command: ArgumentParser) -> None:
     add("--examples", type=int, default=100, metavar="N", help="cases for each procedure (default: %(default)s)")
     add("--shrink-seconds", type=float, default=30, metavar="S", help="time for shrinking (default: %(default)s)")
     add("--out", type=Path, default="parity-cases", metavar="DIR", help="where to save a case (default: %(default)s)")
+    add_r(command, "which R")
     add_timeout(command, 120)
     add_reports(command)
 
 
+@in_chosen_r
 def run(options: Namespace) -> int:
     from parity.fuzzing.run import Fuzz
 

@@ -1,12 +1,13 @@
 """parity r"""
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
 
 from parity.cli.options import add_r
 from parity.ground.verdict import AGREED, NOT_ESTABLISHED
 
-PURPOSE = "install the pinned R, or show its state"
+PURPOSE = "install the pinned R, or show the state of that R or your own"
 
 
 def add_to(command: ArgumentParser) -> None:
@@ -20,9 +21,11 @@ _PACKAGES = ("randomForestSRC", "pec", "survival", "ada", "rpart", "tree")
 def run(options: Namespace) -> int:
     from parity.judging.environments import chosen_environment
     from rbridge import PinnedEnvironment, RBridgeError, RSession
+    from rbridge.pins import platform_has_pins
 
     environment = chosen_environment(options.r)
-    if options.action == "status" and isinstance(environment, PinnedEnvironment) and not environment.is_ready():
+    only_looks = options.action == "status" and platform_has_pins()  # elsewhere `prepare` says what to do
+    if only_looks and isinstance(environment, PinnedEnvironment) and not environment.is_ready():
         print(f"R is not installed in {environment}. Run `{environment.install_command}`.")
         return NOT_ESTABLISHED
     with RSession(environment) as session:
@@ -35,4 +38,6 @@ def run(options: Namespace) -> int:
     for name, version in versions.items():
         print(f"  {name:<17}{version}")
     absent = [name for name, version in versions.items() if version == "not installed"]
+    if absent and not isinstance(environment, PinnedEnvironment):
+        print(f"To add what is missing, run this in that R: install.packages(c({json.dumps(absent)[1:-1]}))")
     return NOT_ESTABLISHED if any(map(environment.should_have, absent)) else AGREED
