@@ -70,7 +70,11 @@ class InstalledR:
     def variables(self) -> dict[str, str]:
         """The user's start-up files say where the packages are (renv's do), and decide nothing else."""
         survey = self._survey
-        inherited = {name: value for name, value in os.environ.items() if name[:2] != "R_" and name != "LC_ALL"}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("R_") and name != "LC_ALL" and value.isprintable()  # rpy2 fails on stray bytes
+        }
         return {
             **inherited,
             **FIXED_VARIABLES,

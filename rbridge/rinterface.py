@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,12 +41,20 @@ def supply(cache: Path) -> None:
             ) from error
 
 
+def _build_variables() -> dict[str, str]:
+    """rpy2's build needs no R, but questions any that it finds, tries the compiler, and fails if that R is broken."""
+    path = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("R", path=folder))
+    inherited = {name: value for name, value in os.environ.items() if name != "R_HOME"}
+    # On Windows it finds R through the registry all the same. RPY2_API_FORCE then skips the trial of the compiler.
+    return inherited | ABI_MODE | {"PATH": path, "RPY2_API_FORCE": "True", "PIP_REQUIRE_VIRTUALENV": "0"}
+
+
 def _pip_install(target: Path) -> None:
     options = ["--quiet", "--no-input", "--disable-pip-version-check", "--no-user", "--target", str(target)]
     command = [sys.executable, "-P", "-m", "pip", "install", *options, *_FROM_SOURCE]
     run = subprocess.run(
         [*command, f"{_DISTRIBUTION}=={RINTERFACE_VERSION}"],
-        env=os.environ | ABI_MODE | {"PIP_REQUIRE_VIRTUALENV": "0"},
+        env=_build_variables(),
         input=b"",
         capture_output=True,
     )

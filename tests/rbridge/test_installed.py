@@ -23,6 +23,8 @@ def test_start_up_files_give_the_libraries_and_change_nothing_else(r_session, tm
     (tmp_path / ".Rprofile").write_text('.libPaths(Sys.glob("mes *")); options(OutDec = ","); cat("Welcome\\n")\n')
     (tmp_path / ".Renviron").write_text("RF_CORES=8\n")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("R_HOME", str(tmp_path / "removed"))
+    monkeypatch.setenv("IN_LATIN_1", os.fsdecode(b"caf\xe9"))
     with RSession(named_environment(str(r_session.environment.rscript))) as session:
         assert session.call("find.package", {"package": "tree"}) == [str(library / "tree")]
         assert session.call("format", {"x": 1.5}) == ["1.5"]
