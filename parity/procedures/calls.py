@@ -42,6 +42,7 @@ class Call:
     not_covered: str = ""
     not_judged: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    origin: Mapping[str, Any] = field(default_factory=dict)  # the script's names and seed, from trace/names.R
 
     @property
     def usual_state(self) -> Array | None:
@@ -64,6 +65,7 @@ class Step:
     read: Callable[[Any, Any], Mapping[str, Any]]
     outputs: Sequence[Output]
     needs_stream: bool = True
+    end_state: Array | None = None  # where the expression left the stream, once the call has been repeated
 
 
 def keywords(arguments: Mapping[str, Any], *more: str) -> str:

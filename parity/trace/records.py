@@ -71,6 +71,7 @@ def as_call(record: dict[str, Any], script: Path) -> Call:
         inputs=named("inputs"),
         arguments={name.replace(".", "_"): _plain(value) for name, value in named("arguments").items()},
         outputs=named("outputs"),
+        origin=named("origin"),
     )
 
 

@@ -24,7 +24,8 @@ from rbridge.pins import DEFAULT_VERSION
 
 CALLS: dict[str, Callable[[Call], Step]] = gathered("calls", "CALLS")
 # What an expression may name.
-PUBLIC = {name: getattr(each, name) for each in (pyimpl, pyimpl.metrics, pyimpl.resampling) for name in each.__all__}
+MODULES = (pyimpl, pyimpl.metrics, pyimpl.resampling)
+PUBLIC = {name: getattr(each, name) for each in MODULES for name in each.__all__}
 
 _MOST_FITS_HELD = 8
 
@@ -41,6 +42,7 @@ class Replay:
     def __init__(self, script: Path, folder: Path) -> None:
         self._script, self._folder = script, folder
         self._stream = pyimpl.RRandom(0)
+        self._end_state = self._stream.random_seed
         self._fits: OrderedDict[tuple[str, bool], _Fit] = OrderedDict()
 
     def judge(self, call: Call, path: Path, evidence: Evidence) -> tuple[Verdict, Step | None]:
@@ -51,6 +53,7 @@ class Replay:
                 raise NotCoveredError(call.not_covered)
             step = CALLS[call.watched](call)
             verdict = self._compared(call, step)
+            step = replace(step, end_state=self._end_state)
         except NotCoveredError as error:
             verdict, step = _not_covered(call, str(error)), None
         except ValueError as error:
@@ -63,7 +66,7 @@ class Replay:
 
     def _compared(self, call: Call, step: Step) -> Verdict:
         listed = {output.name: output for output in step.outputs}
-        r = _as_outputs(call.outputs, step)
+        r = as_outputs(call.outputs, step)
         status, divergence = compare(step.outputs, r, self._outputs(call, step, r_defects=True))
         if status.differs and (version := call.versions.get("randomForestSRC", DEFAULT_VERSION)) != DEFAULT_VERSION:
             raise NotCoveredError(
@@ -78,8 +81,9 @@ class Replay:
     def _outputs(self, call: Call, step: Step, r_defects: bool) -> Outputs:
         with warnings.catch_warnings(action="ignore", category=pyimpl.DataWarning):
             result, used = self._evaluate(call, step, r_defects)
+            self._end_state = self._stream.random_seed if r_defects else self._end_state
             self._rewind(call)
-            return _as_outputs(step.read(result, used and used.model), step)
+            return as_outputs(step.read(result, used and used.model), step)
 
     def _evaluate(self, call: Call, step: Step, r_defects: bool) -> tuple[Any, _Fit | None]:
         if call.drew and step.needs_stream and call.usual_state is None:
@@ -110,10 +114,14 @@ class Replay:
         return self._fits[key, r_defects]
 
     def _record_of(self, key: str) -> Path:
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.fit"
+        return record_of_fit(self._folder, key)
 
 
-def _as_outputs(values: Any, step: Step) -> Outputs:
+def record_of_fit(folder: Path, key: str) -> Path:
+    return folder / f"{hashlib.sha256(key.encode()).hexdigest()}.fit"
+
+
+def as_outputs(values: Any, step: Step) -> Outputs:
     is_scalar = {output.name: not output.axes for output in step.outputs}
     arrays = {name: as_array(value) for name, value in values.items()}
     return {name: array.reshape(()) if is_scalar[name] else array for name, array in arrays.items()}

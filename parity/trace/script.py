@@ -113,7 +113,8 @@ def _write_settings(folder: Path, code: Path) -> None:
 
     own = (Path(each.__path__[0]) for each in folders())
     calls = [in_r(each / f"{each.name}.R", each / "calls.R") for each in own if (each / "calls.R").exists()]
-    shared = in_r(_PROCEDURES / "base.R", _PROCEDURES / "calls.R", _HERE / "lines.R", _HERE / "watch.R")
+    watcher = (_HERE / name for name in ("lines.R", "names.R", "watch.R"))
+    shared = in_r(_PROCEDURES / "base.R", _PROCEDURES / "calls.R", *watcher)
     settings = (
         f"list(folder = {in_r(folder)}, script = {in_r(code)}, shared = {shared}, calls = list({', '.join(calls)}))"
     )

@@ -19,6 +19,7 @@ watch <- list2env(list(active = list(), count = 0, is_busy = FALSE))
 start_watching <- function() {
   options(keep.source = TRUE)
   read_script()
+  watch_seeds()
   for (files in settings$calls) {
     scope <- new.env(parent = environment(start_watching))
     for (file in files) sys.source(file, scope, keep.source = FALSE)
@@ -136,7 +137,7 @@ as_written <- function(number, name) {
   written <- if (is.name(head) && !as.character(head) %in% c("FUN", "f", ".f", "fun", "what")) as.character(head) else name
   # do.call puts values in a call, and a report holds no rows of data.
   shown <- lapply(call[-1], function(part) if (missing(part) || is.language(part) || (is.atomic(part) && length(part) < 2)) part else quote(...))
-  list(written = written, text = deparse1(as.call(c(as.name(written), shown))))
+  list(written = written, text = deparse1(as.call(c(as.name(written), shown))), origin = origin_of(number))
 }
 
 # The promises themselves, since the function may overwrite its arguments, and forcing one early may change a draw.
@@ -193,6 +194,7 @@ finish_call <- function(call, result) {
   write_record(c(record, list(
     kind = "call", watched = paste0(call$package, "::", call$name), written = call$written, text = call$text,
     file = call$file, line = call$line, versions = setNames(list(getNamespaceVersion(call$package)[[1]]), call$package),
+    origin = call$origin,
     state = call$state, end_state = end_state, drew = !identical(call$entry_state, end_state)
   )))
 }

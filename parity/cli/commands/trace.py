@@ -14,6 +14,8 @@ PURPOSE = "run a whole R script, and check each of its fits, predictions and sco
 def add_to(command: ArgumentParser) -> None:
     add = command.add_argument
     add("script", type=Path, metavar="SCRIPT", help="an .R, .Rmd or .qmd file, which is run in its own folder")
+    add("--out", type=Path, metavar="DIR", help="write port.py, its test and its data, which hold your rows, here")
+    add("--overwrite", action="store_true", help="let --out replace a port that is already there")
     add_r(command, "run it in this R")
     add("--packages", default="", metavar="NAME,...", help="add these R packages to the pinned R, from conda-forge")
     add("--timeout", type=float, metavar="SECONDS", help="stop the script if it takes longer (default: no limit)")
@@ -25,18 +27,25 @@ def run(options: Namespace) -> int:
 
     from parity.ground.case import checked_timeout
     from parity.judging.environments import chosen_environment
+    from parity.trace.port.folder import check_destination
     from parity.trace.script import running
     from rbridge import PinnedEnvironment
 
+    check_destination(options.out, options.overwrite)
     environment = chosen_environment(options.r)
     if packages := [name.strip().lower() for name in options.packages.split(",") if name.strip()]:
         if not isinstance(environment, PinnedEnvironment):
             raise InputError("--packages adds to the pinned R. In your own, use install.packages.")
         environment = replace(environment, extras=tuple(f"r-{name.removeprefix('r-')}" for name in packages))
     with running(options.script, environment, checked_timeout(options.timeout)) as script:
+        # These load the models, while R is already at work.
         from parity.trace.page import as_page
-        from parity.trace.tracing import judge_run  # loads the models, while R is already at work
+        from parity.trace.port.writer import PortWriter
+        from parity.trace.tracing import judge_run
 
-        verdicts = judge_run(script)
-    print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
+        port = PortWriter(script) if options.out else None
+        verdicts = judge_run(script, [port] if port else [])
+        print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
+        if port:
+            print("", *port.write(options.out, options.overwrite), sep="\n", flush=True)
     return publish_with_page(verdicts, options, lambda: as_page(options.script, verdicts, options.as_typed))
