@@ -42,7 +42,7 @@ class Call:
     not_covered: str = ""
     not_judged: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    origin: Mapping[str, Any] = field(default_factory=dict)  # the script's names and seed, from trace/names.R
+    origin: dict[str, Any] = field(default_factory=dict)  # the script's names and seed, from trace/names.R
 
     @property
     def usual_state(self) -> Array | None:

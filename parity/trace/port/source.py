@@ -27,7 +27,6 @@ A call that port.py marks as NOT PORTED is not checked.
 from pathlib import Path
 
 import pytest
-
 from parity.trace.port.testing import Port
 
 PORT = Port(Path(__file__).parent)
@@ -76,7 +75,7 @@ def port_source(script: str, paragraphs: Iterable[Sequence[str]]) -> bytes:
         f'"""The fits, predictions and scores of {title}, in Python.\n\n'
         "The script's data preparation is not translated. Each call reads its inputs, as R had\n"
         f'them, from {DATA}/. Those files hold rows of your data.\n"""\n\n'
-        f"{imports('math', ('inf', 'nan'))}from pathlib import Path\n\nimport pandas as pd\n\n{''.join(ours)}\n"
+        f"{imports('math', ('inf', 'nan'))}from pathlib import Path\n\nimport pandas as pd\n{''.join(ours)}\n"
         f'DATA = Path(__file__).parent / "{DATA}"\n\n{_SWITCH}\n{body}\n'
     )
 

@@ -72,7 +72,7 @@ class Stream:
         sampler = self._sampler(_kind_of(state))
         if not n:
             return sampler
-        reached, lines = 0, {}
+        reached, lines = 0, dict[int, None]()
         for line, mark in (*self._marks, (one(call.origin, "statement_line", call.line), state)):
             if (so_far := draws_between(self._state, mark, n) or 0) > reached:
                 reached, lines[int(line)] = so_far, None

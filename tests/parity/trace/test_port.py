@@ -89,12 +89,12 @@ class TestTracedScript:
         text, variables = (traced[0] / "port.py").read_text(), runpy.run_path(str(traced[0] / "port.py"))
         assert "labels = fits_6.predict(" in text
         assert "fits_7" not in text
-        assert variables["fits_6"].nodes_["n"].iloc[0] == 150 - 9
+        assert len(variables["X_rows_6"]) == 150 - 9
         assert "Of the 12 calls at analysis.R:11, the port has the first 5." in traced[1]
         assert "NOT PORTED: the rest of a loop" in text
 
-    def test_default_is_the_right_figure_and_the_switch_gives_rs(self, copy):
-        in_r = pytest.approx(float(next(copy.parents[1].glob("traced*/error.txt")).read_text()), rel=1e-12)
+    def test_default_is_the_right_figure_and_the_switch_gives_rs(self, traced, copy):
+        in_r = pytest.approx(float((traced[0].parent / "error.txt").read_text()), rel=1e-12)
         assert runpy.run_path(str(copy / "port.py"))["my_fit"].oob_error_ != in_r
         (copy / "port.py").write_text((copy / "port.py").read_text().replace("DEFECTS = False", "DEFECTS = True"))
         assert runpy.run_path(str(copy / "port.py"))["my_fit"].oob_error_ == in_r
