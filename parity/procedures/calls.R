@@ -25,6 +25,11 @@ key_of <- function(...) {
   paste(vapply(list(...), function(values) sprintf("%a", sum(as.double(values) * sqrt(seq_along(values)), na.rm = TRUE)), ""), collapse = "")
 }
 
+forest_key <- function(object) {
+  forest <- if (inherits(object, "forest")) object else object[["forest"]]
+  if (!is.null(forest[["nativeArray"]])) with(forest, key_of(seed, nativeArray$parmID, nativeArray$contPT, nativeArray$nodeSZ, yvar[[1]], time.interest))
+}
+
 # Only what the host can read: numbers, logicals and factors, with no other attributes.
 plain_column <- function(column, name = "") {
   if (is.factor(column)) return(structure(as.integer(column), levels = levels(column), class = c(if (is.ordered(column)) "ordered", "factor")))
@@ -37,6 +42,16 @@ plain_frame <- function(frame, text_as_factor = FALSE) {
   columns <- lapply(as.list(frame), function(column) if (text_as_factor && is.character(column)) factor(column) else column)
   structure(Map(plain_column, columns, names(frame)), class = "data.frame", row.names = c(NA, -NROW(columns[[1]])))
 }
+
+outcome_frame <- function(yvar) plain_frame(list(time = yvar[[1]], event = as.integer(yvar[[2]] != 0)))
+
+surv_frame <- function(y) {
+  if (attr(y, "type") != "right") not_covered("pyimpl takes only right-censored times, with one kind of event and no delayed entry")
+  outcome_frame(list(y[, 1], y[, 2]))
+}
+
+# Times that differ, and that the survival package takes for the same.
+has_near_ties <- function(time) any(survival::aeqSurv(survival::Surv(time))[, 1] != time)
 
 # Rows whose curves are compared, evenly spaced.
 curve_rows <- function(n) unique(round(seq(1, n, length.out = min(n, 200))))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from parity.ground.case import Array, Case
-from parity.ground.output import Output
+from parity.ground.output import Axis, Output
 from parity.procedures.model import Fitted, Model
 
 
@@ -71,6 +71,14 @@ class Step:
 def keywords(arguments: Mapping[str, Any], *more: str) -> str:
     """As Python source. repr keeps a user's text as text."""
     return ", ".join([*(f"{name}={value!r}".replace("$", "$$") for name, value in arguments.items()), *more])
+
+
+def outcome_expression(frame: str = "$y") -> str:
+    return f'survival_outcome({frame}["time"], {frame}["event"])'
+
+
+def at_times(times: Any) -> Axis:
+    return lambda index, outputs: f"time {times[index]:.15g}"
 
 
 def fit_expression(estimator: type, call: Call, y: str, **changes: Any) -> str:

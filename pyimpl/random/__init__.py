@@ -4,6 +4,7 @@ Rules: docs/internals/r-random.md, "Seeding and uniforms".
 """
 
 import secrets
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -63,6 +64,16 @@ class RRandom:
         """
         self.seed = whole_number("The seed", seed, -_LARGEST_INTEGER, _LARGEST_INTEGER)
         self.__dict__.pop("generator", None)
+
+    def copy(self) -> "RRandom":
+        """Make a stream that draws what this one would draw next, and leaves this one as it is.
+
+        Returns
+        -------
+        RRandom
+            The copy.
+        """
+        return deepcopy(self)
 
     @cached_property
     def generator(self) -> np.random.Generator:

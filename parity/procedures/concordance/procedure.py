@@ -17,7 +17,7 @@ from parity.procedures.outcomes.survival import SURVIVAL
 from parity.reading.curves import exact_times
 from pyimpl.metrics import concordance
 
-_PAIR_KINDS = ("concordant pairs", "discordant pairs", "pairs tied in risk")
+PAIR_KINDS = ("concordant pairs", "discordant pairs", "pairs tied in risk")
 
 
 def _concordance(case: Case, r_defects: bool) -> dict[str, Any]:
@@ -44,7 +44,7 @@ PROCEDURES = (
         ("randomForestSRC", "pec", "survival"),
         _concordance,
         (
-            Output("pairs", EXACT, (named(*_PAIR_KINDS),)),
+            Output("pairs", EXACT, (named(*PAIR_KINDS),)),
             Output("weights", ROUNDING, (ROW,)),
             Output("c_index", COMPLEMENT, has_defect=True),
         ),

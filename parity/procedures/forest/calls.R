@@ -1,11 +1,6 @@
 # These choose only what R keeps or prints.
 KEPT_OR_PRINTED <- c("terminal.qualts", "terminal.quants", "cse", "csv")
 
-forest_key <- function(object) {
-  forest <- if (inherits(object, "forest")) object else object[["forest"]]
-  if (!is.null(forest[["nativeArray"]])) with(forest, key_of(seed, nativeArray$parmID, nativeArray$contPT, nativeArray$nodeSZ, yvar[[1]], time.interest))
-}
-
 # An argument in ... is either one of the package's hidden options or is ignored by it, a misspelt one included.
 check_dots <- function(call) {
   names <- setdiff(names(dots_of(call)), KEPT_OR_PRINTED)
@@ -25,8 +20,6 @@ kind_of_importance <- function(given) {
   if (is.na(kind)) not_covered(sprintf("pyimpl has no importance of the kind %s", given[1]))
   if (kind %in% kinds[1:2]) as.logical(kind) else kind
 }
-
-outcome_frame <- function(yvar) plain_frame(list(time = yvar[[1]], event = as.integer(yvar[[2]] != 0)))
 
 # A forest draws one number, and this is where. Any draws in its lazy arguments lie on either side.
 recorders[["randomForestSRC::get.seed"]] <- list(

@@ -9,11 +9,18 @@ from parity.ground.frames import outcome_of
 from parity.ground.output import Output
 from parity.ground.tolerances import ROUNDING
 from parity.procedures.base import CURVE_ROW
-from parity.procedures.calls import Call, NotCoveredError, Step, fit_expression, fit_reader, keywords
+from parity.procedures.calls import (
+    Call,
+    NotCoveredError,
+    Step,
+    fit_expression,
+    fit_reader,
+    keywords,
+    outcome_expression,
+)
 from parity.procedures.forest.procedure import FOREST, PROCEDURES
 
 _OUTPUTS = PROCEDURES[0].outputs
-_Y = 'survival_outcome($y["time"], $y["event"])'
 
 
 def _with_seed(call: Call) -> Call:
@@ -25,7 +32,7 @@ def _with_seed(call: Call) -> Call:
 
 def _rfsrc(call: Call) -> Step:
     call = _with_seed(call)
-    expression = fit_expression(FOREST.estimator, call, _Y)
+    expression = fit_expression(FOREST.estimator, call, outcome_expression())
     return Step(expression, fit_reader(FOREST, call), _OUTPUTS, needs_stream="seed" not in call.arguments)
 
 
