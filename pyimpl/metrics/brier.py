@@ -313,8 +313,10 @@ class _Scoring:
         curve = self.g if self.cox is None else self.cox.baseline
         if self.r_defects and self.cox is not None and distinct[0] == 0:
             # pec looks for a left limit half the smallest gap after 0 earlier, and here that gap is 0.
-            # At time 0 itself, rms then averages the baseline curve's two values.
-            at_event = np.append(-np.log((1 + np.exp(-curve(0))) / 2), curve(distinct[1:]))[slot]
+            # rms then averages the baseline curve's two values at time 0, up to the next censoring or the last time.
+            hazard = curve(distinct)
+            is_averaged = (hazard == hazard[0]) & ((distinct < distinct[-1]) | (distinct == 0))
+            at_event = np.where(is_averaged, -np.log((1 + np.exp(-hazard[0])) / 2), hazard)[slot]
         elif self.rules.event_weight == "G(grid)":
             grid = np.unique(times)
             at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
