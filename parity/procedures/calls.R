@@ -47,6 +47,7 @@ outcome_frame <- function(yvar) plain_frame(list(time = yvar[[1]], event = as.in
 
 surv_frame <- function(y) {
   if (attr(y, "type") != "right") not_covered("pyimpl takes only right-censored times, with one kind of event and no delayed entry")
+  if (ncol(y) != 2) not_covered("its Surv object is malformed, so R's figure means nothing (rms::psm makes such an object for its Dxy)")
   outcome_frame(list(y[, 1], y[, 2]))
 }
 

@@ -24,6 +24,7 @@ x <- concordance(Surv(days, dead) ~ a, d, weights = w) # case weights
 x <- concordance(Surv(days, dead) ~ a, d, timewt = "S") # time weight S
 x <- concordance(Surv(days, dead) ~ a, d, ymin = 5) # ymin
 x <- concordance(Surv(days / 2, days, dead) ~ a, d) # delayed entry
+x <- concordancefit(Surv(cbind(d$days, d$dead)), d$a) # malformed
 x <- get.cindex(d$days, d$dead == 1, holed$a) # agrees
 x <- get.cindex(d$days, d$dead, d$a, weight = d$w) # weight
 x <- get.cindex(d$days, d$dead + 1, cbind(d$a, d$b)) # competing risks
@@ -64,6 +65,9 @@ x <- pec(models, Surv(days, dead) ~ a + g, d[1:60, ], times = c(5, 9.5), verbose
 x <- pec(list(given), S, near, times = c(5, 20), exact = FALSE, verbose = FALSE) # agrees
 x <- pec(own, S, d, times = c(5, 1000), maxtime = 1000, exact = FALSE, ref = FALSE, verbose = FALSE) # agrees
 x <- pec(own, Surv(days, dead) ~ a, transform(d, days = days - 1), verbose = FALSE) # corrected
+early <- transform(d, days = replace(days, 1:4, c(0, 0, 0.5, 0.7)), dead = replace(dead, 1:4, c(0, 1, 1, 1)))
+x <- pec(own, Surv(days, dead) ~ a, early, verbose = FALSE) # corrected
+x <- pec(own, Surv(days, dead) ~ a, transform(early, dead = days > 0), verbose = FALSE) # corrected
 x <- pec(own, Surv(days, dead) ~ a * b, d, verbose = FALSE) # interactions
 x <- pec(own, S, d, cens.model = "none", verbose = FALSE) # censoring weights
 x <- pec(own, S, d, start = 5, verbose = FALSE) # out of order
