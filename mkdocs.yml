@@ -49,6 +49,10 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - How-to:
+      - Tracing an R script:
+          - tracing.md
+          - trace-port.md
+          - trace-against.md
       - Porting from R: porting.md
       - Comparing on your own data: comparing.md
       - Explaining a figure: explaining.md

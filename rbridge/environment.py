@@ -114,9 +114,17 @@ class PinnedEnvironment:
             install(Installation(self.cache, self.prefix, self.ready_marker, self.lock, specs, self.install_command))
 
     def prepare_for_scripts(self) -> None:
+        """Make sure that `rscript` can be run, which needs no rpy2."""
         self.prepare()
 
     def worker_command(self, script: Path) -> list[str | Path]:
+        """Give the command that starts the process in which R runs.
+
+        Parameters
+        ----------
+        script : Path
+            The Python script that the process runs.
+        """
         return [self.python, "-I", script]
 
     def variables(self) -> dict[str, str]:
@@ -184,11 +192,19 @@ class OwnEnvironment:
             )
 
     def prepare_for_scripts(self) -> None:
+        """Make sure that `rscript` can be run, which needs no rpy2."""
         self.prepare()
         if shutil.which(self.rscript) is None:
             raise RSetupError(f"There is no Rscript beside {self.python} or on your PATH. Give its path to --r.")
 
     def worker_command(self, script: Path) -> list[str | Path]:
+        """Give the command that starts the process in which R runs.
+
+        Parameters
+        ----------
+        script : Path
+            The Python script that the process runs.
+        """
         return [self.python, "-I", script]
 
     def variables(self) -> dict[str, str]:
@@ -203,6 +219,7 @@ class OwnEnvironment:
         return Path(shutil.which("Rscript", path=self.script_variables()["PATH"]) or "Rscript")
 
     def script_variables(self) -> dict[str, str]:
+        """Give the environment variables for your own script."""
         return dict(os.environ) | {"PATH": self.variables()["PATH"]}
 
     def __str__(self) -> str:

@@ -32,7 +32,15 @@ class _Survey:
 
 @dataclass(frozen=True)
 class InstalledR:
-    """The R that `rscript` starts, with the packages that it finds. rpy2 is kept under `cache`."""
+    """An R that you have installed, with the packages that it finds.
+
+    Parameters
+    ----------
+    rscript : Path
+        Its Rscript program.
+    cache : Path
+        The folder under which rpy2 is kept.
+    """
 
     rscript: Path
     cache: Path
@@ -42,12 +50,21 @@ class InstalledR:
     )
 
     def should_have(self, r_package: str) -> bool:
+        """Say whether an R package is expected here, as every package is in your own R.
+
+        Parameters
+        ----------
+        r_package : str
+            The package's name in R.
+        """
         return True
 
     def is_ready(self) -> bool:
+        """Say whether Rscript exists and rpy2 has been supplied."""
         return shutil.which(self.rscript) is not None and rinterface.folder_in(self.cache).exists()
 
     def prepare_for_scripts(self) -> None:
+        """Make sure that `rscript` can be run, which needs no rpy2."""
         if shutil.which(self.rscript) is None or not self.rscript.name.lower().startswith("rscript"):
             raise RSetupError(
                 f"{R_VARIABLE} is {self.rscript}, which is not R, Rscript or a pinned version ({', '.join(PINS)}). "
@@ -55,15 +72,24 @@ class InstalledR:
             )
 
     def prepare(self) -> None:
+        """Check this R, and supply rpy2 unless it is there already."""
         self.prepare_for_scripts()
         if int(self._survey.version.partition(".")[0]) < 4:
             raise RSetupError(f"{self.rscript} is R {self._survey.version}. Use R 4.0 or later, which rpy2 needs.")
         rinterface.supply(self.cache)
 
     def script_variables(self) -> dict[str, str]:
+        """Give the environment variables for your own script."""
         return dict(os.environ)
 
     def worker_command(self, script: Path) -> list[str | Path]:
+        """Give the command that starts the process in which R runs.
+
+        Parameters
+        ----------
+        script : Path
+            The Python script that the process runs.
+        """
         # -S hides this Python's packages, among which may be an rpy2 that was built for another R.
         return [sys.executable, "-I", "-S", script, rinterface.folder_in(self.cache)]
 

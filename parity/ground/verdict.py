@@ -49,6 +49,8 @@ class Status(Finding):
         Live R no longer gives its recorded answer. This differs.
     DIFFERS
         The result is not R's. This differs.
+    NOT_COVERED
+        A traced script made a call that pyimpl cannot repeat.
     NOT_RUN
         There was no answer to compare with.
     """

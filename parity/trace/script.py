@@ -82,7 +82,7 @@ def running(script: Path, environment: Environment, timeout: float | None) -> It
     if script.suffix.lower() not in (".r", "", *documents.SUFFIXES):
         raise InputError(f"{script} is not an R script. Name an .R, .Rmd or .qmd file.")
     try:
-        environment.prepare()
+        environment.prepare_for_scripts()
     except RBridgeError as error:
         raise NoAnswerError(str(error)) from None
     with tempfile.TemporaryDirectory(prefix="parity-trace-", ignore_cleanup_errors=True) as scratch:

@@ -125,10 +125,17 @@ enter_call <- function(package, name, usual_name) {
 as_written <- function(number, name) {
   parents <- sys.parents()
   own_package <- topenv(sys.frame(number))
+  is_own <- function(number) number > 0 && identical(topenv(sys.frame(number)), own_package)
+  is_eval <- function(number) identical(sys.call(number)[[1]], quote(eval))
   repeat {
+    # survival builds a call and evaluates it in its caller's frame, which takes two frames of eval.
+    if (number > 3 && is_eval(number - 1) && is_eval(number - 2) && is_own(parents[number - 2])) {
+      number <- parents[number - 2]
+      next
+    }
     outer <- if (exists(".Generic", sys.frame(number), inherits = FALSE)) number - 1 else parents[number]
     if (outer < 1 || outer >= number) break
-    if (parents[outer] != parents[number] && !identical(topenv(sys.frame(outer)), own_package)) break
+    if (parents[outer] != parents[number] && !is_own(outer)) break
     number <- outer
   }
   if (number > 3 && identical(sys.call(number - 3)[[1]], quote(eval.parent))) number <- max(parents[number - 3], 1)
@@ -136,7 +143,8 @@ as_written <- function(number, name) {
   head <- if (is.call(call[[1]])) call[[1]][[length(call[[1]])]] else call[[1]]
   written <- if (is.name(head) && !as.character(head) %in% c("FUN", "f", ".f", "fun", "what")) as.character(head) else name
   # do.call puts values in a call, and a report holds no rows of data.
-  shown <- lapply(call[-1], function(part) if (missing(part) || is.language(part) || (is.atomic(part) && length(part) < 2)) part else quote(...))
+  is_short <- function(part) is.language(part) || is.null(part) || (is.atomic(part) && length(part) < 2)
+  shown <- lapply(call[-1], function(part) if (missing(part) || is_short(part)) part else quote(...))
   list(written = written, text = deparse1(as.call(c(as.name(written), shown))), origin = origin_of(number))
 }
 
