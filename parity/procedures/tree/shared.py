@@ -38,21 +38,21 @@ def tree_readers(fitted: Fitted, case: Case, methods: tuple[str, ...]) -> Reader
     }
     readers |= {
         "nodes": lambda: _node_table(nodes()),
-        "node_improve": lambda: _fall_in_deviance(columns_of(nodes(), ["node", "deviance"])),
+        "node_improve": lambda: _fall_in_deviance(columns_of(nodes(), "node"), columns_of(nodes(), "deviance")),
         "node_deviance": lambda: columns_of(nodes(), "deviance"),
     }
     return readers | ({"cv_dev": lambda: model.cv_.dev} if is_pruned else {})
 
 
 def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
-    left = np.where(nodes["variable"] == "", "", np.where(nodes["cut"].isna(), "in", "<"))
-    return nodes.assign(tree=1, left=left)[["tree", *RULE, "size"]]
+    columns = {name: nodes[name].array for name in (*RULE, "size") if name != "left"}
+    left = np.where(np.asarray(columns["variable"]) == "", "", np.where(pd.isna(columns["cut"]), "in", "<"))
+    return pd.DataFrame({"tree": 1} | dict.fromkeys(RULE, left) | columns)
 
 
-def _fall_in_deviance(nodes: pd.DataFrame) -> Any:
-    deviance = pd.Series(nodes["deviance"].to_numpy(), nodes["node"])
-    children = deviance.reindex(2 * nodes["node"]).to_numpy() + deviance.reindex(2 * nodes["node"] + 1).to_numpy()
-    return nodes["deviance"] - children
+def _fall_in_deviance(nodes: Any, deviances: Any) -> Any:
+    of = dict(zip(nodes.tolist(), deviances.tolist(), strict=True))
+    return np.array([of[node] - (of.get(2 * node, np.nan) + of.get(2 * node + 1, np.nan)) for node in nodes.tolist()])
 
 
 def summary_readers(nodes: Callable[[], pd.DataFrame]) -> Readers:
