@@ -2,18 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from parity.ground.verdict import Finding, Status, Verdict
 from parity.procedures.calls import Call
 
-_WORST_FIRST = (Status.DIFFERS, Status.NOT_RUN, Status.NOT_COVERED, Status.WITHIN_TOLERANCE, Status.IDENTICAL)
+_WORST_FIRST = (
+    *(Status.DIFFERS, Status.NOT_RUN, Status.INCONCLUSIVE, Status.NOT_COVERED),
+    *(Status.EQUIVALENT, Status.WITHIN_TOLERANCE, Status.IDENTICAL),
+)
 
 
 @dataclass(frozen=True)
 class CallVerdict(Verdict):
     """The verdict on the calls of `function` at one `line` of `file`: of a loop's many `calls`, the worst.
 
-    `drew` says whether any of them drew random numbers.
+    `drew` says whether any of them drew random numbers. `port_file` and `port_line` place its partner in a port.
     """
 
     file: str = ""
@@ -21,12 +25,14 @@ class CallVerdict(Verdict):
     function: str = ""
     calls: int = 1
     drew: bool = False
+    port_file: str = ""
+    port_line: int = 0
 
 
-def at(file: str, line: int, function: str, verdict: Verdict) -> CallVerdict:
+def at(file: str, line: int, function: str, verdict: Verdict, **more: Any) -> CallVerdict:
     own = {each.name: getattr(verdict, each.name) for each in fields(Verdict)}
     own |= {"case": f"{file}:{line} {function}".strip(), "file": file, "line": line, "function": function}
-    return CallVerdict(**own)
+    return CallVerdict(**own, **more)
 
 
 @dataclass
@@ -43,8 +49,8 @@ class Places:
     def __init__(self) -> None:
         self._places: dict[tuple[str, int, str, str], _Place] = {}
 
-    def add(self, call: Call, verdict: Verdict) -> None:
-        new = replace(at(call.file, call.line, call.written, verdict), drew=call.drew)
+    def add(self, call: Call, verdict: Verdict, **more: Any) -> None:
+        new = replace(at(call.file, call.line, call.written, verdict, **more), drew=call.drew)
         place = self._places.setdefault((call.file, call.line, call.written, call.text), _Place(new))
         place.counts[new.status] += 1
         place.n_corrected += bool(new.corrections)

@@ -16,6 +16,7 @@ def add_to(command: ArgumentParser) -> None:
     add("script", type=Path, metavar="SCRIPT", help="an .R, .Rmd or .qmd file, which is run in its own folder")
     add("--out", type=Path, metavar="DIR", help="write port.py, its test and its data, which hold your rows, here")
     add("--overwrite", action="store_true", help="let --out replace a port that is already there")
+    add("--against", type=Path, metavar="PORT.py", help="run this Python script too, and compare its calls with R's")
     add_r(command, "run it in this R")
     add("--packages", default="", metavar="NAME,...", help="add these R packages to the pinned R, from conda-forge")
     add("--timeout", type=float, metavar="SECONDS", help="stop the script if it takes longer (default: no limit)")
@@ -32,6 +33,8 @@ def run(options: Namespace) -> int:
     from rbridge import PinnedEnvironment
 
     check_destination(options.out, options.overwrite)
+    if options.against and not (options.against.is_file() and options.against.suffix.lower() == ".py"):
+        raise InputError(f"{options.against} is not a Python script. Give --against the path of a .py file.")
     environment = chosen_environment(options.r)
     if packages := [name.strip().lower() for name in options.packages.split(",") if name.strip()]:
         if not isinstance(environment, PinnedEnvironment):
@@ -44,7 +47,13 @@ def run(options: Namespace) -> int:
         from parity.trace.tracing import judge_run
 
         port = PortWriter(script) if options.out else None
-        verdicts = judge_run(script, [port] if port else [])
+        listeners = [port] if port else []
+        if options.against:
+            from parity.trace.against.judging import judge_against
+
+            verdicts = judge_against(script, options.against, listeners)
+        else:
+            verdicts = judge_run(script, listeners)
         print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
         if port:
             print("", *port.write(options.out, options.overwrite), sep="\n", flush=True)

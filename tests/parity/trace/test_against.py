@@ -1,0 +1,200 @@
+"""A right port passes, and each planted mistake is named with both lines. R's script is traced once."""
+
+import json
+import multiprocessing
+
+import pytest
+
+from parity.cli import main
+from parity.ground.verdict import Status, exit_status
+from parity.judging.environments import chosen_environment
+from parity.trace.against import watching
+from parity.trace.against.judging import RCalls, judge_port
+from parity.trace.script import running
+from parity.trace.tracing import judge_run
+from parity.views.terminal import describe
+
+pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
+
+SCRIPT = """\
+suppressMessages({library(randomForestSRC); library(tree); library(ada)})
+data(veteran, package = "randomForestSRC"); write.csv(veteran, "veteran.csv", row.names = FALSE)
+write.csv(iris, "iris.csv", row.names = FALSE)
+veteran$celltype <- factor(veteran$celltype, 1:4, c("squamous", "small", "adeno", "large"))
+veteran$age[3] <- NA
+set.seed(1)
+train <- sample(137, 100)
+noise <- runif(532)
+fit <- rfsrc(Surv(time, status) ~ ., veteran[c(3, train), ], ntree = 5, nodesize = 8)
+p <- predict(fit, na.omit(veteran[-train, ]))
+v <- vimp(fit, importance = "permute")
+t <- tree(Species ~ ., iris, mindev = 0.005)
+cv <- cv.tree(t, FUN = prune.misclass, K = 5)
+small <- prune.misclass(t, best = 3)
+q <- predict(small, iris)
+for (i in 1:3) b <- ada(Species ~ ., droplevels(iris[51:150, ]), iter = i + 1)
+"""
+PORT = """\
+import numpy as np, pandas as pd, os, sys
+from pyimpl import *
+d, iris = pd.read_csv("veteran.csv"), pd.read_csv("iris.csv")
+d["celltype"] = pd.Categorical.from_codes(d.celltype - 1, ["squamous", "small", "adeno", "large"])
+d.loc[2, "age"] = np.nan
+stream = RRandom(1)
+train = stream.sample(137, 100) - 1
+noise = stream.runif(532)
+rows, new = d.iloc[[2, *train]], d.drop(index=train).dropna()
+X, y = rows.drop(columns=["time", "status"]), survival_outcome(rows.time, rows.status)
+fit = RandomSurvivalForest(ntree=5, nodesize=8, random_state=stream).fit(X, y)
+p = fit.predict(new)
+v = fit.vimp(importance="permute")
+flowers, species = iris.iloc[:, :4], iris.Species
+t = ClassificationTree(mindev=0.005, folds=5, random_state=stream).fit(flowers, species)
+cv = t.cross_validate("misclass")
+small = t.pruned(best=3, method="misclass")
+q = small.predict_proba(flowers)
+for i in range(3):
+    b = AdaBoost(iter=i + 2, random_state=stream).fit(flowers[50:], species[50:])
+"""
+IMPORT, FIT = "from pyimpl import *", ".fit(X, y)"
+
+
+def subclass(body):
+    return IMPORT, f"{IMPORT}; Old = RandomSurvivalForest; RandomSurvivalForest = type('Mine', (Old,), {body})"
+
+
+# The change, the lines in R and in the port, and what the first verdict that fails must say.
+MISTAKES = {
+    "row dropped": (("[2, *train]", "train[1:]"), 9, 11, "rows and the port has"),
+    "rows sorted": (("[2, *train]", "sorted(train)"), 9, 11, "same but in another order"),
+    "rows from 1": (("100) - 1", "100) % 137"), 9, 11, "other rows"),
+    "column left out": ((FIT, ".fit(X.drop(columns='prior'), y)"), 9, 11, "lacks the columns prior"),
+    "outcome among predictors": (('["time", "status"]', '["status"]'), 9, 11, "has the columns time"),
+    "columns sorted": ((FIT, ".fit(X.sort_index(axis=1), y)"), 9, 11, "column 1 is trt in R and age in the port"),
+    "unnamed columns swapped": (("iris.iloc[:, :4]", "iris.iloc[:, [1, 0, 2, 3]].values"), 12, 15, "another order"),
+    "other unit": ((FIT, ".fit(X.assign(karno=X.karno / 10), y)"), 9, 11, "column karno has"),
+    "single precision": (("iris.iloc[:, :4]", "iris.iloc[:, :4].astype('f4')"), 12, 15, "5.1 in R and 5.09"),
+    "missing value filled": ((FIT, ".fit(X.fillna({'age': 60}), y)"), 9, 11, "rows and the port has 101"),
+    "event reversed": (("rows.status)", "1 - rows.status)"), 9, 11, "event is coded the other way round"),
+    "time in years": (("(rows.time,", "(rows.time / 365,"), 9, 11, "outcome, column time has"),
+    "factor as number": ((FIT, ".fit(X.assign(celltype=X.celltype.cat.codes), y)"), 9, 11, "factor in R and a number"),
+    "number as factor": ((FIT, ".fit(X.astype({'trt': 'category'}), y)"), 9, 11, "number in R and a factor"),
+    "levels sorted": ((FIT, ".fit(X.astype({'celltype': str}).astype({'celltype': 'category'}), y)"), 9, 11, "levels"),
+    "factor ordered": (('"large"])', '"large"], ordered=True)'), 9, 11, "ordered factor only in the port"),
+    "level unused": (('"large"])', '"large", "other"])'), 9, 11, "4 levels in R and 5"),
+    "classes reordered": (
+        ("iris.Species", "pd.Categorical(iris.Species, ['virginica', 'setosa', 'versicolor'])"),
+        *(12, 15, "outcome, the levels are in another order"),
+    ),
+    "argument": (("nodesize=8", "nodesize=9"), 9, 11, "nodesize is 8 for R and 9 in the port"),
+    "argument left out": (("nodesize=8, ", "mtry=3, "), 9, 11, "nodesize is 8 for R and 15 in the port"),
+    "draw left out": (("stream.runif(532)", "0"), 9, 11, "R drew 532 more numbers before this call, at line 8."),
+    "draw added": (("runif(532)", "runif(535)"), 9, 11, "port drew 3 more numbers"),
+    "other seed": (("8, random_state=stream", "8, random_state=2"), 9, 11, "another seed"),
+    "no seed": (("8, random_state=stream", "8"), 9, 11, "no random_state"),
+    "predicts training rows": (("predict(new)", "predict(X)"), 10, 12, "rows and the port has 101"),
+    "predicts twice": (("predict(new)", "predict(new), fit.predict(X)"), 11, 13, "port drew 1 more number "),
+    "other importance": (('"permute"', '"random"'), 11, 13, "'permute' for R and 'random'"),
+    "folds": (("folds=5", "folds=10"), 13, 16, "folds is 5 for R and 10"),
+    "pruned size": (("best=3", "best=4"), 14, 17, "best is 3 for R and 4"),
+    "unpruned model": (("small.predict_proba", "t.predict_proba"), 15, 18, "uses another model"),
+    "one round of a loop": (("iter=i + 2", "iter=min(i + 2, 3)"), 16, 20, "iter is 4 for R and 3"),
+    "subclass's fit": (subclass("{'fit': lambda s, X, y: Old.fit(s, X[9:], y[9:])}"), 9, 11, "Mine changes it"),
+    "subclass's predict": (subclass("{'predict': lambda s, X: -Old.predict(s, X)}"), 10, 12, "Mine changes it"),
+}
+UNSETTLED = {
+    "call left out": (("q = small.predict_proba(flowers)", ""), "a.R", 15, "no call for this one"),
+    "loop cut short": (("range(3)", "range(2)"), "a.R", 16, "no call for this one"),
+    "classes for probabilities": (("predict_proba", "predict"), "a.R", 15, "the port calls predict"),
+    "no call": ((PORT, "pass"), "port.py", 1, "made no call"),
+    "error": ((PORT, PORT + "1 / 0"), "port.py", 21, "ZeroDivisionError"),
+    "syntax": ((PORT, PORT + "("), "port.py", 21, "SyntaxError"),
+    "exit": ((PORT, PORT + "sys.exit()\npass"), "port.py", 21, "exited here"),
+    "hard exit": ((PORT, PORT + "os._exit(0)"), "port.py", 20, "quit with status 0"),
+    "crash": ((PORT, PORT + "os.abort()"), "port.py", 21, "crashed"),
+}
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    home = tmp_path_factory.mktemp("against")
+    (home / "a.R").write_text(SCRIPT)
+    r_calls = RCalls(tmp_path_factory.mktemp("r"))
+    with running(home / "a.R", chosen_environment(None), None) as run:
+        assert exit_status(judge_run(run, [r_calls])) == 0
+
+    def judge(*changes, timeout=None):
+        text, port, folder = PORT, home / "port.py", tmp_path_factory.mktemp("port")
+        for old, new in changes:
+            assert old in text
+            text = text.replace(old, new)
+        port.write_text(text)
+        process = multiprocessing.get_context("fork").Process(target=watching.run, args=(port, folder, timeout))
+        process.start()
+        process.join()
+        return judge_port(r_calls, port, folder, process.exitcode)
+
+    return judge
+
+
+def report(verdicts):
+    return "\n".join(map(describe, verdicts))
+
+
+def test_a_right_port_passes_and_a_loop_is_one_line(judged):
+    verdicts = judged((PORT, PORT + "b.predict(flowers)\nsys.exit(0)"))
+    assert exit_status(verdicts) == 0, report(verdicts)
+    lines = [(9, 11), (10, 12), (11, 13), (12, 15), (13, 16), (14, 17), (15, 18), (16, 20)]
+    assert [(each.line, each.port_line) for each in verdicts] == lines
+    assert verdicts[-1].calls == 3
+    assert "AdaBoost.predict at port.py:21" in verdicts[-1].not_judged[-1]
+
+
+def test_other_names_and_a_default_spelt_out_are_no_mistake(judged):
+    verdicts = judged(
+        ("iris.iloc[:, :4], iris.Species", "iris.values[:, :4].astype(float), np.repeat([0, 1, 2], 50)"),
+        ("nodesize=8", "nodesize=8, mtry=3, n_jobs=1"),
+        ("fit.predict(new)", "fit.predict_survival_function(new)"),
+    )
+    assert exit_status(verdicts) == 0, report(verdicts)
+
+
+@pytest.mark.parametrize(("change", "line", "port_line", "words"), MISTAKES.values(), ids=MISTAKES)
+def test_a_mistake_is_named(judged, change, line, port_line, words):
+    # What follows the mistake is left out, to save time.
+    later = "".join(PORT.splitlines(keepends=True)[port_line:])
+    first = next(each for each in judged((later, ""), change) if not each.status.agrees)
+    assert (first.status, first.line, first.port_line) == (Status.DIFFERS, line, port_line), describe(first)
+    assert words in first.reason
+
+
+@pytest.mark.parametrize(("change", "file", "line", "words"), UNSETTLED.values(), ids=UNSETTLED)
+def test_what_was_not_seen_is_no_pass(judged, change, file, line, words):
+    verdicts = judged(change)
+    assert exit_status(verdicts) == 3, report(verdicts)
+    assert [(each.file, each.line) for each in verdicts if words in each.reason] == [(file, line)], report(verdicts)
+
+
+def test_a_port_that_hangs_is_stopped_at_its_line(judged):
+    last = judged((PORT, "import time\ntime.sleep(600)"), timeout=0.5)[-1]
+    assert (last.status, last.port_line) == (Status.NOT_RUN, 2)
+    assert "--timeout" in last.reason
+
+
+def test_the_command_sends_another_librarys_model_to_the_statistical_judge(tmp_path):
+    (tmp_path / "a.R").write_text(
+        'write.csv(iris, "iris.csv", row.names = FALSE)\n'
+        "t <- tree::tree(Species ~ ., iris)\n"
+        "u <- tree::tree(Species ~ ., iris[-1, ])\n"
+    )
+    (tmp_path / "port.py").write_text(
+        "import pandas as pd\nfrom sklearn.tree import DecisionTreeClassifier as Tree\nd = pd.read_csv('iris.csv')\n"
+        "Tree(max_depth=1).fit(d.iloc[:, :4], d.Species)\nTree().fit(d.iloc[2:, :4], d.Species[2:])\n"
+    )
+    files = [str(tmp_path / name) for name in ("a.R", "port.py", "out.json")]
+    assert main(["trace", files[0], "--against", files[1], "--json", files[2]]) == 1
+    stump, short = json.loads((tmp_path / "out.json").read_text())["verdicts"]
+    assert (stump["status"], stump["line"], stump["function"], stump["port_line"]) == ("differs", 2, "tree", 4)
+    assert stump["intervals"]
+    assert "pyimpl stood in for R" in stump["notes"][-1]
+    assert "R has 149 rows and the port has 148" in short["reason"]
