@@ -7,7 +7,7 @@ from typing import Any
 from parity.ground.verdict import Finding, Status, Verdict
 from parity.procedures.calls import Call
 
-_WORST_FIRST = (
+WORST_FIRST = (
     *(Status.DIFFERS, Status.NOT_RUN, Status.INCONCLUSIVE, Status.NOT_COVERED),
     *(Status.EQUIVALENT, Status.WITHIN_TOLERANCE, Status.IDENTICAL),
 )
@@ -55,7 +55,7 @@ class Places:
         place.counts[new.status] += 1
         place.n_corrected += bool(new.corrections)
         old = kept = place.worst
-        if _WORST_FIRST.index(Status(new.status)) < _WORST_FIRST.index(Status(old.status)):
+        if WORST_FIRST.index(Status(new.status)) < WORST_FIRST.index(Status(old.status)):
             kept, place.worst_call = new, place.counts.total()
         place.worst = replace(
             kept,

@@ -1,18 +1,14 @@
 """A call in Python: one that the port made, or the one that repeats a call of R's."""
 
-import ast
 import inspect
-import math
 import pickle
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import pyimpl.metrics
 from parity.ground.case import Array
-from parity.procedures.calls import Call, NotCoveredError, Step
 from pyimpl import RRandom
 
 METRICS = [name for name in pyimpl.metrics.__all__ if name.islower() and name != "pec_grid"]
@@ -77,52 +73,6 @@ def bound(function: Callable[..., Any], positional: Any, named: Mapping[str, Any
     for name, value in given.arguments.items():
         arguments |= value if signature.parameters[name].kind == inspect.Parameter.VAR_KEYWORD else {name: value}
     return {name: value for name, value in arguments.items() if name != "self"}
-
-
-def from_step(call: Call, step: Step, fit: PythonCall | None) -> tuple[PythonCall, Callable[[Any], Any]]:
-    """The one fit, method or metric in a step, and a function that does the rest of the step with its result."""
-    from parity.trace.replay import PUBLIC  # which the port's process has no use for
-
-    names = {**call.inputs, "stream": None, "r_defects": True}
-    if fit and fit.owner:
-        names |= {"model": fit.owner(**fit.parameters), "X_train": fit.arguments.get("X")}
-    own = Template(step.expression).get_identifiers()
-    tree = ast.parse(Template(step.expression).substitute({name: name for name in own}), mode="eval")
-    names = PUBLIC | {"inf": math.inf, "nan": math.nan} | names
-    found = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and _is_subject(node.func)]
-    if len(found) != 1:
-        raise NotCoveredError("pyimpl does not repeat it in one call")
-
-    def without(node: ast.Call) -> Any:
-        return eval(ast.unparse(node), names | {"_as_given": lambda *positional, **named: (positional, named)})
-
-    (node,) = found
-    try:
-        function = eval(ast.unparse(node.func), names)
-        arguments = bound(function, *without(ast.Call(ast.Name("_as_given"), node.args, node.keywords)))
-    except NameError:
-        raise NotCoveredError("pyimpl does not repeat it in one call") from None
-    estimator = getattr(function, "__self__", None)
-    parameters = {} if estimator is None else estimator.get_params(deep=False)
-    parameters.pop("random_state", None)
-    owner = None if estimator is None else type(estimator)
-    place: dict[str, Any] = {"model": call.model, "made": call.made, "file": call.file, "line": call.line}
-    rest = ast.unparse(tree).replace(ast.unparse(node), "_result")
-    return (
-        PythonCall("pyimpl", owner, function.__name__, arguments, parameters, call.usual_state, **place),
-        lambda result: eval(rest, names | {"_result": result}),
-    )
-
-
-def _is_subject(function: ast.expr) -> bool:
-    if isinstance(function, ast.Name):
-        return function.id in METRICS
-    if not isinstance(function, ast.Attribute) or function.attr == "set_params":
-        return False
-    target = function.value
-    while isinstance(target, ast.Call) and getattr(target.func, "attr", "") == "set_params":
-        target = target.func.value  # type: ignore[attr-defined]
-    return function.attr == "fit" or getattr(target, "id", "") == "model"
 
 
 def load(path: Path) -> Any:

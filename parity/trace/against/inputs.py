@@ -14,6 +14,7 @@ from pyimpl.labels import match_labels
 from pyimpl.outcome import read_outcome
 
 ROUNDING = 1e-9  # two programs that read one file may differ in the last digits
+OTHER_ORDER = "the rows are the same but in another order"
 _MOST_NAMED = 8
 _IN_WORDS = {"X": "the predictors", "y": "the outcome"}
 
@@ -57,13 +58,23 @@ def digest(value: Any) -> bytes:
 
 
 def first_difference(
-    r: Mapping[str, Any], port: Mapping[str, Any], *, is_fit: bool, takes_factors: bool, tolerance: float = ROUNDING
+    r: Mapping[str, Any],
+    port: Mapping[str, Any],
+    *,
+    is_fit: bool = False,
+    takes_factors: bool = False,
+    n_dropped: int = 0,
+    tolerance: float = ROUNDING,
 ) -> str:
-    """Of each input that R has. Order matters to a fit, and a later call finds columns and levels by their names."""
+    """Of each input that R has. Order matters to a fit, and a later call finds columns and levels by their names.
+
+    `n_dropped` is how many incomplete rows pyimpl left out of the port's call, as R has out of its own.
+    """
     if absent := [name for name in r if port.get(name) is None]:
         return f"R is given {absent[0]}, and the port is not."
     ours, theirs = ({name: as_frame(side[name]) for name in r} for side in (r, port))
-    theirs = _without_incomplete_rows(ours, theirs)
+    if n_dropped and any(len(ours[name]) != len(theirs[name]) for name in r):
+        theirs = _without_incomplete_rows(theirs, n_dropped)
     for name, frame in ours.items():
         # Only pyimpl's predictors must be declared as factors. Elsewhere, codes will do.
         table = _Tables(frame, theirs[name], name == "X" and takes_factors, is_fit, tolerance)
@@ -72,16 +83,14 @@ def first_difference(
     return ""
 
 
-def _without_incomplete_rows(r: dict[str, pd.DataFrame], port: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """R's rows are those left after na.omit, which pyimpl does for itself."""
-    if not r or len({len(frame) for frame in port.values()}) > 1:
-        return port
-    n_rows = len(next(iter(r.values())))
-    complete = np.logical_and.reduce([frame.notna().all(axis=1) for frame in port.values()])
+def _without_incomplete_rows(port: dict[str, pd.DataFrame], n_dropped: int) -> dict[str, pd.DataFrame]:
+    n_rows = len(next(iter(port.values())))
+    by_row = {name: frame for name, frame in port.items() if len(frame) == n_rows}
+    complete = np.logical_and.reduce([frame.notna().all(axis=1) for frame in by_row.values()])
     has_outcome = port["y"].notna().all(axis=1).to_numpy() if "y" in port else complete
     for kept in (complete, has_outcome):
-        if kept.sum() == n_rows < len(kept):
-            return {name: frame[kept].reset_index(drop=True) for name, frame in port.items()}
+        if kept.sum() == n_rows - n_dropped:
+            return port | {name: frame[kept].reset_index(drop=True) for name, frame in by_row.items()}
     return port
 
 
@@ -208,7 +217,7 @@ class _Tables:
         if is_reversed and set(ours[:, column]) == set(theirs[:, column]):
             return f"{self._name(name)} is coded the other way round in the port"
         if rows[0] == rows[1] and not self._unequal(np.sort(ours, 0), np.sort(theirs, 0)).any():
-            return f"the rows are the same but in another order, from row {row + 1:,}"
+            return f"{OTHER_ORDER}, from row {row + 1:,}"
         for other in np.flatnonzero(unequal.any(axis=0)):
             if not self._unequal(ours[:, column], theirs[:, other]).any():
                 return f"the columns are in another order: the port has R's {name} as its column {other + 1}"

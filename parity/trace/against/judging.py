@@ -3,7 +3,7 @@
 import pickle
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,17 +16,18 @@ from parity.ground.verdict import Finding, Status, Verdict
 from parity.procedures.calls import Call, NotCoveredError, Step
 from parity.procedures.registry import MODELS
 from parity.trace.against import stream
-from parity.trace.against.calls import PythonCall, from_step, load
-from parity.trace.against.inputs import data_of, digest, first_difference
+from parity.trace.against.calls import PythonCall, load
+from parity.trace.against.inputs import OTHER_ORDER, data_of, digest, first_difference
 from parity.trace.against.libraries import counterpart_of, in_pyimpls_terms, judge_model
 from parity.trace.against.pairing import Entry, pair, procedure_of
 from parity.trace.against.pairs import Pair, differs, with_defects
 from parity.trace.against.results import compare_figures, figures
 from parity.trace.against.running import on_the_port, run_port
+from parity.trace.against.steps import Part, parts_of
 from parity.trace.replay import CALLS
 from parity.trace.script import Run
 from parity.trace.tracing import Listener, judge_run
-from parity.trace.verdicts import CallVerdict, Places
+from parity.trace.verdicts import WORST_FIRST, CallVerdict, Places
 from pyimpl import DataWarning, RRandom
 
 _MOST_FITS_HELD = 4
@@ -69,11 +70,11 @@ class RCalls:
     def maker(self, key: str) -> Call:
         return self.record(self._makers[key]).call
 
-    def in_python(self, call: Call) -> tuple[PythonCall, Callable[[Any], Any]]:
+    def parts(self, call: Call) -> list[Part]:
         fit = call
         while fit.model in self._makers:
             fit = self.maker(fit.model)
-        return from_step(call, CALLS[call.watched](call), None if fit is call else self.in_python(fit)[0])
+        return parts_of(call, CALLS[call.watched](call), None if fit is call else self.parts(fit)[0].call)
 
 
 def judge_against(run: Run, port: Path, listeners: Sequence[Listener] = ()) -> list[CallVerdict]:
@@ -115,9 +116,9 @@ class _Judge:
         partners = pair(self._r_entries(), [Entry.of(key, self._call(key)) for key in keys])
         places = Places()
         for number in range(self._r.count):
-            record, key = self._r.record(number), partners.get(str(number), "")
-            port = self._call(key) if key else None
-            verdict = self._verdict(record, key, port)
+            record = self._r.record(number)
+            judged = self._judge_parts(number, record, partners)
+            verdict, port = min(judged, key=lambda each: WORST_FIRST.index(Status(each[0].status)))
             places.add(record.call, verdict, **({"port_file": port.file, "port_line": port.line} if port else {}))
         verdicts = places.verdicts()
         left = (self._call(key) for key in sorted(set(keys) - set(partners.values())))
@@ -135,7 +136,8 @@ class _Judge:
         for number in range(self._r.count):
             try:
                 if (record := self._r.record(number)).verdict.status.agrees:
-                    entries.append(Entry.of(str(number), self._r.in_python(record.call)[0]))
+                    parts = enumerate(self._r.parts(record.call))
+                    entries += [Entry.of(f"{number}.{index}", part.call) for index, part in parts]
             except NotCoveredError:
                 continue  # its verdict says so
         return entries
@@ -148,15 +150,25 @@ class _Judge:
         return load(self._folder / f"{key}.result") if key else None
 
     def _fit_again(self, key: str, r_defects: bool) -> Any:
-        call = self._r.in_python(self._r.maker(key))[0]
+        call = self._r.parts(self._r.maker(key))[0].call
         return with_defects(call, r_defects).perform(self._r_model(call.model, r_defects) if call.model else None)
 
-    def _verdict(self, record: _Record, key: str, port: PythonCall | None) -> Verdict:
-        call, traced = record.call, record.verdict
-        if not traced.status.agrees:
-            return replace(traced, notes=(*traced.notes, "So the port was not compared with this call."))
+    def _judge_parts(
+        self, number: int, record: _Record, partners: dict[str, str]
+    ) -> list[tuple[Verdict, PythonCall | None]]:
+        if not (traced := record.verdict).status.agrees:
+            return [(replace(traced, notes=(*traced.notes, "So the port was not compared with this call.")), None)]
         try:
-            r, rest = self._r.in_python(call)
+            parts = self._r.parts(record.call)
+        except NotCoveredError as error:
+            return [(_not_compared(error), None)]
+        keys = [partners.get(f"{number}.{index}", "") for index in range(len(parts))]
+        ports = [self._call(key) if key else None for key in keys]
+        return [(self._verdict(record, *each), each[-1]) for each in zip(parts, keys, ports, strict=True)]
+
+    def _verdict(self, record: _Record, part: Part, key: str, port: PythonCall | None) -> Verdict:
+        call, traced, (r, rest) = record.call, record.verdict, part
+        try:
             if port is None:
                 verdict = Verdict("", Status.NOT_RUN, reason=f"The port has no call for this one, such as {r.label}.")
             elif reason := in_pyimpls_terms(port).unreadable:
@@ -167,7 +179,7 @@ class _Judge:
                 both = Pair(call, CALLS[call.watched](call), traced, r, rest, own, self._result(key), *models)
                 verdict = self._compared(both, port, record)
         except NotCoveredError as error:
-            verdict = Verdict("", Status.NOT_COVERED, reason=f"Not compared, since {error}.")
+            verdict = _not_compared(error)
         if port and call.made:
             self._fits[key] = _Fit(port.place, call.made, f"{call.file}:{call.line}", verdict.status)
         return replace(verdict, subject=self._port.name, evidence=traced.evidence)
@@ -189,7 +201,8 @@ class _Judge:
         changes = self._r.changes.between(self._in_step - 1, record.changes[0])
         self._in_step = record.changes[1] if is_in_step else self._in_step
         notes = self._use_own_predictions(both)
-        if found := both.data_difference():
+        # A metric may not depend on the order of the rows, and its figure then shows whether they were kept together.
+        if (found := both.data_difference()) and (r.owner or OTHER_ORDER not in found):
             return differs(found)
         if r.name != port.name and not (r.name == "predict_all" and port.name.startswith("predict")):
             raise NotCoveredError(f"R's call stands for {r.name}, and the port calls {port.name} on these rows")
@@ -210,6 +223,9 @@ class _Judge:
             verdict = differs(other_model) if other_model else _as_its_fit(fit)
         else:
             verdict = _judge_metric(both, as_made)
+        if found and not verdict.status.agrees:
+            return differs(found)
+        notes += [f"{found} That does not change this result."] * bool(found)
         if r.model and verdict.status.agrees and (verdict.corrections or port.library != "pyimpl"):
             self._own_predictions |= {digest(each) for each in figures(both.result).values()} - {b""}
         return replace(verdict, notes=(*verdict.notes, *notes))
@@ -224,9 +240,7 @@ class _Judge:
             if digest(theirs) in self._own_predictions:
                 both.r = replace(both.r, arguments={**both.r.arguments, name: theirs})
                 notes.append(f"The {name} is from the port's own model, so pyimpl worked out R's metric on that.")
-            elif self._n_statistical and not first_difference(
-                {"y": both.r.arguments["y"]}, both.port.arguments, is_fit=False, takes_factors=False
-            ):
+            elif self._n_statistical and not first_difference({"y": both.r.arguments["y"]}, both.port.arguments):
                 raise NotCoveredError(f"its {name} is not R's, and may come from a model of another library")
         return notes
 
@@ -236,6 +250,10 @@ class _Judge:
             raise NotCoveredError(f"only {_MOST_STATISTICAL} fits of a loop are judged statistically. Its data agree")
         assert both.traced.evidence
         return judge_model(procedure_of(both.r), both.call, both.r, both.port, both.traced.evidence)
+
+
+def _not_compared(error: NotCoveredError) -> Verdict:
+    return Verdict("", Status.NOT_COVERED, reason=f"Not compared, since {error}.")
 
 
 def _as_its_fit(fit: _Fit | None) -> Verdict:

@@ -58,8 +58,13 @@ class Pair:
             self.port.arguments,
             is_fit=self.r.is_fit,
             takes_factors=self.port.library == "pyimpl",
+            n_dropped=self._n_dropped,
             tolerance=tolerance,
         )
+
+    @property
+    def _n_dropped(self) -> int:
+        return int(getattr(self.result, "n_dropped_" if self.r.is_fit else "rows_dropped", 0))
 
     def judge(self, model_difference: str, stream_difference: Callable[[], str]) -> Verdict:
         """For a call to pyimpl whose data agree. Another argument or stream that changes nothing is no difference."""
@@ -67,16 +72,19 @@ class Pair:
         if not status.agrees:
             if cause := model_difference or self._cause(stream_difference):
                 return differs(cause)
-            if not self._differs_only_in_names():
+            if not self._differs_only_in_form():
                 culprit = f"{self.port.subclass} changes it" if self.port.subclass else "something else changed it"
                 return differs(f"The data, arguments and stream agree, but not the result: {culprit}.", divergence)
             status = Status.WITHIN_TOLERANCE
-        notes = [f"{self._in_words(name)} That does not change this result." for name in self._other_settings]
+        own = [name for name in self._other_settings if self.r.is_fit or name not in self.port.parameters]
+        notes = [f"{self._in_words(name)} That does not change this result." for name in own]
         not_judged = self.traced.not_judged
         if self.port.name != self.r.name:
             not_judged += (f"what R's call gives beyond the port's {self.port.name}",)
         if isinstance(self.result, list):
             not_judged += ("which item of the result the port goes on to use",)
+        if self.port.subclass:
+            not_judged += (f"whatever {self.port.subclass} does outside this call",)
         corrections = self.traced.corrections
         if corrections and self.port.r_defects:
             notes.append("The port keeps R's defect, since it has r_defects=True.")
@@ -131,7 +139,8 @@ class Pair:
         return [name for name in {**ours, **theirs} if not _is_same(ours.get(name), theirs.get(name))]
 
     def _in_words(self, name: str) -> str:
-        ours, theirs = (self._settings(call).get(name) for call in (self._as_r, self.port))
+        ours: Any = self._settings(self._as_r).get(name)
+        theirs: Any = self._settings(self.port).get(name)
         if np.ndim(ours) and np.shape(ours) == np.shape(theirs):
             first = int(np.argmax(np.ravel(ours) != np.ravel(theirs)))
             ours, theirs = (np.ravel(each)[first].item() for each in (ours, theirs))
@@ -153,20 +162,20 @@ class Pair:
             return stream_difference()
         return self.data_difference(tolerance=0)
 
-    def _differs_only_in_names(self) -> bool:
-        """All that goes in is R's but for the names of columns or classes, so it is enough that pyimpl gave it."""
+    def _differs_only_in_form(self) -> bool:
+        """All that goes in is R's but for names and rows that pyimpl drops, so it is enough that pyimpl gave it."""
         own = self._performed(self.port, self.port_model)
-        return bool(own) and not self._is_named_alike() and self._compare(self._figures(self.result), own)[0].agrees
+        return bool(own) and not self._has_rs_form() and self._compare(self._figures(self.result), own)[0].agrees
 
-    def _is_named_alike(self) -> bool:
-        def names(model: Any) -> str:
-            return repr([list(getattr(model, name, ())) for name in ("feature_names_in_", "classes_")])
+    def _has_rs_form(self) -> bool:
+        def form(model: Any) -> str:
+            return repr([getattr(model, name, None) for name in ("feature_names_in_", "classes_", "n_dropped_")])
 
         if not self.r.owner:
             return True
         if self.r.is_fit:
-            return names(self._as_r.perform()) == names(self.result)
-        return names(self.r_model(self.port.r_defects)) == names(self.port_model())
+            return form(self._as_r.perform()) == form(self.result)
+        return form(self.r_model(self.port.r_defects)) == form(self.port_model())
 
 
 def _is_same(ours: Any, theirs: Any) -> bool:

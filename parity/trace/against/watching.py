@@ -79,7 +79,7 @@ class _Function:
         self._function, self._module, self._watcher = function, module, watcher
 
     def __call__(self, *positional: Any, **named: Any) -> Any:
-        return self._watcher.call(self._function, False, positional, named)
+        return self._watcher.call(self._function, "", positional, named)
 
     def __reduce__(self) -> Any:
         return pkgutil.resolve_name, (f"{self._module}:{self._function.__name__}",)
@@ -98,7 +98,7 @@ class Watcher:
             self._watch_class(kind := waiting.pop())
             waiting += kind.__subclasses__()
 
-        def on_subclass(kind: Any, **named: Any) -> None:
+        def on_subclass(kind: Any, /, **named: Any) -> None:
             super(BaseEstimator, kind).__init_subclass__(**named)
             self._watch_class(kind)
 
@@ -115,7 +115,12 @@ class Watcher:
         spec: Any = importlib.util.find_spec(name)
         if spec:
             execute = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: execute(module) or self._watch_module(module)
+
+            def execute_and_watch(module: ModuleType) -> None:
+                execute(module)
+                self._watch_module(module)
+
+            spec.loader.exec_module = execute_and_watch
         return spec
 
     def _watch_module(self, module: ModuleType) -> None:
@@ -139,19 +144,19 @@ class Watcher:
                 continue
             definer = next((each for each in kind.__mro__ if name in vars(each)), None)
             if definer and inspect.isfunction(method := vars(definer)[name]) and not hasattr(method, "_is_watched"):
-                setattr(definer, name, self._watched(method))
+                setattr(definer, name, self._watched(name, method))
 
-    def _watched(self, method: Callable[..., Any]) -> Any:
+    def _watched(self, name: str, method: Callable[..., Any]) -> Any:
         @functools.wraps(method)
         def watched(*positional: Any, **named: Any) -> Any:
-            return self.call(method, True, positional, named)
+            return self.call(method, name, positional, named)
 
         vars(watched)["_is_watched"] = True
         return watched
 
-    def call(self, function: Any, is_method: bool, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        """A library's own calls are part of the one that the port made."""
-        if getattr(self._thread, "is_busy", False) or not (call := self._read(function, is_method, positional, named)):
+    def call(self, function: Any, method: str, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        """`method` is its name, if it is one. A library's own calls are part of the one that the port made."""
+        if getattr(self._thread, "is_busy", False) or not (call := self._read(function, method, positional, named)):
             return function(*positional, **named)
         self._thread.is_busy = True
         try:
@@ -164,16 +169,16 @@ class Watcher:
             self._thread.is_busy = False
         return (each for each in result) if is_lazy else result
 
-    def _read(self, function: Any, is_method: bool, positional: Any, named: dict[str, Any]) -> PythonCall | None:
+    def _read(self, function: Any, method: str, positional: Any, named: dict[str, Any]) -> PythonCall | None:
         frames = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe()))
         if not (place := users_place(frames, self._port)):
             return None
-        owner = _library_class(type(positional[0])) if is_method and positional else None
+        owner = _library_class(type(positional[0])) if method and positional else None
         try:
-            arguments = bound(getattr(owner, function.__name__) if is_method else function, positional, named)
+            arguments = bound(getattr(owner, method) if method else function, positional, named)
         except (TypeError, AttributeError):  # a subclass with other arguments is seen where it calls its parent
             return None
-        call = PythonCall(library_of(owner or function), owner, function.__name__, arguments, **place)
+        call = PythonCall(library_of(owner or function), owner, method or function.__name__, arguments, **place)
         if owner is None:
             return call
         model = positional[0]

@@ -17,7 +17,7 @@ from parity.views.terminal import describe
 pytestmark = [pytest.mark.live, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
 
 SCRIPT = """\
-suppressMessages({library(randomForestSRC); library(tree); library(ada)})
+suppressMessages({library(randomForestSRC); library(tree); library(ada); library(survival)})
 data(veteran, package = "randomForestSRC"); write.csv(veteran, "veteran.csv", row.names = FALSE)
 write.csv(iris, "iris.csv", row.names = FALSE)
 veteran$celltype <- factor(veteran$celltype, 1:4, c("squamous", "small", "adeno", "large"))
@@ -33,9 +33,11 @@ cv <- cv.tree(t, FUN = prune.misclass, K = 5)
 small <- prune.misclass(t, best = 3)
 q <- predict(small, iris)
 for (i in 1:3) b <- ada(Species ~ ., droplevels(iris[51:150, ]), iter = i + 1)
+C <- concordance(Surv(time, status) ~ karno, veteran)
+k <- survfit(Surv(time, status) ~ trt, veteran)
 """
 PORT = """\
-import numpy as np, pandas as pd, os, sys
+import numpy as np, pandas as pd, os, sys, pyimpl.metrics as metrics
 from pyimpl import *
 d, iris = pd.read_csv("veteran.csv"), pd.read_csv("iris.csv")
 d["celltype"] = pd.Categorical.from_codes(d.celltype - 1, ["squamous", "small", "adeno", "large"])
@@ -55,6 +57,9 @@ small = t.pruned(best=3, method="misclass")
 q = small.predict_proba(flowers)
 for i in range(3):
     b = AdaBoost(iter=i + 2, random_state=stream).fit(flowers[50:], species[50:])
+outcome = survival_outcome(d.time, d.status)
+C = metrics.concordance(outcome, -d.karno)
+k = [metrics.kaplan_meier(outcome[d.trt == each]) for each in (2, 1)]
 """
 IMPORT, FIT = "from pyimpl import *", ".fit(X, y)"
 
@@ -67,7 +72,7 @@ def subclass(body):
 MISTAKES = {
     "row dropped": (("[2, *train]", "train[1:]"), 9, 11, "rows and the port has"),
     "rows sorted": (("[2, *train]", "sorted(train)"), 9, 11, "same but in another order"),
-    "rows from 1": (("100) - 1", "100) % 137"), 9, 11, "other rows"),
+    "rows from 1": (("100) - 1", "100) - 2"), 9, 11, "other rows"),
     "column left out": ((FIT, ".fit(X.drop(columns='prior'), y)"), 9, 11, "lacks the columns prior"),
     "outcome among predictors": (('["time", "status"]', '["status"]'), 9, 11, "has the columns time"),
     "columns sorted": ((FIT, ".fit(X.sort_index(axis=1), y)"), 9, 11, "column 1 is trt in R and age in the port"),
@@ -99,6 +104,9 @@ MISTAKES = {
     "pruned size": (("best=3", "best=4"), 14, 17, "best is 3 for R and 4"),
     "unpruned model": (("small.predict_proba", "t.predict_proba"), 15, 18, "uses another model"),
     "one round of a loop": (("iter=i + 2", "iter=min(i + 2, 3)"), 16, 20, "iter is 4 for R and 3"),
+    "missing value imputed": (("nodesize=8", "nodesize=8, na_action='impute'"), 9, 11, "rows and the port has 101"),
+    "risk reversed": (("-d.karno", "d.karno"), 17, 22, "In risk, it has -60.0 in R and 60 in the port"),
+    "other convention": (("-d.karno", "-d.karno, 'uno'"), 17, 22, "and 'uno' in the port"),
     "subclass's fit": (subclass("{'fit': lambda s, X, y: Old.fit(s, X[9:], y[9:])}"), 9, 11, "Mine changes it"),
     "subclass's predict": (subclass("{'predict': lambda s, X: -Old.predict(s, X)}"), 10, 12, "Mine changes it"),
 }
@@ -107,11 +115,11 @@ UNSETTLED = {
     "loop cut short": (("range(3)", "range(2)"), "a.R", 16, "no call for this one"),
     "classes for probabilities": (("predict_proba", "predict"), "a.R", 15, "the port calls predict"),
     "no call": ((PORT, "pass"), "port.py", 1, "made no call"),
-    "error": ((PORT, PORT + "1 / 0"), "port.py", 21, "ZeroDivisionError"),
-    "syntax": ((PORT, PORT + "("), "port.py", 21, "SyntaxError"),
-    "exit": ((PORT, PORT + "sys.exit()\npass"), "port.py", 21, "exited here"),
-    "hard exit": ((PORT, PORT + "os._exit(0)"), "port.py", 20, "quit with status 0"),
-    "crash": ((PORT, PORT + "os.abort()"), "port.py", 21, "crashed"),
+    "error": ((PORT, PORT + "1 / 0"), "port.py", 24, "ZeroDivisionError"),
+    "syntax": ((PORT, PORT + "("), "port.py", 24, "SyntaxError"),
+    "exit": ((PORT, PORT + "sys.exit()\npass"), "port.py", 24, "exited here"),
+    "hard exit": ((PORT, PORT + "os._exit(0)"), "port.py", 23, "quit with status 0"),
+    "crash": ((PORT, PORT + "os.abort()"), "port.py", 24, "crashed"),
 }
 
 
@@ -144,10 +152,10 @@ def report(verdicts):
 def test_a_right_port_passes_and_a_loop_is_one_line(judged):
     verdicts = judged((PORT, PORT + "b.predict(flowers)\nsys.exit(0)"))
     assert exit_status(verdicts) == 0, report(verdicts)
-    lines = [(9, 11), (10, 12), (11, 13), (12, 15), (13, 16), (14, 17), (15, 18), (16, 20)]
+    lines = [(9, 11), (10, 12), (11, 13), (12, 15), (13, 16), (14, 17), (15, 18), (16, 20), (17, 22), (18, 23)]
     assert [(each.line, each.port_line) for each in verdicts] == lines
-    assert verdicts[-1].calls == 3
-    assert "AdaBoost.predict at port.py:21" in verdicts[-1].not_judged[-1]
+    assert verdicts[7].calls == 3
+    assert "AdaBoost.predict at port.py:24" in verdicts[-1].not_judged[-1]
 
 
 def test_other_names_and_a_default_spelt_out_are_no_mistake(judged):
@@ -173,6 +181,15 @@ def test_what_was_not_seen_is_no_pass(judged, change, file, line, words):
     verdicts = judged(change)
     assert exit_status(verdicts) == 3, report(verdicts)
     assert [(each.file, each.line) for each in verdicts if words in each.reason] == [(file, line)], report(verdicts)
+
+
+@pytest.mark.parametrize(("tolerance", "status"), [(0, 0), (10, 1)])
+def test_another_librarys_metric_is_compared_exactly(judged, tolerance, status):
+    own = "from sksurv.metrics import concordance_index_censored as c; "
+    own += f"c(d.status == 1, d.time, -d.karno, {tolerance})"
+    verdicts = judged(("C = metrics.concordance(outcome, -d.karno)", own))
+    assert exit_status(verdicts) == status, report(verdicts)
+    assert verdicts[8].port_line == 22
 
 
 def test_a_port_that_hangs_is_stopped_at_its_line(judged):
