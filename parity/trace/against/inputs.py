@@ -221,8 +221,8 @@ class _Tables:
         for other in np.flatnonzero(unequal.any(axis=0)):
             if not self._unequal(ours[:, column], theirs[:, other]).any():
                 return f"the columns are in another order: the port has R's {name} as its column {other + 1}"
-        if n_columns > max(1, len(shared) / 2) and unequal.any(axis=1).sum() > 1 and rows[0] & rows[1]:
-            n_other = (rows[1] - rows[0]).total()
+        n_other = (rows[1] - rows[0]).total()
+        if n_columns > max(1, len(shared) / 2) and 0 < n_other < len(ours):
             return f"the port has other rows: {n_other:,} of its {len(ours):,} are not among R's, from row {row + 1:,}"
         shown = [self._shown(side[name].iloc[row]) for side in (self._r, self._port)]
         return (

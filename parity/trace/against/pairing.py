@@ -87,4 +87,6 @@ def pair(r: Sequence[Entry], port: Sequence[Entry]) -> dict[str, str]:
         pass
     match("method", lambda entry, _: (entry.kind, entry.data))
     match("method", lambda entry, _: entry.kind.startswith("predict") and entry.data)
+    # A model that was copied or loaded from a file has no key.
+    match("method", lambda entry, model: entry.model == model and entry.kind.startswith("predict"))
     return partners

@@ -25,7 +25,7 @@ def differs(reason: str, divergence: Divergence | None = None) -> Verdict:
 
 
 def with_setting(call: PythonCall, name: str, value: Any) -> PythonCall:
-    if name in call.parameters:
+    if name in call.parameters and name not in call.arguments:
         return replace(call, parameters={**call.parameters, name: value})
     return replace(call, arguments={**call.arguments, name: value})
 
@@ -164,6 +164,9 @@ class Pair:
 
     def _differs_only_in_form(self) -> bool:
         """All that goes in is R's but for names and rows that pyimpl drops, so it is enough that pyimpl gave it."""
+        on_rs_data = replace(self.port, arguments={**self.port.arguments, **data_of(self._as_r.arguments)})
+        if self._changes_result(on_rs_data):
+            return False
         own = self._performed(self.port, self.port_model)
         return bool(own) and not self._has_rs_form() and self._compare(self._figures(self.result), own)[0].agrees
 

@@ -53,7 +53,9 @@ def on_the_port(port: Path, folder: Path, status: int) -> list[CallVerdict]:
         reason = "The port made no call to pyimpl, scikit-survival, scikit-learn or lifelines, so nothing was checked."
     else:
         return []
-    known: dict[str, Any] = {"file": load(last).file, "line": load(last).line} if last else {"file": port.name, "line": 1}
+    known: dict[str, Any] = (
+        {"file": load(last).file, "line": load(last).line} if last else {"file": port.name, "line": 1}
+    )
     place = watching.users_place(frames, port) or known
     verdict = Verdict("", Status.NOT_RUN, port.name, reason=reason)
     return [at(place["file"], place["line"], "", verdict, port_file=place["file"], port_line=place["line"])]

@@ -72,7 +72,7 @@ def subclass(body):
 MISTAKES = {
     "row dropped": (("[2, *train]", "train[1:]"), 9, 11, "rows and the port has"),
     "rows sorted": (("[2, *train]", "sorted(train)"), 9, 11, "same but in another order"),
-    "rows from 1": (("100) - 1", "100) - 2"), 9, 11, "other rows"),
+    "rows from 1": (("100) - 1", "100) % 137"), 9, 11, "other rows"),
     "column left out": ((FIT, ".fit(X.drop(columns='prior'), y)"), 9, 11, "lacks the columns prior"),
     "outcome among predictors": (('["time", "status"]', '["status"]'), 9, 11, "has the columns time"),
     "columns sorted": ((FIT, ".fit(X.sort_index(axis=1), y)"), 9, 11, "column 1 is trt in R and age in the port"),
@@ -98,6 +98,7 @@ MISTAKES = {
     "other seed": (("8, random_state=stream", "8, random_state=2"), 9, 11, "another seed"),
     "no seed": (("8, random_state=stream", "8"), 9, 11, "no random_state"),
     "predicts training rows": (("predict(new)", "predict(X)"), 10, 12, "rows and the port has 101"),
+    "copy on other rows": (("fit.predict(new)", "__import__('copy').copy(fit).predict(X)"), 10, 12, "port has 101"),
     "predicts twice": (("predict(new)", "predict(new), fit.predict(X)"), 11, 13, "port drew 1 more number "),
     "other importance": (('"permute"', '"random"'), 11, 13, "'permute' for R and 'random'"),
     "folds": (("folds=5", "folds=10"), 13, 16, "folds is 5 for R and 10"),
@@ -107,7 +108,7 @@ MISTAKES = {
     "missing value imputed": (("nodesize=8", "nodesize=8, na_action='impute'"), 9, 11, "rows and the port has 101"),
     "risk reversed": (("-d.karno", "d.karno"), 17, 22, "In risk, it has -60.0 in R and 60 in the port"),
     "other convention": (("-d.karno", "-d.karno, 'uno'"), 17, 22, "and 'uno' in the port"),
-    "subclass's fit": (subclass("{'fit': lambda s, X, y: Old.fit(s, X[9:], y[9:])}"), 9, 11, "Mine changes it"),
+    "subclass's fit": (subclass("{'fit': lambda s, X, y: Old.fit(s, X[:-9], y[:-9])}"), 9, 11, "Mine changes it"),
     "subclass's predict": (subclass("{'predict': lambda s, X: -Old.predict(s, X)}"), 10, 12, "Mine changes it"),
 }
 UNSETTLED = {
@@ -190,6 +191,12 @@ def test_another_librarys_metric_is_compared_exactly(judged, tolerance, status):
     verdicts = judged(("C = metrics.concordance(outcome, -d.karno)", own))
     assert exit_status(verdicts) == status, report(verdicts)
     assert verdicts[8].port_line == 22
+
+
+def test_a_figure_that_the_port_puts_right_agrees_and_both_are_shown(judged):
+    fit = judged()[0]
+    assert fit.status.agrees
+    assert [each.output for each in fit.corrections] == ["oob_error"]
 
 
 def test_a_port_that_hangs_is_stopped_at_its_line(judged):
