@@ -21,7 +21,7 @@ from parity.trace.against.inputs import OTHER_ORDER, data_of, digest, first_diff
 from parity.trace.against.libraries import counterpart_of, in_pyimpls_terms, judge_model
 from parity.trace.against.pairing import Entry, pair, procedure_of
 from parity.trace.against.pairs import Pair, differs, with_defects
-from parity.trace.against.results import compare_figures, figures
+from parity.trace.against.results import compare_figures
 from parity.trace.against.running import on_the_port, run_port
 from parity.trace.against.steps import Part, parts_of
 from parity.trace.replay import CALLS
@@ -108,7 +108,7 @@ class _Judge:
         self._r_model = lru_cache(_MOST_FITS_HELD)(self._fit_again)
         self._fits: dict[str, _Fit] = {}
         self._n_statistical = Counter[str]()
-        self._own_predictions: set[bytes] = set()  # those that agree with R's and are not the same numbers
+        self._own_predictions: set[bytes] = set()  # R's and the port's, where they agree but may be other numbers
         self._in_step = 0  # the count of changes when the two streams were last seen to agree
 
     def verdicts(self) -> list[CallVerdict]:
@@ -157,7 +157,9 @@ class _Judge:
         self, number: int, record: _Record, partners: dict[str, str]
     ) -> list[tuple[Verdict, PythonCall | None]]:
         if not (traced := record.verdict).status.agrees:
-            return [(replace(traced, notes=(*traced.notes, "So the port was not compared with this call.")), None)]
+            return [
+                (replace(traced, reason=f"{traced.reason} The port was not compared with this call.".strip()), None)
+            ]
         try:
             parts = self._r.parts(record.call)
         except NotCoveredError as error:
@@ -226,8 +228,8 @@ class _Judge:
         if found and not verdict.status.agrees:
             return differs(found)
         notes += [f"{found} That does not change this result."] * bool(found)
-        if r.model and verdict.status.agrees and (verdict.corrections or port.library != "pyimpl"):
-            self._own_predictions |= {digest(each) for each in figures(both.result).values()} - {b""}
+        if r.model and not r.made and verdict.status.agrees and (verdict.corrections or port.library != "pyimpl"):
+            self._own_predictions |= {digest(ours) + digest(theirs) for ours, theirs in both.corresponding()}
         return replace(verdict, notes=(*verdict.notes, *notes))
 
     def _use_own_predictions(self, both: Pair) -> list[str]:
@@ -237,7 +239,7 @@ class _Judge:
             theirs = both.port.arguments.get(name)
             if name == "y" or theirs is None or digest(theirs) == digest(ours):
                 continue
-            if digest(theirs) in self._own_predictions:
+            if digest(ours) + digest(theirs) in self._own_predictions:
                 both.r = replace(both.r, arguments={**both.r.arguments, name: theirs})
                 notes.append(f"The {name} is from the port's own model, so pyimpl worked out R's metric on that.")
             elif self._n_statistical and not first_difference({"y": both.r.arguments["y"]}, both.port.arguments):

@@ -90,6 +90,15 @@ class Pair:
             notes.append("The port keeps R's defect, since it has r_defects=True.")
         return Verdict("", status, notes=tuple(notes), not_judged=not_judged, corrections=corrections)
 
+    def corresponding(self) -> list[tuple[Any, Any]]:
+        """Each array of the port's prediction after R's. Of another library's, only one number a row can be placed."""
+        theirs = figures(self.result).values()
+        if self.port.library == "pyimpl":
+            ours = figures(with_defects(self._as_r, True).perform(self.r_model(True))).values()
+            return list(zip(ours, theirs, strict=False))
+        ours = figures(self.r.perform(self.r_model(True))).values()
+        return [(one, other) for one in ours for other in theirs if one.ndim == other.ndim == 1]
+
     @cached_property
     def _as_r(self) -> PythonCall:
         """The port's method, with R's data, arguments and stream."""

@@ -35,6 +35,8 @@ q <- predict(small, iris)
 for (i in 1:3) b <- ada(Species ~ ., droplevels(iris[51:150, ]), iter = i + 1)
 C <- concordance(Surv(time, status) ~ karno, veteran)
 k <- survfit(Surv(time, status) ~ trt, veteran)
+one <- predict(fit, veteran[11:20, ]); another <- predict(fit, veteran[21:30, ])
+e <- get.cindex(veteran$time[11:20], veteran$status[11:20], one$predicted)
 """
 PORT = """\
 import numpy as np, pandas as pd, os, sys, pyimpl.metrics as metrics
@@ -60,6 +62,8 @@ for i in range(3):
 outcome = survival_outcome(d.time, d.status)
 C = metrics.concordance(outcome, -d.karno)
 k = [metrics.kaplan_meier(outcome[d.trt == each]) for each in (2, 1)]
+one, another = fit.predict(d[10:20]), fit.predict(d[20:30])
+e = 1 - metrics.concordance(outcome[10:20], one, "randomForestSRC").value
 """
 IMPORT, FIT = "from pyimpl import *", ".fit(X, y)"
 
@@ -72,7 +76,7 @@ def subclass(body):
 MISTAKES = {
     "row dropped": (("[2, *train]", "train[1:]"), 9, 11, "rows and the port has"),
     "rows sorted": (("[2, *train]", "sorted(train)"), 9, 11, "same but in another order"),
-    "rows from 1": (("100) - 1", "100) % 137"), 9, 11, "other rows"),
+    "other rows": (("[2, *train]", "[2, *range(3, 103)]"), 9, 11, "other rows"),
     "column left out": ((FIT, ".fit(X.drop(columns='prior'), y)"), 9, 11, "lacks the columns prior"),
     "outcome among predictors": (('["time", "status"]', '["status"]'), 9, 11, "has the columns time"),
     "columns sorted": ((FIT, ".fit(X.sort_index(axis=1), y)"), 9, 11, "column 1 is trt in R and age in the port"),
@@ -107,6 +111,7 @@ MISTAKES = {
     "one round of a loop": (("iter=i + 2", "iter=min(i + 2, 3)"), 16, 20, "iter is 4 for R and 3"),
     "missing value imputed": (("nodesize=8", "nodesize=8, na_action='impute'"), 9, 11, "rows and the port has 101"),
     "risk reversed": (("-d.karno", "d.karno"), 17, 22, "In risk, it has -60.0 in R and 60 in the port"),
+    "scores other predictions": (("20], one", "20], another"), 20, 25, "In risk, it has"),
     "other convention": (("-d.karno", "-d.karno, 'uno'"), 17, 22, "and 'uno' in the port"),
     "subclass's fit": (subclass("{'fit': lambda s, X, y: Old.fit(s, X[:-9], y[:-9])}"), 9, 11, "Mine changes it"),
     "subclass's predict": (subclass("{'predict': lambda s, X: -Old.predict(s, X)}"), 10, 12, "Mine changes it"),
@@ -116,11 +121,11 @@ UNSETTLED = {
     "loop cut short": (("range(3)", "range(2)"), "a.R", 16, "no call for this one"),
     "classes for probabilities": (("predict_proba", "predict"), "a.R", 15, "the port calls predict"),
     "no call": ((PORT, "pass"), "port.py", 1, "made no call"),
-    "error": ((PORT, PORT + "1 / 0"), "port.py", 24, "ZeroDivisionError"),
-    "syntax": ((PORT, PORT + "("), "port.py", 24, "SyntaxError"),
-    "exit": ((PORT, PORT + "sys.exit()\npass"), "port.py", 24, "exited here"),
-    "hard exit": ((PORT, PORT + "os._exit(0)"), "port.py", 23, "quit with status 0"),
-    "crash": ((PORT, PORT + "os.abort()"), "port.py", 24, "crashed"),
+    "error": ((PORT, PORT + "1 / 0"), "port.py", 26, "ZeroDivisionError"),
+    "syntax": ((PORT, PORT + "("), "port.py", 26, "SyntaxError"),
+    "exit": ((PORT, PORT + "sys.exit()\npass"), "port.py", 26, "exited here"),
+    "hard exit": ((PORT, PORT + "os._exit(0)"), "port.py", 25, "quit with status 0"),
+    "crash": ((PORT, PORT + "os.abort()"), "port.py", 26, "crashed"),
 }
 
 
@@ -154,9 +159,10 @@ def test_a_right_port_passes_and_a_loop_is_one_line(judged):
     verdicts = judged((PORT, PORT + "b.predict(flowers)\nsys.exit(0)"))
     assert exit_status(verdicts) == 0, report(verdicts)
     lines = [(9, 11), (10, 12), (11, 13), (12, 15), (13, 16), (14, 17), (15, 18), (16, 20), (17, 22), (18, 23)]
+    lines += [(19, 24), (19, 24), (20, 25)]
     assert [(each.line, each.port_line) for each in verdicts] == lines
     assert verdicts[7].calls == 3
-    assert "AdaBoost.predict at port.py:24" in verdicts[-1].not_judged[-1]
+    assert "AdaBoost.predict at port.py:26" in verdicts[-1].not_judged[-1]
 
 
 def test_other_names_and_a_default_spelt_out_are_no_mistake(judged):
