@@ -14,7 +14,7 @@ from parity.procedures.calls import Call, NotCoveredError, Step
 from parity.trace.against.calls import PythonCall
 from parity.trace.against.inputs import ROUNDING, data_of, first_difference
 from parity.trace.against.results import compare_figures, figures
-from parity.trace.replay import _as_outputs
+from parity.trace.replay import as_outputs
 
 _CHANGE_NO_MODEL = ("r_defects", "n_jobs")
 _REFUSALS = (ValueError, TypeError, AttributeError, LookupError)
@@ -112,7 +112,7 @@ class Pair:
         if self.r.owner and not hasattr(result, "fit"):
             return figures(result)
         try:
-            return _as_outputs(self.step.read(self.rest(result), None), self.step)
+            return as_outputs(self.step.read(self.rest(result), None), self.step)
         except _REFUSALS:  # as when the port's fit lacks an output of R's
             return {}
 
