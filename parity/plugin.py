@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from parity.golden.flags import ACCEPT, LIVE, RECORD, WRITTEN
+from parity.golden.flags import ACCEPT, HTML, LIVE, RECORD, WRITTEN, R
 
 if TYPE_CHECKING:
     from parity.golden.api import Parity
+    from parity.golden.journal import Comparison
     from parity.golden.live import LiveAnswers
+
+_PENDING: "pytest.StashKey[list[Comparison]]" = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -16,6 +19,26 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(RECORD, action="store_true", help="have R write the fixtures that are missing, stale or damaged")
     group.addoption(ACCEPT, action="store_true", help="record, and also replace answers that R has since changed")
     group.addoption(LIVE, action="store_true", help="ask R again, and check the fixtures too; writes nothing")
+    group.addoption(HTML, metavar="FILE", help="write every golden comparison as one page, with no rows of data")
+    group.addoption(R, metavar="VERSION|PATH", help="the R to ask: a pinned version of randomForestSRC, or your own R")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A conftest.py that fails ends the run before pytest_configure."""
+    if (typed := early_config.known_args_namespace.parity_html) is not None:
+        from parity.golden.journal import clear_page
+
+        clear_page(typed, early_config)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if (typed := config.getoption(HTML)) is not None:
+        from parity.golden.journal import Journal, clear_page
+
+        journal = Journal(None if hasattr(config, "workerinput") else clear_page(typed, config))
+        config.pluginmanager.register(journal)
+        config.stash[_PENDING] = journal.pending
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
@@ -40,7 +63,7 @@ def parity(request: pytest.FixtureRequest, _parity_answers: "LiveAnswers") -> "P
     from parity.golden.api import Parity
     from parity.golden.store import FixtureStore
 
-    return Parity(request.path, _parity_answers, FixtureStore(request.node))
+    return Parity(request.path, _parity_answers, FixtureStore(request.node), request.config.stash.get(_PENDING, None))
 
 
 @pytest.fixture(scope="module")
@@ -50,4 +73,4 @@ def parity_live(request: pytest.FixtureRequest, _parity_answers: "LiveAnswers") 
         pytest.skip(f"needs live R: run with {LIVE}")
     from parity.golden.api import Parity
 
-    return Parity(request.path, _parity_answers, None)
+    return Parity(request.path, _parity_answers, None, request.config.stash.get(_PENDING, None))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,17 +11,20 @@ from typing import Any, TypeVar
 import pytest
 
 from parity.errors import InputError, NoAnswerError
+from parity.golden import listing, packages
 from parity.golden.code import RCode
+from parity.golden.files import Folders, files_of
+from parity.golden.journal import Call, Comparison
 from parity.golden.live import LiveAnswers
-from parity.golden.matching import Matcher, Mismatch
+from parity.golden.matching import Matcher
 from parity.golden.result import as_python, same_layout, unpack
 from parity.golden.settings import settings_for
-from parity.golden.store import FixtureStore, Found
+from parity.golden.store import FixtureError, FixtureStore, Found
 from parity.ground.case import Case
 from parity.ground.fixture import Answer
 from parity.ground.tolerances import EXACT, ROUNDING, Tolerance
-from parity.ground.verdict import Verdict
-from parity.views.terminal import details, place, source
+from parity.ground.verdict import Status, Verdict
+from parity.views.terminal import details, source
 from rbridge import RSession
 
 __tracebackhide__ = True  # pytest shows the user's line, not these
@@ -40,11 +43,12 @@ class Golden:
     """
 
     _found: Found
+    _call: Call
 
     @property
     def value(self) -> Any:
         """The answer as Python values, for a comparison of your own."""
-        _require_unchanged(self._found, _change(self._found.answer, self._found.recorded, ROUNDING))
+        _require_unchanged(self._found, _change(self._found.answer, self._found.recorded, ROUNDING), self._call)
         return as_python(unpack(self._found.answer.outputs))
 
     def assert_matches(
@@ -72,9 +76,17 @@ class Golden:
             If the value is not R's. The message names the elements that differ.
         """
         tolerance, answer = _tolerance(rtol, atol), self._found.answer
-        _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance))
-        if mismatch := Matcher(tolerance, strict_nan).mismatch(unpack(answer.outputs), value):
-            raise AssertionError(_listing(mismatch, "Python", answer, tolerance))
+        _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance), self._call)
+        matcher, result = Matcher(tolerance, strict_nan), unpack(answer.outputs)
+        if mismatch := matcher.mismatch(result, value):
+            advice = packages.defect_advice(answer.evidence)
+            self._call.conclude(Status.DIFFERS, [*listing.without_values(mismatch, tolerance), *advice])
+            lines = listing.with_values(mismatch, "Python", tolerance)
+            raise AssertionError("\n".join([f"Python against {source(answer.evidence)}", *lines, *advice]))
+        if self._call.is_reported:
+            inexact = replace(matcher, tolerance=EXACT).mismatch(result, value)
+            status = Status.WITHIN_TOLERANCE if inexact else Status.IDENTICAL
+            self._call.conclude(status, [listing.agreement(result, tolerance)])
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,6 +95,7 @@ class GoldenCase:
 
     _case: Case
     _found: Found
+    _call: Call
 
     def assert_matches(self, candidate: Any) -> None:
         """Assert that your code gives R's outputs for this case.
@@ -100,10 +113,12 @@ class GoldenCase:
         from parity.golden import builtin
 
         change = builtin.change(self._case, self._found.answer, self._found.recorded)
-        _require_unchanged(self._found, _report(change) if change else "")
+        _require_unchanged(self._found, _report(change) if change else "", self._call)
         verdict = _or_fail(lambda: builtin.judge(self._case, self._found.answer, candidate))
+        advice = packages.defect_advice(self._found.answer.evidence) * builtin.has_defect(self._case, verdict)
+        self._call.conclude(verdict.status, [*listing.of_verdict(verdict), *advice])
         if not verdict.status.agrees:
-            raise AssertionError(_report(verdict))
+            raise AssertionError("\n".join([_report(verdict), *advice]))
 
 
 class Parity:
@@ -119,8 +134,10 @@ class Parity:
         Where the test's recorded answers are kept. Without a store, R is always asked.
     """
 
-    def __init__(self, test_file: Path, live: LiveAnswers, store: FixtureStore | None) -> None:
-        self._test_file, self._live, self._store = test_file, live, store
+    def __init__(
+        self, test_file: Path, live: LiveAnswers, store: FixtureStore | None, journal: list[Comparison] | None = None
+    ) -> None:
+        self._test_file, self._live, self._store, self._journal = test_file, live, store, journal
 
     def r(self, *code: str | PathLike[str], seed: int = 1, **data: Any) -> Golden:
         """Get R's answer to some code, which is the value of its last expression.
@@ -139,8 +156,15 @@ class Parity:
         Golden
             R's answer, against which to assert.
         """
-        script = _or_fail(lambda: RCode(code, data, seed))
-        return Golden(self._fetch(script.case, script.answer, lambda new, old: not _change(new, old, EXACT)))
+        call = Call(self._journal)
+        script = _or_fail(lambda: RCode(code, data, seed, self._test_file))
+        call.describe(script.case.arguments["code"], seed, data)
+        found = self._fetch(
+            call, script.case, script.answer, lambda new, old: not _change(new, old, EXACT), script.folders
+        )
+        found = packages.narrowed(found, script.source(found.answer))
+        call.answered(found.answer.evidence, [each.name for each in files_of(found.answer) if each.is_read])
+        return Golden(found, call)
 
     def procedure(
         self, name: str, data: Mapping[str, Any], arguments: Mapping[str, Any] | None = None, seed: int = 1
@@ -166,18 +190,34 @@ class Parity:
         """
         from parity.golden import builtin  # loads the models
 
+        call = Call(self._journal)
         case = _or_fail(lambda: builtin.make_case(name, data, arguments or {}, seed))
-        return GoldenCase(case, self._fetch(case, partial(builtin.answer, case), builtin.identical))
+        call.describe(f"# the built-in procedure {name}", seed, data)
+        found = self._fetch(call, case, partial(builtin.answer, case), builtin.identical, {})
+        call.answered(found.answer.evidence, [])
+        return GoldenCase(case, found, call)
 
     def _fetch(
-        self, case: Case, question: Callable[[RSession], Answer], agree: Callable[[Answer, Answer], bool]
+        self,
+        call: Call,
+        case: Case,
+        question: Callable[[RSession], Answer],
+        agree: Callable[[Answer, Answer], bool],
+        folders: Folders,
     ) -> Found:
         settings = _or_fail(lambda: settings_for(self._test_file))
 
         def ask() -> Answer:
             return self._live.ask(question, settings)
 
-        return _or_fail(lambda: self._store.fetch(case, ask, agree) if self._store else Found(ask()))
+        def fetch() -> Found:
+            try:
+                return self._store.fetch(case, ask, agree, folders) if self._store else Found(ask())
+            except FixtureError as error:  # unlike R's errors, these never quote the data
+                call.conclude(Status.NOT_RUN, str(error).splitlines()[:1])
+                raise
+
+        return _or_fail(fetch)
 
 
 def _or_fail(step: Callable[[], T]) -> T:
@@ -203,28 +243,16 @@ def _change(answer: Answer, recorded: Answer | None, tolerance: Tolerance) -> st
         return ""
     before = as_python(unpack(recorded.outputs))
     if mismatch := Matcher(tolerance, strict_nan=True).mismatch(unpack(answer.outputs), before):
-        return _listing(mismatch, "fixture", answer, tolerance)
+        lines = listing.with_values(mismatch, "fixture", tolerance)
+        return "\n".join([f"fixture against {source(answer.evidence)}", *lines])
     if same_layout(answer.outputs, recorded.outputs):
         return ""
     return f"fixture against {source(answer.evidence)}\nThe names or types differ."
 
 
-def _listing(mismatch: Mismatch, subject: str, answer: Answer, tolerance: Tolerance) -> str:
-    lines = [f"{subject} against {source(answer.evidence)}"]
-    lines += [f"  {place(each)}: R {each.r}, {subject} {each.other}" for each in mismatch.named]
-    if unnamed := mismatch.n_differing + mismatch.n_layouts - len(mismatch.named):
-        lines.append(f"  and {unnamed:,} more")
-    if mismatch.n_differing:
-        lines.append(f"{mismatch.n_differing:,} of {mismatch.n_values:,} values differ; tolerance: {tolerance}")
-    if mismatch.n_layouts:
-        lines.append("Values that cannot be paired, as their type, shape or names differ, were not compared.")
-    if worst := next((each for each in mismatch.named if each.worst), None):
-        lines.append(f"worst in {worst.output} at {worst.worst}")
-    return "\n".join(lines)
-
-
-def _require_unchanged(found: Found, change: str) -> None:
+def _require_unchanged(found: Found, change: str, call: Call) -> None:
     if change and found.recorded:
+        call.conclude(Status.CHANGED, [f"R's answer is no longer that of {source(found.recorded.evidence)}."])
         pytest.fail(
             f"R's answer is no longer that of {source(found.recorded.evidence)}. The fixture was kept.\n"
             f"{change}\nTo replace it: {found.accept}"

@@ -46,5 +46,11 @@ def change(case: Case, new: Answer, recorded: Answer | None) -> Verdict | None:
     return verdict if verdict and not verdict.status.agrees else None
 
 
+def has_defect(case: Case, verdict: Verdict) -> bool:
+    """Whether it differs in an output that R is known to get wrong."""
+    outputs = BY_NAME[case.procedure].outputs
+    return any(each.has_defect and verdict.divergence and each.name == verdict.divergence.output for each in outputs)
+
+
 def judge(case: Case, found: Answer, candidate: Any) -> Verdict:
     return candidates.judge_candidate(case, found, candidates.load(candidate))

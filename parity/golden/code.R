@@ -3,15 +3,32 @@
 scope <- environment()
 parent.env(scope) <- baseenv() # nothing that the code defines or attaches can mask what is used here
 
-run_code <- function(code, data, seed) {
-  # Files are no part of the input hash, and a plot must not land in the user's project.
+# The part of `code` that starts at each of `lines` runs in the folder at the same place in `folders`.
+run_code <- function(code, data, seed, lines, folders, log) {
   setwd(tempdir())
+  on.exit(setwd(tempdir()))
+  options(device = function(...) grDevices::pdf(NULL)) # no Rplots.pdf in the user's project
   list2env(as.list(data), globalenv())
   script <- parse(text = code, keep.source = FALSE, encoding = "UTF-8")
+  moves <- folder_moves(code, lines, folders)
+  stop_logging <- log_file_uses(log)
+  on.exit(stop_logging(), add = TRUE)
   set.seed(seed)
-  value <- eval(script, globalenv())
+  value <- NULL
+  for (i in seq_along(script)) {
+    if (!is.na(moves[i])) setwd(moves[i])
+    value <- eval(script[i], globalenv())
+  }
   packages <- setdiff(loadedNamespaces(), rownames(utils::installed.packages(.Library, priority = "base")))
   list(result = spell_out(value, "result"), packages = sort(packages))
+}
+
+# For each expression, the folder to go to first, or NA to stay where the code has left R.
+folder_moves <- function(code, lines, folders) {
+  if (length(folders) < 2) return(c(folders, NA))
+  references <- attr(parse(text = code, keep.source = TRUE, encoding = "UTF-8"), "srcref")
+  part <- findInterval(vapply(references, function(reference) reference[8], 1L), lines)
+  ifelse(duplicated(part), NA, folders[part])
 }
 
 spell_out <- function(value, path) {

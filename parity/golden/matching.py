@@ -13,7 +13,7 @@ from parity.ground.case import Array
 from parity.ground.output import Axis, Output
 from parity.ground.tolerances import EXACT, Tolerance
 from parity.ground.verdict import Divergence
-from parity.judging.divergence import find_divergence
+from parity.judging.divergence import close, find_divergence
 
 MOST_NAMED = 20
 _NAMES_HINT = "(pass .to_numpy() to leave them out)"
@@ -37,11 +37,21 @@ class _Item(NamedTuple):
     value: Any
 
 
+class Part(NamedTuple):
+    """A vector or a layout that differs. `unnamed` has a row of indexes for each difference left out of `named`."""
+
+    path: str
+    n_differing: int
+    n_values: int
+    unnamed: Array
+
+
 @dataclass
 class Mismatch:
     """`named` has the first differences, one for each element. The counts are of the whole result."""
 
     named: list[Divergence] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     n_values: int = 0
     n_differing: int = 0
     n_layouts: int = 0  # parts whose type, shape or names differ
@@ -50,11 +60,17 @@ class Mismatch:
         """Whether the pair differs."""
         if not (found := pair.divergence()):
             return False
+        room, path = MOST_NAMED - len(self.named), pair.output.name.removesuffix(f" {_NAMES_HINT}")
         if pair.layout:
             self.n_layouts += 1
-            self.named += [found][: MOST_NAMED - len(self.named)]
+            self.named += [found][:room]
+            self.parts.append(Part(path, 1, 1, np.empty((int(not room), 0))))
             return True
         self.n_differing += found.n_differing
+        positions = np.argwhere(~close(pair.r, pair.other, pair.output.tolerance))[room:]
+        self.parts.append(
+            Part(path, found.n_differing, found.n_values, positions[:, : 0 if pair.r.size == 1 else None])
+        )
         rest = pair._replace(other=pair.other.copy())
         while found and len(self.named) < MOST_NAMED:
             self.named.append(found)

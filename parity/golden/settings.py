@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from parity.errors import InputError
+from rbridge.pins import PINS
 from rbridge.session import DEFAULT_TIMEOUT
 
 # A name and perhaps a version. A channel or an address is not one: packages come from conda-forge alone.
@@ -16,10 +17,11 @@ _PACKAGE = re.compile(r"(?:r-)?([a-z][a-z0-9._]*)\s*([<>=!][<>=!,\w.* ]+)?")
 
 @dataclass(frozen=True)
 class Settings:
-    """`packages` are as conda-forge names them. `timeout` is in seconds."""
+    """`packages` are as conda-forge names them. `timeout` is in seconds. `r` is as for --r."""
 
     packages: tuple[str, ...] = ()
     timeout: float = DEFAULT_TIMEOUT
+    r: str | None = None
 
 
 @functools.cache
@@ -29,23 +31,31 @@ def settings_for(test_file: Path) -> Settings:
         try:
             tools = tomllib.loads(path.read_text("utf-8")).get("tool", {}) if path.is_file() else {}
             if "parity" in tools:
-                return _checked(tools["parity"])
+                return _checked(tools["parity"], path.parent)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot use [tool.parity] in {path}: {error}") from None
     return Settings()
 
 
-def _checked(table: Any) -> Settings:
+def from_folder(r: str, folder: Path) -> str:
+    """A relative path starts from `folder`. A version, or a program to find on the PATH, stays as it is."""
+    path = folder / Path(r).expanduser()
+    return str(path) if Path(r).name != r or (r not in (*PINS, "R", "Rscript") and path.exists()) else r
+
+
+def _checked(table: Any, folder: Path) -> Settings:
     if not isinstance(table, dict):
         raise ValueError('it must be a table, with a line such as packages = ["r-mass"].')
-    if unknown := sorted(table.keys() - {"packages", "timeout"}):
-        raise ValueError(f"there is no setting {unknown[0]!r}. The settings are packages and timeout.")
+    if unknown := sorted(table.keys() - {"packages", "r", "timeout"}):
+        raise ValueError(f"there is no setting {unknown[0]!r}. The settings are packages, r and timeout.")
     packages, timeout = table.get("packages", []), table.get("timeout", DEFAULT_TIMEOUT)
     if not isinstance(packages, list):
         raise ValueError('packages must be a list, such as ["r-mass"].')
     if type(timeout) not in (int, float) or not 0 < timeout <= 1e9:
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}.")
-    return Settings(tuple(sorted(set(map(_conda_name, packages)))), timeout)
+    if (r := table.get("r")) is not None and not (isinstance(r, str) and r):
+        raise ValueError(f'r must be a version or a path in quotes, such as "3.4.1", not {r!r}.')
+    return Settings(tuple(sorted(set(map(_conda_name, packages)))), timeout, r and from_folder(r, folder))
 
 
 def _conda_name(package: Any) -> str:

@@ -39,7 +39,7 @@ def find_divergence(output: Output, r: Outputs, other: Outputs) -> Divergence | 
         return Divergence(output.name, "shape", _size(expected), _size(actual), tolerance, expected.size, expected.size)
     # Where the sizes differ, a difference in the part they share is still the better clue.
     shared: Any = (*(slice(min(sizes)) for sizes in zip(expected.shape, actual.shape, strict=True)), ...)
-    outside = ~_close(expected[shared], actual[shared], output.tolerance)
+    outside = ~close(expected[shared], actual[shared], output.tolerance)
     if not outside.any():
         if expected.shape == actual.shape:
             return None
@@ -73,7 +73,7 @@ def _equal(expected: Array, actual: Array) -> Array:
     return np.asarray((expected == actual) | ((expected != expected) & (actual != actual)))  # NaN equals NaN
 
 
-def _close(expected: Array, actual: Array, tolerance: Tolerance) -> Array:
+def close(expected: Array, actual: Array, tolerance: Tolerance) -> Array:
     if tolerance.is_exact:
         return _equal(expected, actual)
     return np.asarray(np.isclose(actual, expected, tolerance.relative, tolerance.absolute, equal_nan=True))

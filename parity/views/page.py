@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from parity.ground.verdict import Finding
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 PAGE_INCHES = 10.0  # a plot this wide fills the page
@@ -34,7 +33,7 @@ _STYLE: Any = {
 class Table:
     """The index is not shown. Floats get `digits` significant digits, and NaN is "undefined"."""
 
-    rows: pd.DataFrame
+    rows: "pd.DataFrame"
     caption: str = ""
     digits: int = 4
 

@@ -1,0 +1,100 @@
+# Logs each use of a file's name, for file_log.py. The log is a file, so that forked workers add to it too.
+
+# For each function, the arguments of its call to note_use(). Readers written in C, such as those of data.table, readr,
+# haven and readxl, first pass the name to one of the functions that "touch" it. Those of foreign do not.
+connection <- alist(description, connection_use(open))
+listing <- alist(path, if (recursive) "tree" else "folder", paste0(if (ignore.case) "(?i)", pattern[1], ""))
+reader <- alist(file, "read")
+watched <- list(
+  base = list(
+    file = connection, gzfile = connection, bzfile = connection, xzfile = connection, zstdfile = connection,
+    unz = alist(description, "read"), load = reader, dyn.load = alist(x, "read"), readRenviron = alist(path, "read"),
+    file.copy = alist(from, "read"), file.append = alist(file2, "read"),
+    file.exists = alist(c(...), "probe"), file.access = alist(names, "probe"), file.info = alist(c(...), "touch"),
+    normalizePath = alist(path, "touch"), path.expand = alist(path, "touch"),
+    list.files = listing, dir = listing, list.dirs = alist(path, if (recursive) "tree" else "folder"),
+    Sys.glob = alist(paths, "glob")
+  ),
+  utils = list(unzip = alist(zipfile, "read"), untar = alist(tarfile, "read")),
+  tools = list(md5sum = alist(files, "read"), sha256sum = alist(files, "read")),
+  foreign = list(
+    read.dta = reader, read.spss = reader, read.xport = reader, lookup.xport = reader, read.dbf = reader,
+    read.mtp = reader, read.systat = reader
+  )
+)
+
+connection_use <- function(open) if (grepl("^[wa]", open[1])) "write" else if (nzchar(open[1])) "read" else "touch"
+
+# Starts logging, and returns the function that stops it.
+log_file_uses <- function(log) {
+  is_on <- TRUE
+  seen <- new.env()
+  originals <- list()
+
+  note_use <- function(names, use, pattern = "", caller) {
+    list(names, use, pattern) # an argument may itself read a file, so it is evaluated while logging is on
+    if (!is_on || !is.character(names)) return()
+    is_on <<- FALSE
+    on.exit(is_on <<- TRUE)
+    # What a package merely looks for, as data() does in ./data, is not the script's concern.
+    if (!environmentName(topenv(caller)) %in% c("R_GlobalEnv", "base")) {
+      if (use %in% c("folder", "tree", "glob")) return()
+      if (use == "probe") use <- "touch"
+    }
+    is_address <- grepl("^(https?|ftps?)://", names, useBytes = TRUE)
+    for (name in names[!is.na(names) & nzchar(names) & nchar(names, "bytes") < 1000 & !is_address]) {
+      path <- absolute(name)
+      key <- paste(use, pattern, path)
+      if (is.null(seen[[key]]) && !belongs_to_r(path)) append_use(log, path, use, pattern)
+      seen[[key]] <- TRUE
+    }
+  }
+
+  watch <- function(package, ...) {
+    attached <- intersect(paste0("package:", package), search())
+    for (place in c(asNamespace(package), lapply(attached, as.environment))) {
+      for (name in intersect(names(watched[[package]]), names(place))) {
+        logging <- place[[name]]
+        originals[[length(originals) + 1]] <<- list(place, name, logging)
+        note <- as.call(c(note_use, watched[[package]][[name]], caller = quote(parent.frame())))
+        body(logging) <- call("{", do.call(substitute, list(note, list(connection_use = connection_use))), body(logging))
+        rebind(place, name, logging)
+      }
+    }
+  }
+
+  for (package in names(watched)) {
+    if (isNamespaceLoaded(package)) watch(package) else setHook(packageEvent(package, "onLoad"), watch)
+  }
+  function() {
+    is_on <<- FALSE
+    for (original in rev(originals)) do.call(rebind, original)
+  }
+}
+
+rebind <- function(place, name, value) {
+  unlockBinding(name, place)
+  assign(name, value, place)
+  lockBinding(name, place)
+}
+
+absolute <- function(name) {
+  path <- path.expand(sub("^file://", "", name, useBytes = !validEnc(name)))
+  if (grepl("^([/\\\\]|[A-Za-z]:)", path, useBytes = TRUE)) path else paste0(getwd(), "/", path)
+}
+
+belongs_to_r <- function(path) {
+  folders <- c(R.home(), .libPaths(), tempdir())
+  any(startsWith(path, paste0(c(folders, normalizePath(folders, "/", mustWork = FALSE)), "/")))
+}
+
+# Five texts, each ended by a NUL, in one write.
+append_use <- function(log, path, use, pattern) {
+  is_file <- suppressWarnings(file.exists(path) && !dir.exists(path))
+  modified <- if (is_file) sprintf("%.6f", as.numeric(file.mtime(path))) else ""
+  md5 <- if (is_file && use == "read" && file.size(path) > 0) tools::md5sum(path) else ""
+  record <- writeBin(unname(c(path, use, pattern, modified, md5)), raw())
+  output <- file(log, "ab")
+  on.exit(close(output))
+  writeBin(record, output)
+}
