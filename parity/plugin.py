@@ -1,5 +1,7 @@
 """The pytest plugin. Every pytest run loads this module, so the rest is imported only by a test that asks for it."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from parity.golden.live import LiveAnswers
 
 _PENDING: "pytest.StashKey[list[Comparison]]" = pytest.StashKey()
+_RESTART = pytest.StashKey[list[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,12 +27,40 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """A conftest.py that fails ends the run before pytest_configure."""
-    if (typed := early_config.known_args_namespace.parity_html) is not None:
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
+    typed = list(map(str, early_config.invocation_params.args))
+    if (joined := _with_paths_joined(typed, early_config.invocation_params.dir)) != typed:
+        early_config.stash[_RESTART] = joined
+        early_config.known_args_namespace.noconftest = True
+        args.clear()
+    elif (page := early_config.known_args_namespace.parity_html) is not None:
         from parity.golden.journal import clear_page
 
-        clear_page(typed, early_config)
+        clear_page(page, early_config)  # a conftest.py that fails ends the run before pytest_configure
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if _RESTART not in config.stash:
+        return None
+    if capture := config.pluginmanager.getplugin("capturemanager"):
+        capture.stop_global_capturing()
+    return pytest.main(config.stash[_RESTART], config.invocation_params.plugins)
+
+
+def _with_paths_joined(args: list[str], folder: Path) -> list[str]:
+    """pytest finds its root before it knows our options, so it takes the path in `--parity-r /usr/bin/R` for a test's.
+
+    It would then miss the project's settings, and keep its cache in /usr/bin. Such a run starts again with `=`.
+    """
+    joined: list[str] = []
+    for word in args:
+        is_ours = bool(joined) and joined[-1] in (HTML, R)
+        if is_ours and (folder / word).exists() and not Path(os.path.normpath(folder / word)).is_relative_to(folder):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def pytest_configure(config: pytest.Config) -> None:

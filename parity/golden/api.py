@@ -79,7 +79,7 @@ class Golden:
         _require_unchanged(self._found, _change(answer, self._found.recorded, tolerance), self._call)
         matcher, result = Matcher(tolerance, strict_nan), unpack(answer.outputs)
         if mismatch := matcher.mismatch(result, value):
-            advice = packages.defect_advice(answer.evidence)
+            advice = packages.defect_advice(answer.evidence.versions)
             self._call.conclude(Status.DIFFERS, [*listing.without_values(mismatch, tolerance), *advice])
             lines = listing.with_values(mismatch, "Python", tolerance)
             raise AssertionError("\n".join([f"Python against {source(answer.evidence)}", *lines, *advice]))
@@ -115,7 +115,7 @@ class GoldenCase:
         change = builtin.change(self._case, self._found.answer, self._found.recorded)
         _require_unchanged(self._found, _report(change) if change else "", self._call)
         verdict = _or_fail(lambda: builtin.judge(self._case, self._found.answer, candidate))
-        advice = packages.defect_advice(self._found.answer.evidence) * builtin.has_defect(self._case, verdict)
+        advice = packages.defect_advice(builtin.suspects(self._case, verdict))
         self._call.conclude(verdict.status, [*listing.of_verdict(verdict), *advice])
         if not verdict.status.agrees:
             raise AssertionError("\n".join([_report(verdict), *advice]))

@@ -46,10 +46,13 @@ def change(case: Case, new: Answer, recorded: Answer | None) -> Verdict | None:
     return verdict if verdict and not verdict.status.agrees else None
 
 
-def has_defect(case: Case, verdict: Verdict) -> bool:
-    """Whether it differs in an output that R is known to get wrong."""
-    outputs = BY_NAME[case.procedure].outputs
-    return any(each.has_defect and verdict.divergence and each.name == verdict.divergence.output for each in outputs)
+def suspects(case: Case, verdict: Verdict) -> list[str]:
+    """The packages behind the output that differs, if it is one that R can get wrong."""
+    with_defects = {each.name for each in BY_NAME[case.procedure].outputs if each.has_defect}
+    if not (verdict.evidence and verdict.divergence and verdict.divergence.output in with_defects):
+        return []
+    convention = case.arguments.get("convention")
+    return [name for name in verdict.evidence.versions if convention is None or convention.startswith(name)]
 
 
 def judge(case: Case, found: Answer, candidate: Any) -> Verdict:

@@ -5,6 +5,7 @@
 connection <- alist(description, connection_use(open))
 listing <- alist(path, if (recursive) "tree" else "folder", paste0(if (ignore.case) "(?i)", pattern[1], ""))
 reader <- alist(file, "read")
+hasher <- alist(if (!missing(files)) files, "read")
 watched <- list(
   base = list(
     file = connection, gzfile = connection, bzfile = connection, xzfile = connection, zstdfile = connection,
@@ -16,7 +17,7 @@ watched <- list(
     Sys.glob = alist(paths, "glob")
   ),
   utils = list(unzip = alist(zipfile, "read"), untar = alist(tarfile, "read")),
-  tools = list(md5sum = alist(files, "read"), sha256sum = alist(files, "read")),
+  tools = list(md5sum = hasher, sha256sum = hasher),
   foreign = list(
     read.dta = reader, read.spss = reader, read.xport = reader, lookup.xport = reader, read.dbf = reader,
     read.mtp = reader, read.systat = reader

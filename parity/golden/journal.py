@@ -34,7 +34,7 @@ class Call:
     def __init__(self, journal: list[Comparison] | None) -> None:
         self.is_reported = journal is not None
         self._journal = [] if journal is None else journal
-        self._about = Comparison(details=["There is no answer of R's. pytest's output says why."])
+        self._about = Comparison(details=["No answer came from R. pytest's output says why."])
         self._journal.append(self._about)
 
     def describe(self, code: str, seed: int, data: Iterable[str]) -> None:
@@ -44,7 +44,7 @@ class Call:
     def answered(self, evidence: Evidence, files: Sequence[str]) -> None:
         about = self._about
         about.status, about.code, about.evidence = UNCHECKED, evidence.call, evidence
-        about.details = ["assert_matches did not judge R's answer, so only the test's own assertions did."]
+        about.details = ["The test fetched R's answer, but did not judge it with assert_matches."]
         about.inputs += [f"Files read: {', '.join(files)}."] * bool(files)
 
     def conclude(self, status: str, details: list[str]) -> None:
@@ -107,7 +107,7 @@ class Journal:
             self._tests.append(GoldenTest(name, report.outcome, [lost]))
         elif sent := getattr(report, "parity_comparisons", None):
             made = [_restored(**each) for each in json.loads(sent)]
-            none = Comparison(details=["The test ended without asking for an answer of R's."])
+            none = Comparison(details=["The test ended before it asked for R's answer."])
             self._tests.append(GoldenTest(name, self._outcomes.pop(name, "passed"), made or [none]))
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:

@@ -1,11 +1,11 @@
 """Which of the R packages that were loaded a reader needs to hear of."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from parity.golden.store import Found
 from parity.ground.fixture import Answer
-from parity.ground.verdict import Evidence
 
 WITH_DEFECTS = ("randomForestSRC", "pec", "ada", "tree")  # those of docs/r-defects.md
 
@@ -27,8 +27,8 @@ def narrowed(found: Found, source: str) -> Found:
     return Found(narrow(found.answer, kept), found.recorded and narrow(found.recorded, kept | changed), found.accept)
 
 
-def defect_advice(evidence: Evidence) -> list[str]:
-    if not (used := [name for name in evidence.versions if name in WITH_DEFECTS]):
+def defect_advice(names: Iterable[str]) -> list[str]:
+    if not (used := [name for name in names if name in WITH_DEFECTS]):
         return []
     return [
         f"R used {' and '.join(used)}, where some figures are known to be wrong (see docs/r-defects.md). "

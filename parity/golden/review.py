@@ -37,7 +37,7 @@ class _Row(NamedTuple):
 def as_html(tests: Sequence[GoldenTest], command: str, n_failed: int, is_cut_short: bool) -> bytes:
     """What differs comes first. The order does not depend on which worker finished first."""
     rows = [row for test in sorted(tests, key=lambda test: test.name) for row in _rows(test)]
-    rows.sort(key=lambda row: (not row.status.differs, row.status.agrees))
+    rows.sort(key=lambda row: (not row.status.differs, row.status.agrees, row.status))
     counts = ", ".join(f"{n:,} {status}" for status, n in Counter(row.status for row in rows).items())
     opening: list[Block] = [
         f"{counts}." if rows else "This run made no golden comparison, so it shows nothing about R."

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,3 +32,9 @@ def test_skewness(parity):
 def test_quartiles(parity, r_type, method):
     mine = np.quantile(TRIAL["response"], [0.25, 0.75], method=method)
     parity.r("quantile(x, c(0.25, 0.75), type = type)", x=TRIAL["response"], type=r_type).assert_matches(mine)
+
+
+def test_script_that_reads_its_own_file(parity):
+    folder = Path(__file__).parent / "r"
+    pilot = pd.read_csv(folder / "pilot.csv")
+    parity.r(folder / "analysis.R").assert_matches(least_squares(pilot["dose"], pilot["response"]))

@@ -68,6 +68,7 @@ def run(project, session, code):
         ("write.csv(1, 'unused.csv'); read.csv('unused.csv'); plot(1)", []),
         ("data.table::fwrite(list(1), 'unused.csv'); read.csv('unused.csv')", []),
         ("if (!file.exists('cache.rds')) saveRDS(1, 'cache.rds'); readRDS('cache.rds')", []),
+        ("if (getRversion() >= '4.5') tools::md5sum(bytes = raw(1)); tools::md5sum('rows.csv')", ["rows.csv"]),
         ("library(splines); data(mtcars); readLines(system.file('DESCRIPTION')); file.exists('/')", []),
     ],
 )

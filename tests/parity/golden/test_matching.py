@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from parity.errors import InputError
+from parity.golden import listing
 from parity.golden.code import RCode
 from parity.golden.matching import Matcher
 from parity.golden.result import as_python, unpack
@@ -113,6 +114,17 @@ def test_every_element_that_differs_is_named(r, code, value, named, counts):
     found = Matcher(ROUNDING).mismatch(r(code), value)
     assert list(map(place, found.named)) == named
     assert (found.n_differing, found.n_values, found.n_layouts) == counts
+
+
+def test_differences_past_the_first_twenty_are_named_by_position(r):
+    value = {"a": np.r_[np.zeros(30), 31, 0, 33], "m": [[1, 0], [0, 0]], "z": 0, "s": [1, 2]}
+    found = Matcher(ROUNDING).mismatch(r("list(a = 1:33, m = matrix(c(1, 0, 5, 5), 2), z = 1, s = 1)"), value)
+    assert listing.with_values(found, "Python", ROUNDING)[20:24] == [
+        "  also result$a: 11 at elements 21-30, 32",
+        "  also result$m: 2 at rows 1-2 and column 2",
+        "  also result$z",
+        "  also the shape of result$s",
+    ]
 
 
 def test_a_tolerance_may_be_absolute_alone(r):
