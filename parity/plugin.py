@@ -10,7 +10,7 @@ from parity.golden.flags import ACCEPT, HTML, LIVE, RECORD, WRITTEN, R
 
 if TYPE_CHECKING:
     from parity.golden.api import Parity
-    from parity.golden.journal import Comparison
+    from parity.golden.comparisons import Comparison
     from parity.golden.live import LiveAnswers
 
 _PENDING: "pytest.StashKey[list[Comparison]]" = pytest.StashKey()

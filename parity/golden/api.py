@@ -13,8 +13,8 @@ import pytest
 from parity.errors import InputError, NoAnswerError
 from parity.golden import listing, packages
 from parity.golden.code import RCode
+from parity.golden.comparisons import Call, Comparison
 from parity.golden.files import Folders, files_of
-from parity.golden.journal import Call, Comparison
 from parity.golden.live import LiveAnswers
 from parity.golden.matching import Matcher
 from parity.golden.result import as_python, same_layout, unpack

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from parity.golden.journal import UNCHECKED, Comparison, GoldenTest
+from parity.golden.comparisons import UNCHECKED, Comparison, GoldenTest
 from parity.ground.verdict import Finding, Status
 from parity.views.page import Block, Code, Section, Table, render
 from parity.views.terminal import source
