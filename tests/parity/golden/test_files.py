@@ -18,7 +18,7 @@ ROWS = "x,who\n1,private\n2,person\n"
 
 @pytest.fixture(scope="module")
 def session():
-    with RSession() as session:
+    with RSession(timeout=60) as session:
         yield session
 
 
