@@ -10,6 +10,7 @@ from parity.ground.verdict import Status, exit_status
 from parity.judging.environments import chosen_environment
 from parity.trace.against import watching
 from parity.trace.against.judging import RCalls, judge_port
+from parity.trace.against.running import run_port
 from parity.trace.script import running
 from parity.trace.tracing import judge_run
 from parity.views.terminal import describe
@@ -228,3 +229,38 @@ def test_the_command_sends_another_librarys_model_to_the_statistical_judge(tmp_p
     assert stump["intervals"]
     assert "pyimpl stood in for R" in stump["notes"][-1]
     assert "R has 149 rows and the port has 148" in short["reason"]
+
+
+SCORES = """\
+suppressMessages({library(survival); library(pec)}); write.csv(veteran, "d.csv", row.names = FALSE)
+S <- exp(-outer(1 / veteran$karno / 2, c(0, 30, 90)))
+p <- pec(S, Surv(time, status) ~ 1, veteran, times = c(30, 90), exact = FALSE, reference = FALSE, verbose = FALSE)
+C <- cindex(S[, 3, drop = FALSE], Surv(time, status) ~ 1, veteran, eval.times = 90, verbose = FALSE)
+L <- survdiff(Surv(time, status) ~ celltype, veteran)
+K <- survfit(Surv(time, status) ~ 1, veteran)
+"""
+SCORES_PORT = """\
+import numpy as np, pandas as pd, pyimpl, sksurv.compare, sksurv.nonparametric
+d, times = pd.read_csv("d.csv"), np.array([0.0, 30, 90])
+y, S = pyimpl.survival_outcome(d.time, d.status), np.exp(-np.outer(1 / d.karno / 2, times))
+pyimpl.metrics.brier_score(y, S, times, "pec")
+pyimpl.metrics.concordance(y, -S[:, 2], "pec", tau=90)
+sksurv.compare.compare_survival(y, d.celltype)
+sksurv.nonparametric.kaplan_meier_estimator(d.status == 1, d.time)
+"""
+
+
+def test_each_kind_of_score_is_paired_whatever_its_groups_are_called(tmp_path):
+    (tmp_path / "a.R").write_text(SCORES)
+    wrong = SCORES_PORT.replace('times, "pec"', 'times, "randomForestSRC"').replace("tau=90", "tau=30")
+    wrong = wrong.replace("d.celltype", "d.celltype.replace('large', 'adeno')").replace("== 1", "== 0")
+    r_calls = RCalls(tmp_path)
+    with running(tmp_path / "a.R", chosen_environment(None), None) as run:
+        judge_run(run, [r_calls])
+    for name, text in {"right": SCORES_PORT, "wrong": wrong}.items():
+        port, folder = tmp_path / f"{name}.py", tmp_path / name
+        port.write_text(text)
+        folder.mkdir()
+        verdicts = judge_port(r_calls, port, folder, run_port(port, folder, None))
+        found = [(each.port_line, each.status.agrees, each.status.differs) for each in verdicts]
+        assert found == [(line, name == "right", name == "wrong") for line in (4, 5, 6, 7)], report(verdicts)
