@@ -9,7 +9,7 @@ recorders[["survival::concordancefit"]] <- list(record = function(call) {
   refuse_given(call, "ymin")
   is_surv <- inherits(call$given$y, "Surv")
   is_plain <- frame$timewt == "n"
-  scores <- matrix(as.double(frame$X), frame$n)
+  scores <- matrix(as.double(as.matrix(call$given$x)), frame$n)
   list(
     inputs = list(y = surv_frame(if (is_surv) call$given$y else frame$y), risk = if (ncol(scores) > 1) scores else scores[, 1]),
     arguments = list(

@@ -5,6 +5,7 @@ refuse_near_ties <- function(times) {
 # survfit passes these on, and they are matched there with abbreviations and by position.
 survfit_options <- function(call) {
   taken <- list(x = 0, y = 0, weights = 0, stype = 0, ctype = 0, id = 0, cluster = 0, robust = 0, entry = 0, time0 = 0)
+  taken <- taken[names(taken) %in% names(formals(survival:::survfitKM))] # older releases lack the last two
   as.list(match.call(survival:::survfitKM, as.call(c(quote(survfitKM), taken, dots_of(call)))))
 }
 
@@ -14,7 +15,7 @@ recorders[["survival::survfit.formula"]] <- list(record = function(call) {
   y <- surv_frame(frame$Y)
   if (anyNA(y) || anyNA(frame$X)) not_covered("its na.action left missing values in")
   if (any(frame$casewt != 1)) not_covered("pyimpl has no curves with case weights")
-  if (frame$time0) not_covered("pyimpl does not take its argument time0")
+  if (any(frame$time0)) not_covered("pyimpl does not take its argument time0")
   options <- survfit_options(call)
   if (!is.null(options$start.time)) not_covered("pyimpl does not take its argument start.time")
   # The older argument `type` overrides stype and ctype.
