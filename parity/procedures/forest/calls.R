@@ -36,9 +36,10 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   given <- call$given
   require_survival(fit)
   refuse_given(call, "yvar.wt", "split.wt")
+  imputes <- match.arg(given$na.action, c("na.omit", "na.impute")) == "na.impute" # with nimpute, R overwrites its own
   # The fit may not keep its rows, or may hold them with the missing values filled in.
-  rows <- if (is.null(fit[["xvar"]]) || call$frame$na.action == "na.impute") as.data.frame(given$data)[c(fit$xvar.names, fit$yvar.names)] else cbind(fit$xvar, fit$yvar)
-  if (call$frame$na.action != "na.impute") rows <- rows[complete.cases(rows), ]
+  rows <- if (is.null(fit[["xvar"]]) || imputes) as.data.frame(given$data)[c(fit$xvar.names, fit$yvar.names)] else cbind(fit$xvar, fit$yvar)
+  if (!imputes) rows <- rows[complete.cases(rows), ]
   if (nrow(rows) != fit$n) not_covered("R left out rows that lack every value")
   if (call$frame$nimpute > 1 && anyNA(rows)) not_covered("pyimpl does not take its argument nimpute")
   # As R settled them, since it rounds numbers and completes abbreviations.
@@ -83,6 +84,8 @@ recorders[["randomForestSRC::predict.rfsrc"]] <- list(force = "object", record =
   newdata <- as.data.frame(newdata)
   X <- plain_frame(newdata[object$xvar.names], text_as_factor = TRUE)
   y <- if (all(object$yvar.names %in% names(newdata))) outcome_frame(newdata[object$yvar.names])
+  fills_at_random <- identical(pmatch(call$given$na.action, c("na.omit", "na.impute", "na.random")), 3L)
+  if (fills_at_random && (anyNA(X) || anyNA(y))) not_covered("pyimpl does not fill in missing values at random")
   imputes <- !is.null(found$imputed.data)
   if (imputes && anyNA(y)) not_covered("pyimpl does not impute outcomes")
   kept <- if (found$n == nrow(X)) seq_len(nrow(X)) else match(rownames(newdata), rownames(found$xvar))

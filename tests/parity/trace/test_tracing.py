@@ -126,3 +126,15 @@ def test_rows_typed_into_a_script_stay_off_the_page():
 @pytest.mark.parametrize(("name", "words"), [("absent.R", "Cannot read"), (__file__, "not an R script")])
 def test_bad_input_is_refused(name, words, capsys):
     assert (main(["trace", name]), words in capsys.readouterr().err) == (2, True)
+
+
+@pytest.mark.live
+def test_other_ways_of_filling_in_missing_values_are_not_covered_and_do_not_differ(trace):
+    status, verdicts = trace(
+        'library(randomForestSRC); data(pbc, package = "randomForestSRC")\n'
+        'again <- rfsrc(Surv(days, status) ~ ., pbc, ntree = 3, na.action = "na.impute", nimpute = 2)\n'
+        "complete <- rfsrc(Surv(days, status) ~ ., pbc, ntree = 3, nimpute = 2)\n"
+        'filled <- predict(complete, pbc, na.action = "na.random")\n'
+        'whole <- predict(complete, na.omit(pbc), na.action = "na.random")\n'
+    )
+    assert (status, [each["status"] == "not covered" for each in verdicts]) == (3, [True, False, True, False])
