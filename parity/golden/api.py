@@ -132,6 +132,8 @@ class Parity:
         What asks R, when an answer is needed.
     store : FixtureStore or None
         Where the test's recorded answers are kept. Without a store, R is always asked.
+    journal : list or None
+        Receives each comparison, for the page of `--parity-html`.
     """
 
     def __init__(

@@ -136,7 +136,7 @@ def test_separable_classes_end_in_a_message_when_the_weights_underflow():
     [
         ({}, ["a"] * 81, "only one class, 'a'"),
         ({}, list("abc") * 27, "3 classes"),
-        ({}, ["a", "b"], "each of 2 labels"),
+        ({}, ["a", "b"], "each of the 2 values of y"),
         ({"loss": "exp"}, None, "'exponential', 'logistic'"),
         ({"type": "modest"}, None, "'discrete', 'real', 'gentle'"),
         ({"maxdepth": 31}, None, "from 1 to 30"),
