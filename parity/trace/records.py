@@ -24,9 +24,11 @@ def _encoded(node: RObject) -> Any:
     while pair is not None and pair.info.type == RObjectType.LIST:
         assert pair.tag
         name = (pair.tag.referenced_object or pair.tag).value.value.decode()
-        if name in ("names", "dim", "levels", "class"):
+        if name in ("names", "dim", "levels", "class", "texts"):
             attributes[name] = _encoded(pair.value[0])
         pair = pair.value[1]
+    if distinct := attributes.pop("texts", None):
+        return "character", np.array(distinct[1], object)[np.asarray(node.value) - 1], attributes
     if kind == RObjectType.VEC:
         return "list", [_encoded(each) for each in node.value], attributes
     if kind == RObjectType.STR:

@@ -66,11 +66,19 @@ note_error <- function(error) {
   write_record(c(list(kind = "error", message = conditionMessage(error), absent = absent), current_place(sys.calls())))
 }
 
+# The host reads a text far more slowly than a number, and a table of nodes repeats a few texts very often.
+numbered <- function(texts) {
+  if (length(texts) < 20) return(texts)
+  distinct <- unique(as.vector(texts))
+  `attributes<-`(match(texts, distinct), c(attributes(texts), list(texts = distinct)))
+}
+
 # Named so that they sort by time, and renamed into place so that the host never reads half of one.
 write_record <- function(record) {
   watch$count <- watch$count + 1
   path <- file.path(settings$folder, sprintf("%.6f-%d-%09.0f", unclass(Sys.time()), Sys.getpid(), watch$count))
-  writeBin(serialize(record[!vapply(record, is.null, NA)], NULL, version = 2), paste0(path, ".part"))
+  record <- rapply(record[!vapply(record, is.null, NA)], numbered, "character", how = "replace")
+  writeBin(serialize(record, NULL, version = 2), paste0(path, ".part"))
   file.rename(paste0(path, ".part"), paste0(path, ".call"))
 }
 
@@ -83,7 +91,9 @@ watch_package <- function(package, ...) {
   for (name in intersect(union(names, own), ls(namespace))) {
     watched <- get(name, namespace)
     if (!is.function(watched) || "UseMethod" %in% all.names(body(watched))) next
-    body(watched) <- call("{", as.call(list(enter_call, package, name, c(unlist(methods[methods[, 3] == name, 1]), name)[1])), as.call(list(on.exit, as.call(list(leave_call)))), body(watched))
+    entry <- as.call(list(enter_call, package, name, c(unlist(methods[methods[, 3] == name, 1]), name)[1]))
+    # R would take up to a second to compile the new body, but it leaves alone one that mentions browser().
+    body(watched) <- call("{", quote(if (FALSE) browser()), entry, as.call(list(on.exit, as.call(list(leave_call)))), body(watched))
     unlockBinding(name, namespace)
     assign(name, watched, namespace)
     lockBinding(name, namespace)

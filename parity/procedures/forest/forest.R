@@ -138,7 +138,7 @@ node_table <- function(fit, original_names) {
   }
   data.frame(
     tree = native$treeID,
-    variable = ifelse(is_split, original_names[column], ""),
+    variable = unname(c("", original_names[fit$xvar.names]))[native$parmID + 1],
     cut = native$contPT,
     levels = replace(character(nrow(native)), native$mwcpSZ > 0, vapply(which(native$mwcpSZ > 0), levels_sent_left, "")),
     size = native$nodeSZ,
