@@ -27,7 +27,7 @@ def as_page(script: Path, verdicts: Sequence[CallVerdict], command: str) -> byte
         by_file[verdict.file].append(verdict)
     evidence = [verdict.evidence for verdict in verdicts if verdict.evidence]
     opening = terminal.counts(verdicts) + (f", against {terminal.source(*evidence)}." if evidence else ".")
-    scope = "Each call to a reference package was repeated in Python. The rest of the script was run, and not judged."
+    scope = "Each call to a reference package has a verdict. The rest of the script was run, and not judged."
     if ports := sorted({each.port_file for each in verdicts if each.port_file}):
         scope += f" The verdicts are on the calls in {', '.join(ports)}."
     rows = [(each.status, each.case, Code("\n".join(terminal.details(each)))) for each in verdicts]
