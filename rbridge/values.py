@@ -142,6 +142,6 @@ def _decode_frame(columns: list[Any], names: list[str]) -> pd.DataFrame:
     for column in columns:
         if isinstance(column, np.ndarray) and column.dtype.kind == "f":
             column[np.isnan(column)] = np.nan  # R's NA is a NaN with other bits
-    frame = pd.DataFrame(dict(enumerate(columns)))
-    frame.columns = pd.Index(names)  # R allows a name twice
-    return frame
+    if len(set(names)) == len(names):
+        return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis="columns")  # R allows a name twice

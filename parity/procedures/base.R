@@ -67,6 +67,13 @@ plain_predictors <- function(frame) {
 
 original_names <- function(frame) setNames(setdiff(names(frame), "y"), names(plain_predictors(frame)))
 
+# As data.frame, which takes a millisecond over checks that these columns do not need.
+table_of <- function(...) {
+  columns <- list(...)
+  n <- max(lengths(columns))
+  structure(lapply(columns, function(column) rep_len(as.vector(column), n)), class = "data.frame", row.names = c(NA, -n))
+}
+
 joined_levels <- function(levels) paste(levels, collapse = ", ")
 
 # Changes if exp, log or sum round otherwise than where this is compared.

@@ -1,49 +1,70 @@
 """Reads what the watcher wrote."""
 
+import struct
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rdata.parser import RObject, RObjectType, parse_data
 
 from parity.procedures.calls import Call
-from rbridge.values import decode
+from rbridge.values import Encoded, decode
 
 _NA_INTEGER = -(2**31)
-_KINDS = {RObjectType.REAL: "double", RObjectType.INT: "integer", RObjectType.LGL: "logical"}
+# R's numbers for its types, and the bits beside them, in the format of `serialize` (R Internals, section 1.8).
+_NUMBERS = {10: ("logical", 4), 13: ("integer", 4), 14: ("double", 8)}
+_TEXTS, _NULL, _SEEN_BEFORE = 16, 254, 255
+_HAS_ATTRIBUTES, _IS_LATIN1 = 1 << 9, 1 << 14
+_HEADER_BYTES = 14
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    record: dict[str, Any] = decode(_encoded(parse_data(path.read_bytes(), extension=".rds").object))
+    record: dict[str, Any] = decode(_Record(path.read_bytes()).value())
     return record
 
 
-def _encoded(node: RObject) -> Any:
-    """As rbridge's worker would have sent it."""
-    kind, attributes, pair = node.info.type, {}, node.attributes
-    while pair is not None and pair.info.type == RObjectType.LIST:
-        assert pair.tag
-        name = (pair.tag.referenced_object or pair.tag).value.value.decode()
-        if name in ("names", "dim", "levels", "class", "texts"):
-            attributes[name] = _encoded(pair.value[0])
-        pair = pair.value[1]
-    if distinct := attributes.pop("texts", None):
-        return "character", np.array(distinct[1], object)[np.asarray(node.value) - 1], attributes
-    if kind == RObjectType.VEC:
-        return "list", [_encoded(each) for each in node.value], attributes
-    if kind == RObjectType.STR:
-        texts = [None if each.value is None else _text(each) for each in node.value]
-        return "character", texts, attributes
-    if kind not in _KINDS:
-        return None
-    if kind == RObjectType.REAL:
-        return "double", np.asarray(node.value, np.float64).tobytes(), attributes
-    return _KINDS[kind], np.ma.filled(node.value.astype(np.int32), _NA_INTEGER).tobytes(), attributes
+class _Record:
+    """Takes only what `readable` in watch.R leaves, several times faster than a reader of all R objects."""
 
+    def __init__(self, contents: bytes) -> None:
+        self._contents, self._at = memoryview(contents), _HEADER_BYTES
+        self._symbols: list[str | None] = []
 
-def _text(node: RObject) -> str:
-    is_latin1 = node.info.gp & 4
-    return str(node.value.decode("latin-1" if is_latin1 else "utf-8", "backslashreplace"))
+    def value(self) -> Encoded:
+        """As rbridge's worker would have sent it."""
+        if (kind := (flags := self._integer()) & 0xFF) == _NULL:
+            return None
+        length = self._integer()
+        if kind in _NUMBERS:
+            name, width = _NUMBERS[kind]
+            contents = self._bytes(length * width)
+        elif kind == _TEXTS:
+            name, contents = "character", [self._text() for _ in range(length)]
+        else:
+            name, contents = "list", [self.value() for _ in range(length)]
+        attributes: dict[Any, Any] = {}
+        while flags & _HAS_ATTRIBUTES and self._integer() != _NULL:
+            symbol = self._symbol()
+            attributes[symbol] = self.value()
+        if distinct := attributes.pop("texts", None):
+            return "character", np.array(distinct[1], object)[np.frombuffer(contents, np.int32) - 1], attributes
+        return name, contents, attributes
+
+    def _symbol(self) -> str | None:
+        if (flags := self._integer()) & 0xFF == _SEEN_BEFORE:
+            return self._symbols[(flags >> 8) - 1]
+        self._symbols.append(self._text())
+        return self._symbols[-1]
+
+    def _text(self) -> str | None:
+        encoding = "latin-1" if self._integer() & _IS_LATIN1 else "utf-8"
+        return None if (length := self._integer()) < 0 else str(self._bytes(length), encoding, "backslashreplace")
+
+    def _integer(self) -> int:
+        return int(struct.unpack("i", self._bytes(4))[0])
+
+    def _bytes(self, length: int) -> Any:
+        self._at += length
+        return self._contents[self._at - length : self._at]
 
 
 def one(record: dict[str, Any], name: str, default: Any = "") -> Any:

@@ -75,6 +75,9 @@ class Replay:
         verdict = Verdict("", status, divergence=divergence, not_judged=call.not_judged)
         if not (status.agrees and (suspect := [listed[name] for name in r if listed[name].has_defect])):
             return verdict
+        if call.made:  # most of a fit's outputs are dear to read, and have no defect
+            wanted = {name: call.outputs[name] for name in r if listed[name].has_defect}
+            step = CALLS[call.watched](replace(call, outputs=wanted))
         right = self._outputs(call, step, r_defects=False)
         return replace(verdict, corrections=tuple(filter(None, (find_divergence(each, r, right) for each in suspect))))
 

@@ -76,8 +76,8 @@ def source_of(script: Path) -> str:
 
 
 @contextlib.contextmanager
-def running(script: Path, environment: Environment, timeout: float | None) -> Iterator[Run]:
-    """What the script prints goes where it would without us."""
+def running(script: Path, environment: Environment, timeout: float | None, wants_names: bool = True) -> Iterator[Run]:
+    """What the script prints goes where it would without us. Only a port `wants_names`, those of its variables."""
     text = source_of(script)
     if script.suffix.lower() not in (".r", "", *documents.SUFFIXES):
         raise InputError(f"{script} is not an R script. Name an .R, .Rmd or .qmd file.")
@@ -90,7 +90,7 @@ def running(script: Path, environment: Environment, timeout: float | None) -> It
         if script.suffix.lower() in documents.SUFFIXES:
             code, (chunks, not_judged) = folder / "document.R", documents.code_of(text)
             code.write_text(chunks, "utf-8", "surrogateescape")
-        _write_settings(folder, code)
+        _write_settings(folder, code, wants_names)
         # A name that starts with a dash would be taken for an option.
         argument = f"./{code.name}" if code.parent == script.absolute().parent else str(code)
         process = subprocess.Popen(
@@ -107,7 +107,7 @@ def running(script: Path, environment: Environment, timeout: float | None) -> It
             process.wait()
 
 
-def _write_settings(folder: Path, code: Path) -> None:
+def _write_settings(folder: Path, code: Path, wants_names: bool) -> None:
     def in_r(*paths: Path) -> str:
         return f"c({', '.join(json.dumps(str(path), ensure_ascii=False) for path in paths)})"
 
@@ -116,7 +116,8 @@ def _write_settings(folder: Path, code: Path) -> None:
     watcher = (_HERE / name for name in ("lines.R", "names.R", "watch.R"))
     shared = in_r(_PROCEDURES / "base.R", _PROCEDURES / "calls.R", *watcher)
     settings = (
-        f"list(folder = {in_r(folder)}, script = {in_r(code)}, shared = {shared}, calls = list({', '.join(calls)}))"
+        f"list(folder = {in_r(folder)}, script = {in_r(code)}, shared = {shared}, calls = list({', '.join(calls)}), "
+        f"wants_names = {str(wants_names).upper()})"
     )
     (folder / "settings.R").write_text(settings, "utf-8", "surrogateescape")
 

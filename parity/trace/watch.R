@@ -66,19 +66,29 @@ note_error <- function(error) {
   write_record(c(list(kind = "error", message = conditionMessage(error), absent = absent), current_place(sys.calls())))
 }
 
-# The host reads a text far more slowly than a number, and a table of nodes repeats a few texts very often.
-numbered <- function(texts) {
-  if (length(texts) < 20) return(texts)
-  distinct <- unique(as.vector(texts))
-  `attributes<-`(match(texts, distinct), c(attributes(texts), list(texts = distinct)))
+# Only vectors and lists, with the attributes that give them a shape. The host reads a text far more slowly than a
+# number, and a table of nodes repeats a few texts very often, so those are numbered.
+readable <- function(value) {
+  if (is.null(value) || !typeof(value) %in% c("double", "integer", "logical", "character", "list")) return(NULL)
+  kept <- attributes(value)
+  if (!is.null(kept)) kept <- kept[names(kept) %in% c("names", "dim", "levels", "class")]
+  if (is.list(value)) {
+    value <- lapply(unclass(value), readable)
+  } else if (is.character(value) && length(value) >= 20) {
+    kept$texts <- unique(as.vector(value))
+    value <- match(value, kept$texts)
+  } else if (length(kept) == length(attributes(value))) {
+    return(value)
+  }
+  `attributes<-`(value, kept)
 }
 
 # Named so that they sort by time, and renamed into place so that the host never reads half of one.
 write_record <- function(record) {
   watch$count <- watch$count + 1
   path <- file.path(settings$folder, sprintf("%.6f-%d-%09.0f", unclass(Sys.time()), Sys.getpid(), watch$count))
-  record <- rapply(record[!vapply(record, is.null, NA)], numbered, "character", how = "replace")
-  writeBin(serialize(record, NULL, version = 2), paste0(path, ".part"))
+  record <- readable(record[!vapply(record, is.null, NA)])
+  writeBin(serialize(record, NULL, xdr = FALSE, version = 2), paste0(path, ".part"))
   file.rename(paste0(path, ".part"), paste0(path, ".call"))
 }
 
@@ -121,8 +131,10 @@ enter_call <- function(package, name, usual_name) {
   call <- list2env(list(package = package, name = name, frame = frame, recorder = recorder))
   call$outer <- if (is_inner) c(enclosing$outer, enclosing)[[1]]
   if (!is_inner && is.null(recorder$only_inner)) {
+    level <- compiler::enableJIT(0) # compiling the watcher would cost more than it saves
     list2env(c(current_place(sys.calls()[seq_len(number)]), as_written(number, usual_name)), call)
     call$given <- given_arguments(frame, sys.function(number))
+    compiler::enableJIT(level)
     # Arguments are lazy and may draw. These the function needs before it draws anything itself.
     for (argument in intersect(recorder$force, ls(call$given))) get(argument, frame)
     call$entry_state <- call$state <- stream_state()
@@ -155,7 +167,7 @@ as_written <- function(number, name) {
   # do.call puts values in a call, and a report holds no rows of data.
   is_short <- function(part) is.language(part) || is.null(part) || (is.atomic(part) && length(part) < 2)
   shown <- lapply(call[-1], function(part) if (missing(part) || is_short(part)) part else quote(...))
-  list(written = written, text = deparse1(as.call(c(as.name(written), shown))), origin = origin_of(number))
+  list(written = written, text = deparse1(as.call(c(as.name(written), shown))), origin = if (settings$wants_names) origin_of(number))
 }
 
 # The promises themselves, since the function may overwrite its arguments, and forcing one early may change a draw.
@@ -195,7 +207,9 @@ finish_call <- function(call, result) {
   if (is.null(call$written)) return()
   end_state <- stream_state()
   watch$is_busy <- TRUE
+  level <- compiler::enableJIT(0)
   on.exit({
+    compiler::enableJIT(level)
     watch$is_busy <- FALSE
     assign(".Random.seed", end_state, globalenv())
   })

@@ -40,7 +40,9 @@ def run(options: Namespace) -> int:
         if not isinstance(environment, PinnedEnvironment):
             raise InputError("--packages adds to the pinned R. In your own, use install.packages.")
         environment = replace(environment, extras=tuple(f"r-{name.removeprefix('r-')}" for name in packages))
-    with running(options.script, environment, checked_timeout(options.timeout)) as script:
+    with running(
+        options.script, environment, checked_timeout(options.timeout), wants_names=bool(options.out)
+    ) as script:
         # These load the models, while R is already at work.
         from parity.trace.page import as_page
         from parity.trace.port.writer import PortWriter

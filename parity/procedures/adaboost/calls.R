@@ -12,14 +12,18 @@ recorders[["ada::ada.default"]] <- list(force = c("x", "y"), record = function(c
   defaults <- rpart::rpart.control(minsplit = control$minsplit)
   defaults$minsplit <- 20
   control <- control[intersect(names(defaults), names(control))]
+  # rpart knows the columns by the names that data.frame makes of them.
+  known_as <- attr(fit$model$trees[[1]]$terms, "term.labels")
+  nodes <- rpart_tables(fit, setNames(X, known_as), setNames(names(X), known_as))$nodes
   outputs <- list(
+    nodes = nodes[setdiff(names(nodes), c("risk", "estimate", "improve"))], node_estimate = nodes$estimate, node_improve = nodes$improve,
     alpha = fit$model$alpha, train_score = unname(fit$model$F[[1]]), weights = unname(fit$model$lw),
     train_error = fit$model$errs[, 1], train_kappa = fit$model$errs[, 2], oob_error = fit$model$oob.str$oobm.err
   )
   list(
     inputs = list(X = X, y = plain_frame(list(y = as.factor(call$given$y)))), outputs = outputs, made = ada_key(fit),
     arguments = c(mget(intersect(c("iter", "nu", "bag.frac", "type", "loss"), ls(call$given)), frame), control[unlist(control) != unlist(defaults[names(control)])]),
-    not_judged = c("the nodes of its trees, but for the score that they give each row", if (!is.null(call$given$test.y)) "the errors on test.x")
+    not_judged = c("the competing and surrogate splits of its trees", if (!is.null(call$given$test.y)) "the errors on test.x")
   )
 })
 

@@ -101,7 +101,10 @@ on_variables <- function(fit, predictors, arguments) {
 zero_if_missing <- function(counts) replace(counts, is.na(counts), 0L)
 
 ensemble <- function(fit, suffix, prefix, kept, shown) {
-  curves <- function(name) matrix(fit[[paste0(name, suffix)]], nrow = fit$n)[kept[shown], , drop = FALSE]
+  curves <- function(name) {
+    values <- fit[[paste0(name, suffix)]]
+    unname((if (is.matrix(values)) values else matrix(values, nrow = fit$n))[kept[shown], , drop = FALSE])
+  }
   values <- list(as.vector(fit[[paste0("predicted", suffix)]])[kept], curves("chf"), curves("survival"))
   setNames(values, paste0(prefix, c("mortality", "chf", "survival")))
 }
@@ -136,7 +139,7 @@ node_table <- function(fit, original_names) {
     words <- fit$forest$nativeFactorArray$mwcpPT[last_word[node] - native$mwcpSZ[node] + seq_len(native$mwcpSZ[node])]
     paste(levels(fit$xvar[[column[node]]])[which(intToBits(words) == 1)], collapse = ", ")
   }
-  data.frame(
+  table_of(
     tree = native$treeID,
     variable = unname(c("", original_names[fit$xvar.names]))[native$parmID + 1],
     cut = native$contPT,

@@ -20,8 +20,8 @@ _METHODS = ("deviance",)
 
 
 def _readers(fitted: Fitted, case: Case) -> Readers:
-    model = fitted.model
-    readers = tree_readers(fitted, case, _METHODS) | {"node_mean": lambda: columns_of(model.nodes_, "estimate")}
+    model, nodes = fitted.model, cache(lambda: fitted.model.nodes_)
+    readers = tree_readers(fitted, case, nodes, _METHODS) | {"node_mean": lambda: columns_of(nodes(), "estimate")}
     if fitted.X_new is not None:
         readers["new_prediction"] = lambda: model.predict(fitted.X_new)
     return readers | {"next_uniform": lambda: model.random_state.runif()}

@@ -24,8 +24,9 @@ _METHODS = ("misclass", "deviance")
 
 def _readers(fitted: Fitted, case: Case) -> Readers:
     model, X_new, levels = fitted.model, fitted.X_new, case.data["train"]["y"].cat.categories
-    readers = tree_readers(fitted, case, _METHODS) | {
-        "node_label": lambda: columns_of(model.nodes_, "label").astype(str),
+    nodes = cache(lambda: model.nodes_)
+    readers = tree_readers(fitted, case, nodes, _METHODS) | {
+        "node_label": lambda: columns_of(nodes(), "label").astype(str),
         "node_probability": lambda: in_level_order(model.node_proba_, classes_of(model, levels), levels),
     }
     if X_new is not None:

@@ -18,7 +18,7 @@ _PARTS = ("size", "dev", "k")
 _STEP = counted("subtree")
 
 
-def tree_readers(fitted: Fitted, case: Case, methods: tuple[str, ...]) -> Readers:
+def tree_readers(fitted: Fitted, case: Case, nodes: Callable[[], pd.DataFrame], methods: tuple[str, ...]) -> Readers:
     """`methods` are the losses by which it can be pruned."""
     model, is_pruned = fitted.model, case.arguments.get("prune") is not None
 
@@ -30,14 +30,13 @@ def tree_readers(fitted: Fitted, case: Case, methods: tuple[str, ...]) -> Reader
             raise AbsentError
         return fitted.refit(prune=None).prune_sequence(method)
 
-    nodes = cache(lambda: as_text(model.nodes_))
     readers: Readers = {
         f"{method}.{part}": partial(lambda method, part: getattr(sequence(method), part), method, part)
         for method in methods
         for part in _PARTS
     }
     readers |= {
-        "nodes": lambda: _node_table(nodes()),
+        "nodes": lambda: _node_table(as_text(nodes())),
         "node_improve": lambda: _fall_in_deviance(columns_of(nodes(), "node"), columns_of(nodes(), "deviance")),
         "node_deviance": lambda: columns_of(nodes(), "deviance"),
     }

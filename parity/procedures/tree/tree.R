@@ -73,11 +73,11 @@ tree_tables <- function(fit, names) {
   frame <- fit$frame
   variable <- as.character(frame$var)
   labels <- frame$splits
-  levels_sent <- function(side) vapply(seq_along(variable), function(i) {
-    if (!startsWith(labels[i, side], ":")) return("")
+  by_levels <- which(startsWith(labels[, 1], ":"))
+  levels_sent <- function(side) replace(character(length(variable)), by_levels, vapply(by_levels, function(i) {
     joined_levels(attr(fit, "xlevels")[[variable[i]]][match(strsplit(labels[i, side], "")[[1]][-1], c(letters, 0:5))])
-  }, "")
-  nodes <- data.frame(
+  }, ""))
+  nodes <- table_of(
     tree = 1L, variable = unname(c(names, "<leaf>" = "")[variable]),
     left = c("", "<", "in")[1 + startsWith(labels[, 1], "<") + 2 * startsWith(labels[, 1], ":")],
     cut = as.numeric(ifelse(startsWith(labels[, 1], "<"), substring(labels[, 1], 2), NA)),
