@@ -1,4 +1,4 @@
-"""The R code of an R Markdown or Quarto document, on the lines that it has there."""
+"""The script that R is given for an R Markdown or Quarto document. documents.R does the knitting."""
 
 import re
 
@@ -8,6 +8,23 @@ _CHUNK = re.compile(r"^([ \t>]*)(`{3,})[ \t]*\{r\b([^\n]*)\}[ \t]*\n(.*?)^[ \t>]
 _OFF_IN_HEADER = re.compile(r"\beval\s*=\s*F(ALSE)?\b")
 _OFF_IN_COMMENT = re.compile(r"^[ \t>]*#\|\s*eval\s*[:=]\s*false\b", re.M | re.I)
 _INLINE = re.compile(r"`(r|\{r\}) [^`]+`")
+_CHILD = re.compile(r"^[ \t>]*(`{3,}[ \t]*\{r\b.*\bchild\s*=|#\|\s*child\s*[:=]|\{\{<\s*include\b)", re.M)
+_KNIT = 'getOption("parity.trace.knit")()'
+
+
+def script_for(document: str) -> tuple[str, tuple[str, ...]]:
+    """Its first line, where no chunk can have code, knits the document. An R without knitr goes on to the chunks."""
+    code, left_out = code_of(document)
+    return _KNIT + code, left_out
+
+
+def how_it_ran(versions: dict[str, str], obstacle: str) -> str:
+    """`versions` are those of the packages that knitted it, and `obstacle` is what kept it from being rendered."""
+    if "rmarkdown" in versions:
+        return "The document was run with rmarkdown::render."
+    if "knitr" in versions:
+        return f"The document was run with knitr::knit, which writes only Markdown, since {obstacle}."
+    return "Only the document's chunks were run, and no output document was written, since this R lacks knitr."
 
 
 def code_of(document: str) -> tuple[str, tuple[str, ...]]:
@@ -20,4 +37,5 @@ def code_of(document: str) -> tuple[str, tuple[str, ...]]:
             own = [line.removeprefix(indent) for line in code.split("\n")[:-1]]
             lines[first : first + len(own)] = own
     has_inline = _INLINE.search(_CHUNK.sub("", document))
-    return "\n".join(lines) + "\n", ("the document's inline R code",) * bool(has_inline)
+    left_out = {"the document's inline R code": has_inline, "its child documents": _CHILD.search(document)}
+    return "\n".join(lines) + "\n", tuple(part for part, is_there in left_out.items() if is_there)

@@ -53,6 +53,7 @@ current_place <- function(calls) {
       return(list(line = first_line(source) + place[[1]] - 1L))
     }
   }
+  if (!is.null(document$statement)) return(place_in_document(calls))
   list(line = c(line_in_loop(calls), current_line())[1])
 }
 
@@ -93,5 +94,6 @@ packages_in <- function(code, qualified = FALSE) {
 }
 
 absent_packages <- function(qualified) {
+  if (!qualified && !is.null(settings$document)) return(NULL) # only knitr can tell which chunks will run
   Filter(function(package) !nzchar(system.file(package = package)), packages_in(top_level$code, qualified))
 }

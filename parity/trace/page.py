@@ -21,7 +21,7 @@ _TEXT_OF_LINES = re.compile(r"""#[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", 
 _LEFT_OUT = "<values left out>"
 
 
-def as_page(script: Path, verdicts: Sequence[CallVerdict], command: str) -> bytes:
+def as_page(script: Path, verdicts: Sequence[CallVerdict], command: str, how: str = "") -> bytes:
     by_file: dict[str, list[CallVerdict]] = defaultdict(list, {script.name: []})
     for verdict in verdicts:
         by_file[verdict.file].append(verdict)
@@ -32,7 +32,7 @@ def as_page(script: Path, verdicts: Sequence[CallVerdict], command: str) -> byte
         scope += f" The verdicts are on the calls in {', '.join(ports)}."
     rows = [(each.status, each.case, Code("\n".join(terminal.details(each)))) for each in verdicts]
     sections = [
-        Section("Summary", [opening, scope]),
+        Section("Summary", [opening, f"{scope} {how}".strip()]),
         *(Section(file, [_beside(script.parent / file, own)]) for file, own in by_file.items()),
         Section("Details", [Table(pd.DataFrame(rows, columns=["Verdict", "Call", "Details"], dtype=object))]),
     ]

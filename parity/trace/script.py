@@ -28,7 +28,10 @@ _PAUSE = 0.02
 
 @dataclass
 class Run:
-    """A running script. `folder` receives its records, and `not_judged` is what a document's code leaves out."""
+    """A running script. `folder` receives its records.
+
+    For a document, `not_judged` is what is left out if R cannot knit it, and `how` says in the end how it was run.
+    """
 
     script: Path
     folder: Path
@@ -36,6 +39,7 @@ class Run:
     timeout: float | None
     not_judged: tuple[str, ...]
     timed_out: bool = False
+    how: str = ""
 
     def records(self) -> Iterator[Path]:
         """In the order written. The caller removes or moves each."""
@@ -87,10 +91,11 @@ def running(script: Path, environment: Environment, timeout: float | None, wants
         raise NoAnswerError(str(error)) from None
     with tempfile.TemporaryDirectory(prefix="parity-trace-", ignore_cleanup_errors=True) as scratch:
         folder, code, not_judged = Path(scratch), script.absolute(), tuple[str, ...]()
-        if script.suffix.lower() in documents.SUFFIXES:
-            code, (chunks, not_judged) = folder / "document.R", documents.code_of(text)
+        document = code if script.suffix.lower() in documents.SUFFIXES else None
+        if document:
+            code, (chunks, not_judged) = folder / "document.R", documents.script_for(text)
             code.write_text(chunks, "utf-8", "surrogateescape")
-        _write_settings(folder, code, wants_names)
+        _write_settings(folder, code, document, wants_names)
         # A name that starts with a dash would be taken for an option.
         argument = f"./{code.name}" if code.parent == script.absolute().parent else str(code)
         process = subprocess.Popen(
@@ -107,17 +112,17 @@ def running(script: Path, environment: Environment, timeout: float | None, wants
             process.wait()
 
 
-def _write_settings(folder: Path, code: Path, wants_names: bool) -> None:
+def _write_settings(folder: Path, code: Path, document: Path | None, wants_names: bool) -> None:
     def in_r(*paths: Path) -> str:
         return f"c({', '.join(json.dumps(str(path), ensure_ascii=False) for path in paths)})"
 
     own = (Path(each.__path__[0]) for each in folders())
     calls = [in_r(each / f"{each.name}.R", each / "calls.R") for each in own if (each / "calls.R").exists()]
-    watcher = (_HERE / name for name in ("lines.R", "names.R", "watch.R"))
+    watcher = (_HERE / name for name in ("lines.R", "names.R", "documents.R", "watch.R"))
     shared = in_r(_PROCEDURES / "base.R", _PROCEDURES / "calls.R", *watcher)
     settings = (
-        f"list(folder = {in_r(folder)}, script = {in_r(code)}, shared = {shared}, calls = list({', '.join(calls)}), "
-        f"wants_names = {str(wants_names).upper()})"
+        f"list(folder = {in_r(folder)}, script = {in_r(code)}, document = {in_r(document) if document else 'NULL'}, "
+        f"shared = {shared}, calls = list({', '.join(calls)}), wants_names = {str(wants_names).upper()})"
     )
     (folder / "settings.R").write_text(settings, "utf-8", "surrogateescape")
 

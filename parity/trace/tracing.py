@@ -10,12 +10,14 @@ from parity.errors import NoAnswerError
 from parity.ground.case import Array
 from parity.ground.verdict import Evidence, Status, Verdict
 from parity.procedures.calls import Call, Step
+from parity.trace import documents
 from parity.trace.records import as_call, file_of, one, read_record, state_of
 from parity.trace.replay import Replay
 from parity.trace.script import Run
 from parity.trace.verdicts import CallVerdict, Places, at
 
 _NO_CALL = "The script made no call to a reference package, so nothing was checked."
+_CACHED = "knitr took this chunk from its cache, so its code did not run. Delete the cache's folder and trace again."
 
 
 class Listener(Protocol):
@@ -34,11 +36,13 @@ class _Seen:
     versions: dict[str, str] = field(default_factory=dict)
     error: dict[str, Any] | None = None
     has_ended: bool = False
+    obstacle: str = ""
 
 
 def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]:
     """Raises NoAnswerError if R does not start."""
     replay, places, seen = Replay(run.script, run.folder), Places(), _Seen()
+    cached: dict[tuple[str, int], CallVerdict] = {}
 
     def on_call(record: dict[str, Any], path: Path) -> None:
         call = as_call(record, run.script)
@@ -57,6 +61,12 @@ def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]
                 listener.on_stream(int(one(record, "line")), state_of(record, "end_state"))
         elif kind == "start":
             seen.platform, seen.versions = one(record, "platform"), {"R": one(record["versions"], "R")}
+        elif kind == "document":
+            seen.versions |= {package: version[0] for package, version in record["versions"].items()}
+            seen.obstacle, run.not_judged = one(record, "obstacle"), ()
+        elif kind == "cached":
+            place = file_of(record, run.script), int(one(record, "line"))
+            cached[place] = at(*place, "", Verdict("", Status.NOT_RUN, reason=_CACHED))
         elif kind == "end":
             seen.has_ended = True
         elif kind == "error":
@@ -64,7 +74,9 @@ def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]
         path.unlink(missing_ok=True)
     if not seen.platform and not run.timed_out:
         raise NoAnswerError("R did not start with our watcher, which needs R 4.0 or later. Name another with --r.")
-    verdicts = places.verdicts()
+    if run.script.suffix.lower() in documents.SUFFIXES and ("knitr" in seen.versions or run.last_line > 1):
+        run.how = documents.how_it_ran(seen.versions, seen.obstacle)
+    verdicts = [*places.verdicts(), *cached.values()]
     return [*verdicts, *_on_the_script(run, seen, has_calls=bool(verdicts))]
 
 

@@ -57,6 +57,8 @@ def run(options: Namespace) -> int:
         else:
             verdicts = judge_run(script, listeners)
         print("", *map(terminal.describe, verdicts), "", terminal.summary(verdicts, "verdict"), sep="\n", flush=True)
+        if script.how:
+            print(script.how, flush=True)
         if port:
             print("", *port.write(options.out, options.overwrite), sep="\n", flush=True)
-    return publish_with_page(verdicts, options, lambda: as_page(options.script, verdicts, options.as_typed))
+    return publish_with_page(verdicts, options, lambda: as_page(options.script, verdicts, options.as_typed, script.how))
