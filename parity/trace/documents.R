@@ -7,10 +7,11 @@ document <- list2env(list(definitions = list()))
 # it return, and leave R to run those.
 options(parity.trace.knit = if (!is.null(settings$document)) function() {
   options(parity.trace.knit = NULL)
-  if (!nzchar(system.file(package = "knitr"))) return(invisible())
+  if (lacks("knitr")) return(invisible())
   document$chunks <- top_level$code
   begin_statement(list(line = 1L))
   follow_knitr()
+  if (lacks("reticulate")) leave_out_python()
   obstacle <- obstacle_to_rendering()
   versions <- list(knitr = getNamespaceVersion("knitr")[[1]])
   if (is.null(obstacle)) versions$rmarkdown <- getNamespaceVersion("rmarkdown")[[1]]
@@ -20,19 +21,38 @@ options(parity.trace.knit = if (!is.null(settings$document)) function() {
   quit("no")
 })
 
+lacks <- function(package) !nzchar(system.file(package = package))
+
 is_quarto <- function() grepl("[.]qmd$", settings$document, ignore.case = TRUE)
 
 obstacle_to_rendering <- function() {
   if (is_quarto()) return("parity does not run Quarto")
-  if (!nzchar(system.file(package = "rmarkdown"))) return("this R lacks rmarkdown")
+  if (lacks("rmarkdown")) return("this R lacks rmarkdown")
   if (!rmarkdown::pandoc_available()) return("rmarkdown finds no pandoc")
   output <- front_matter()[["output"]]
   format <- c(names(output), unlist(output), "")[1]
   package <- sub("::.*", "", format)
-  if (package != format && !nzchar(system.file(package = package))) paste("this R lacks", package)
+  if (package != format && lacks(package)) return(paste("this R lacks", package))
+  if (grepl("pdf_|beamer_", format) && !nzchar(Sys.which("pdflatex")) && !tinytex::is_tinytex()) "there is no LaTeX"
 }
 
-front_matter <- function() xfun::yaml_body(xfun::read_utf8(settings$document))$yaml
+front_matter <- function() {
+  lines <- xfun::read_utf8(settings$document)
+  rules <- grep("^(---|[.]{3})\\s*$", lines)
+  if (length(rules) < 2 || any(nzchar(trimws(lines[seq_len(rules[1] - 1)])))) return(NULL)
+  text <- lines[rules[1]:(rules[2] - 1)]
+  as.list(yaml::yaml.load(text, eval.expr = FALSE, handlers = list(expr = function(code) parse(text = code))))
+}
+
+# knitr would stop at the first Python chunk, and the calls in the R chunks after it would get no verdict.
+leave_out_python <- function() {
+  python <- knitr::knit_engines$get("python")
+  knitr::knit_engines$set(python = function(options) {
+    if (isFALSE(options$python.reticulate)) return(python(options))
+    if (!isFALSE(options$eval)) write_record(list(kind = "python"))
+    knitr::engine_output(options, options$code, NULL)
+  })
+}
 
 # With what rmarkdown and Quarto would have set up: knitr alone has no params, and goes on after an error.
 knit_only <- function() {
@@ -84,9 +104,12 @@ follow_knitr <- function() {
       error = function(error) if (is.null(source$next_line)) begin_block()
     )
   })
-  replace("process_group", function(...) {
+  replace("process_group", function(group) {
     begin_block()
-    process_group(...)
+    source <- document$source
+    # knitr refuses inline code with a mistake in syntax before our hook sees it.
+    is_further <- function() identical(document$source, source) && block_lines()[1] > source$next_line
+    withCallingHandlers(process_group(group), error = function(error) if (is_further()) begin_block())
   })
   cache$load <- function(...) {
     chunk <- knitr::opts_current$get()
@@ -133,7 +156,8 @@ follow_evaluation <- function() {
       hooks$evaluate(code, ..., output_handler = output_handler)
     },
     evaluate.inline = function(code, ...) {
-      begin_code(code, place_at(block_lines()[1]), is_in_file = is.null(document$source$place))
+      document$source$next_line <- first <- block_lines()[1]
+      begin_code(code, place_at(first), is_in_file = is.null(document$source$place))
       hooks$evaluate.inline(code, ...)
     }
   )
@@ -172,7 +196,9 @@ find_lines <- function(lines, among, from) {
 begin_code <- function(lines, place, is_in_file = TRUE) {
   code <- tryCatch(parse(text = lines, keep.source = TRUE), error = function(error) expression())
   starts <- vapply(attr(code, "srcref"), `[`, 0L, 1)
-  calls <- lapply(unlist(Map(calls_in, as.list(code), starts), recursive = FALSE), function(each) {
+  # R can run code that is nested too deeply for us to walk, such as a formula of a thousand terms.
+  calls <- tryCatch(unlist(Map(calls_in, as.list(code), starts), recursive = FALSE), error = function(error) NULL)
+  calls <- lapply(calls, function(each) {
     list(call = each$call, place = replace(place, "line", place$line + is_in_file * (each$line - 1L)))
   })
   names(calls) <- vapply(calls, function(each) head_of(each$call), "")

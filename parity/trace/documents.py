@@ -18,12 +18,13 @@ def script_for(document: str) -> tuple[str, tuple[str, ...]]:
     return _KNIT + code, left_out
 
 
-def how_it_ran(versions: dict[str, str], obstacle: str) -> str:
+def how_it_ran(versions: dict[str, str], obstacle: str, lacks_python: bool) -> str:
     """`versions` are those of the packages that knitted it, and `obstacle` is what kept it from being rendered."""
+    python = " Its Python chunks were left out, since this R lacks reticulate." * lacks_python
     if "rmarkdown" in versions:
-        return "The document was run with rmarkdown::render."
+        return f"The document was run with rmarkdown::render.{python}"
     if "knitr" in versions:
-        return f"The document was run with knitr::knit, which writes only Markdown, since {obstacle}."
+        return f"The document was run with knitr::knit, which writes only Markdown, since {obstacle}.{python}"
     return "Only the document's chunks were run, and no output document was written, since this R lacks knitr."
 
 

@@ -37,6 +37,7 @@ class _Seen:
     error: dict[str, Any] | None = None
     has_ended: bool = False
     obstacle: str = ""
+    lacks_python: bool = False
 
 
 def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]:
@@ -64,6 +65,8 @@ def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]
         elif kind == "document":
             seen.versions |= {package: version[0] for package, version in record["versions"].items()}
             seen.obstacle, run.not_judged = one(record, "obstacle"), ()
+        elif kind == "python":
+            seen.lacks_python = True
         elif kind == "cached":
             place = file_of(record, run.script), int(one(record, "line"))
             cached[place] = at(*place, "", Verdict("", Status.NOT_RUN, reason=_CACHED))
@@ -74,8 +77,9 @@ def judge_run(run: Run, listeners: Sequence[Listener] = ()) -> list[CallVerdict]
         path.unlink(missing_ok=True)
     if not seen.platform and not run.timed_out:
         raise NoAnswerError("R did not start with our watcher, which needs R 4.0 or later. Name another with --r.")
+    # A document that neither reached knitr nor got past the line that calls it was not run at all.
     if run.script.suffix.lower() in documents.SUFFIXES and ("knitr" in seen.versions or run.last_line > 1):
-        run.how = documents.how_it_ran(seen.versions, seen.obstacle)
+        run.how = documents.how_it_ran(seen.versions, seen.obstacle, seen.lacks_python)
     verdicts = [*places.verdicts(), *cached.values()]
     return [*verdicts, *_on_the_script(run, seen, has_calls=bool(verdicts))]
 
