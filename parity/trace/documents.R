@@ -94,6 +94,7 @@ follow_knitr <- function() {
     outer <- mget(c("source", "statement"), document, ifnotfound = list(NULL))
     if (is.null(outer$source)) follow_evaluation()
     source <- document$source <- source_being_knitted(text, parent.frame(), outer)
+    knitr$knit_concord$set(offset = NULL) # a child that inline code knits would start with its parent's
     on.exit({
       document$source <- outer$source
       begin_statement(outer$statement$place, outer$statement$code, outer$statement$calls)
@@ -105,8 +106,9 @@ follow_knitr <- function() {
     )
   })
   replace("process_group", function(group) {
-    begin_block()
     source <- document$source
+    source$block <- sum(source$block, 1L)
+    begin_block()
     # knitr refuses inline code with a mistake in syntax before our hook sees it.
     is_further <- function() identical(document$source, source) && block_lines()[1] > source$next_line
     withCallingHandlers(process_group(group), error = function(error) if (is_further()) begin_block())
@@ -136,8 +138,24 @@ place_at <- function(line) {
   if (!is.null(source$place)) source$place else c(if (!source$is_main) list(file = source$file), list(line = line))
 }
 
-# Of the chunk or the text that knitr has reached.
-block_lines <- function() as.integer(strsplit(asNamespace("knitr")$current_lines(), "-")[[1]])
+# The first and last line of the chunk, the text or the inline code that knitr has reached.
+block_lines <- function() {
+  known <- asNamespace("knitr")$knit_concord$get()
+  sizes <- known$inlines[seq_len(c(document$source$block, known[["block"]], 0)[1])]
+  c(sum(head(sizes, -1), known[["offset"]][1], 1L), sum(sizes))
+}
+
+# An older knitr does not say on which line of its text inline code is.
+inline_line <- function(code) {
+  first <- block_lines()[1]
+  if (!is.null(asNamespace("knitr")$knit_concord$get("offset"))) return(first)
+  source <- document$source
+  written <- paste0("`r ", sub("\n.*", "", code))
+  counts <- vapply(gregexpr(written, source$lines, fixed = TRUE), function(found) sum(found > 0), 0L)
+  lines <- rep(seq_along(counts), counts)
+  source$inline <- c(source$inline, paste(first, written))
+  c(na.omit(lines[lines >= first][sum(source$inline == paste(first, written))]), first)[1]
+}
 
 begin_block <- function() {
   document$source$next_line <- first <- block_lines()[1]
@@ -156,7 +174,7 @@ follow_evaluation <- function() {
       hooks$evaluate(code, ..., output_handler = output_handler)
     },
     evaluate.inline = function(code, ...) {
-      document$source$next_line <- first <- block_lines()[1]
+      document$source$next_line <- first <- inline_line(code)
       begin_code(code, place_at(first), is_in_file = is.null(document$source$place))
       hooks$evaluate.inline(code, ...)
     }
