@@ -1,4 +1,7 @@
-"""What a port's test_port.py runs: port.py's results against those that R gave."""
+"""What a port's test_port.py runs: port.py's results against those that R gave.
+
+Written tests import `Port` from here, so its place and its public methods must stay.
+"""
 
 import ast
 import json
@@ -16,6 +19,7 @@ from parity.judging.divergence import compare
 from parity.procedures.calls import Call
 from parity.trace.port import inputs
 from parity.trace.port.folder import DATA, INDEX, PORT
+from parity.trace.port.stored import FORMAT, format_of, from_stored
 from parity.trace.replay import CALLS, as_outputs
 from parity.views.terminal import place
 from pyimpl import DataWarning, RRandom
@@ -65,22 +69,26 @@ class Port:
     def _calls(self) -> dict[str, Any]:
         try:
             index = json.loads((self._data / INDEX).read_bytes())
+            if (found := format_of(index)) != FORMAT:
+                _fail(
+                    f"{self._data} has format {found}, and this release of r-parity reads format {FORMAT}, so nothing "
+                    "was checked. Upgrade it with `pip install --upgrade r-parity`."
+                )
             for name in index["files"]:
                 if name.endswith((".parquet", ".npz")):
                     (self._data / name).stat()
-        except (OSError, ValueError) as error:
+            return dict(index["calls"])
+        except (OSError, ValueError, KeyError, AttributeError) as error:
             self._fail_for_data(error)
-        return dict(index["calls"])
 
     def _call(self, variable: str, stored: dict[str, Any]) -> Call:
         try:
             given = {role: inputs.read(self._data / file, form) for role, (file, form) in stored["inputs"].items()}
             with np.load(self._data / f"{variable}.npz") as arrays:
                 outputs = dict(arrays)
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            return from_stored(stored, given, outputs)
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             self._fail_for_data(error)
-        state, end_state = np.array(stored["state"]), np.array(stored["end_state"])
-        return Call(**stored["call"], state=state, end_state=end_state, inputs=given, outputs=outputs)
 
     def _fail_for_data(self, error: Exception) -> NoReturn:
         _fail(

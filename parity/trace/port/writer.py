@@ -21,6 +21,7 @@ from parity.trace.port import inputs, source
 from parity.trace.port.folder import DATA, INDEX, PORT, TEST, move_in
 from parity.trace.port.naming import Names, input_name, result_name
 from parity.trace.port.source import comment
+from parity.trace.port.stored import FORMAT, as_stored
 from parity.trace.port.stream import Stream
 from parity.trace.records import as_call, one, read_record
 from parity.trace.replay import CALLS, PUBLIC, record_of_fit
@@ -117,10 +118,7 @@ class PortWriter:
 
         arrays: dict[str, Any] = {output: as_array(value) for output, value in call.outputs.items()}
         np.savez_compressed(self._draft / DATA / f"{name}.npz", **arrays)
-        own = {each: getattr(call, each) for each in ("watched", "written", "text", "file", "line", "drew", "made")}
-        own |= {"arguments": dict(call.arguments), "versions": dict(call.versions), "model": call.model}
-        states = {"state": call.state.tolist(), "end_state": call.end_state.tolist()}
-        self._calls[name] = {"place": _place(call), "model": used and used.name, "inputs": saved, "call": own, **states}
+        self._calls[name] = {"place": _place(call), "model": used and used.name, "inputs": saved, **as_stored(call)}
 
     def _fit(self, call: Call) -> _Fit:
         """One that was left out of a loop is ported after all when a later call uses it, as the best of many is."""
@@ -159,7 +157,7 @@ class PortWriter:
         data = self._draft / DATA
         (data / "README.txt").write_text(source.ABOUT_DATA, "utf-8")
         (data / ".gitignore").write_text(source.GITIGNORE, "utf-8")
-        index = {"files": sorted(each.name for each in data.iterdir()), "calls": self._calls}
+        index = {"format": FORMAT, "files": sorted(each.name for each in data.iterdir()), "calls": self._calls}
         (data / INDEX).write_text(json.dumps(index), "utf-8")
         (self._draft / PORT).write_bytes(source.port_source(self._run.script.name, self._paragraphs))
         (self._draft / TEST).write_bytes(source.source_of_test(self._calls))

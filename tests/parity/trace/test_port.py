@@ -1,10 +1,12 @@
 import contextlib
 import io
+import json
 import os
 import runpy
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from parity.trace.port import folder, inputs
 from parity.trace.port.naming import Names
 from parity.trace.port.testing import Port
 
+STORED = Path(__file__).parents[1] / "stored" / "port-format-1.zip"  # never rewrite this file
 SCRIPT = """\
 suppressMessages({library(randomForestSRC); library(tree); library(survival)})
 data(veteran, package = "randomForestSRC")
@@ -111,6 +114,9 @@ class TestTracedScript:
         assert set(listed.split()) == {"port.py", "test_port.py", "port_data/.gitignore", "port_data/README.txt"}
         assert "holds rows of your data" in traced[1]
 
+    def test_its_data_have_a_format_number(self, traced):
+        assert json.loads((traced[0] / "port_data" / "index.json").read_text())["format"] == 1
+
     def test_its_test_passes_elsewhere_with_no_r(self, copy, tmp_path):
         command = [sys.executable, "-m", "pytest", "-q", str(copy / "test_port.py")]
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": ""}, capture_output=True, text=True)
@@ -186,6 +192,31 @@ def test_existing_file_is_refused_before_r_starts(tmp_path, capsys, name):
     assert main(["trace", str(tmp_path / "a.R"), "--out", str(tmp_path)]) == 2
     assert "--overwrite" in capsys.readouterr().err
     assert contents(tmp_path) == before
+
+
+def stored_port(path, **number):
+    shutil.unpack_archive(STORED, path)
+    index = json.loads((path / "port_data" / "index.json").read_text())
+    assert index.pop("format") == 1
+    (path / "port_data" / "index.json").write_text(json.dumps(index | number))
+    return path
+
+
+@pytest.mark.parametrize("number", [{"format": 1}, {}], ids=["format 1", "before the number"])
+def test_stored_port_still_passes_and_can_fail(tmp_path, number):
+    test = runpy.run_path(str(stored_port(tmp_path, **number) / "test_port.py"))
+    assert list(test["RESULTS"]) == ["fit", "S", "brier", "grown", "labels"]
+    test["test_runs_to_its_end"]()
+    for variable, line in test["RESULTS"].items():
+        test["test_gives_the_result_of_r"](variable, line)
+    (tmp_path / "port.py").write_text((tmp_path / "port.py").read_text().replace("RRandom(1)", "RRandom(2)"))
+    assert list(failures(tmp_path)) == ["fit", "S"]
+
+
+def test_port_of_a_later_format_asks_for_an_upgrade(tmp_path):
+    found = failures(stored_port(tmp_path, format=2))
+    assert len(found) == 5
+    assert all("has format 2" in message and "--upgrade" in message for message in found.values())
 
 
 def test_names_are_valid_and_unique():
