@@ -4,6 +4,7 @@ import pickle
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,15 +16,16 @@ from parity.ground.case import Array
 from parity.ground.verdict import Finding, Status, Verdict
 from parity.procedures.calls import Call, NotCoveredError, Step
 from parity.procedures.registry import MODELS
-from parity.trace.against import stream
+from parity.trace.against import brier, stream
 from parity.trace.against.calls import PythonCall, load
 from parity.trace.against.inputs import OTHER_ORDER, data_of, digest, first_difference
-from parity.trace.against.libraries import counterpart_of, in_pyimpls_terms, judge_model
+from parity.trace.against.libraries import counterpart_of, in_pyimpls_terms
 from parity.trace.against.pairing import Entry, pair, procedure_of
 from parity.trace.against.pairs import Pair, differs, with_defects
 from parity.trace.against.results import compare_figures
-from parity.trace.against.running import on_the_port, run_port
+from parity.trace.against.running import children_started, on_its_children, on_the_port, run_port
 from parity.trace.against.steps import Part, parts_of
+from parity.trace.against.timing import TimedJudge
 from parity.trace.replay import CALLS
 from parity.trace.script import Run
 from parity.trace.tracing import Listener, judge_run
@@ -79,17 +81,20 @@ class RCalls:
 
 def judge_against(run: Run, port: Path, listeners: Sequence[Listener] = ()) -> list[CallVerdict]:
     """The port runs once R has ended, since it may read files that R writes."""
-    r_calls, folder = RCalls(run.folder), run.folder / "port"
+    r_calls, folder = RCalls(run.folder), run.folder / "against"
     on_the_script = [each for each in judge_run(run, [r_calls, *listeners]) if not each.function]
     folder.mkdir()
     status = run_port(port.absolute(), folder, run.timeout)
-    return [*judge_port(r_calls, port.absolute(), folder, status), *on_the_script]
+    return [*judge_port(r_calls, port.absolute(), folder, status, run.timeout), *on_the_script]
 
 
-def judge_port(r_calls: RCalls, port: Path, folder: Path, status: int) -> list[CallVerdict]:
-    """`folder` holds the records of the port, which ended with this exit status."""
-    with warnings.catch_warnings(action="ignore", category=DataWarning):
-        return [*_Judge(r_calls, port, folder).verdicts(), *on_the_port(port, folder, status)]
+def judge_port(
+    r_calls: RCalls, port: Path, folder: Path, status: int, timeout: float | None = None
+) -> list[CallVerdict]:
+    """`folder` holds the records of the port, which ended with `status`. `timeout` limits the statistical judge."""
+    with warnings.catch_warnings(action="ignore", category=DataWarning), closing(TimedJudge(timeout)) as timed:
+        verdicts = _Judge(r_calls, port, folder, timed).verdicts()
+    return [*verdicts, *on_its_children(port, folder), *on_the_port(port, folder, status)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +108,8 @@ class _Fit:
 
 
 class _Judge:
-    def __init__(self, r_calls: RCalls, port: Path, folder: Path) -> None:
-        self._r, self._port, self._folder = r_calls, port, folder
+    def __init__(self, r_calls: RCalls, port: Path, folder: Path, timed: TimedJudge) -> None:
+        self._r, self._port, self._folder, self._timed = r_calls, port, folder, timed
         self._r_model = lru_cache(_MOST_FITS_HELD)(self._fit_again)
         self._fits: dict[str, _Fit] = {}
         self._n_statistical = Counter[str]()
@@ -122,10 +127,12 @@ class _Judge:
             places.add(record.call, verdict, **({"port_file": port.file, "port_line": port.line} if port else {}))
         verdicts = places.verdicts()
         left = (self._call(key) for key in sorted(set(keys) - set(partners.values())))
-        if verdicts and (counts := Counter(f"{call.label} at {call.place}" for call in left)):
+        unseen = [f"the process started at {file}:{line}" for file, line in children_started(self._folder, False)]
+        if counts := Counter(f"{call.label} at {call.place}" for call in left):
             named = ", ".join(text + f" ({n:,} calls)" * (n > 1) for text, n in counts.items())
-            unpaired = f"the port's calls that have no partner in R, which are {named}"
-            verdicts[-1] = replace(verdicts[-1], not_judged=(*verdicts[-1].not_judged, unpaired))
+            unseen.append(f"the port's calls that have no partner in R, which are {named}")
+        if verdicts:
+            verdicts[-1] = replace(verdicts[-1], not_judged=(*verdicts[-1].not_judged, *unseen))
         return [
             replace(each, case=f"{each.case}, against {each.port_file}:{each.port_line}") if each.port_line else each
             for each in verdicts
@@ -177,7 +184,8 @@ class _Judge:
                 raise NotCoveredError(f"the port's call cannot be read: {reason}")
             else:
                 models = (lambda r_defects: self._r_model(r.model, r_defects)), lambda: self._result(port.model)
-                own = self._with_state(in_pyimpls_terms(port), r)
+                r, own, left_out = brier.on_rs_times(r, self._with_state(in_pyimpls_terms(port), r))
+                traced = replace(traced, not_judged=(*traced.not_judged, *left_out))
                 both = Pair(call, CALLS[call.watched](call), traced, r, rest, own, self._result(key), *models)
                 verdict = self._compared(both, port, record)
         except NotCoveredError as error:
@@ -199,6 +207,10 @@ class _Judge:
             if other not in MODELS:
                 raise NotCoveredError(f"no adapter relates {port.library}'s {other} to R's {procedure_of(r)}")
             return differs(f"R fits a {procedure_of(r)}, and the port a {other}.")
+        if found := brier.other_time(r, port):
+            if any("times" in each for each in both.call.not_judged):  # the trace does not hold all of R's
+                raise NotCoveredError(f"{found} that the trace has checked")
+            return differs(f"In the Brier score, {found}.")
         is_in_step = port.state is not None and np.array_equal(port.state, both.call.state)
         changes = self._r.changes.between(self._in_step - 1, record.changes[0])
         self._in_step = record.changes[1] if is_in_step else self._in_step
@@ -251,7 +263,7 @@ class _Judge:
         if self._n_statistical[both.port.place] > _MOST_STATISTICAL:
             raise NotCoveredError(f"only {_MOST_STATISTICAL} fits of a loop are judged statistically. Its data agree")
         assert both.traced.evidence
-        return judge_model(procedure_of(both.r), both.call, both.r, both.port, both.traced.evidence)
+        return self._timed.judge(procedure_of(both.r), both.call, both.r, both.port, both.traced.evidence)
 
 
 def _not_compared(error: NotCoveredError) -> Verdict:

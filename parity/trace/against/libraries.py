@@ -16,6 +16,7 @@ from parity.judging.candidates.candidate import load
 from parity.judging.engines import LiveR, run_pyimpl
 from parity.procedures.calls import Call, NotCoveredError
 from parity.procedures.registry import MODELS
+from parity.trace.against.brier import same_times
 from parity.trace.against.calls import PythonCall
 from pyimpl import survival_outcome
 
@@ -36,7 +37,13 @@ def _y(time: Any, event: Any) -> Any:
 
 
 def _brier(survival_test: Any, estimate: Any, times: Any, **_: Any) -> dict[str, Any]:
-    return {"y": survival_test, "survival": np.asarray(estimate), "times": np.atleast_1d(times)}
+    """scikit-survival sorts the times, and leaves the columns as they are."""
+    times = np.unique(np.asarray(times, float))
+    return {"y": survival_test, "survival": np.asarray(estimate, float).reshape(-1, len(times)), "times": times}
+
+
+def _brier_figures(ours: Any, theirs: Any) -> tuple[Any, Any]:
+    return ours.values[same_times(ours.times, theirs[0]).argmax(axis=0)], theirs[1]
 
 
 def _two_groups(durations_A: Any, durations_B: Any, **rest: Any) -> dict[str, Any]:
@@ -63,7 +70,7 @@ COUNTERPARTS = {
         },
         lambda ours, theirs: (ours.value, theirs),
     ),
-    "sksurv.brier_score": Counterpart("brier_score", _brier, lambda ours, theirs: (ours.values, theirs[1])),
+    "sksurv.brier_score": Counterpart("brier_score", _brier, _brier_figures),
     "sksurv.integrated_brier_score": Counterpart(
         "integrated_brier_score", _brier, lambda ours, theirs: (ours.value, theirs)
     ),

@@ -3,10 +3,12 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from parity.judging.candidates.adapters import adapter_for
 from parity.procedures.registry import MODELS
+from parity.trace.against.brier import columns_of
 from parity.trace.against.calls import PythonCall
 from parity.trace.against.inputs import data_of, digest
 from parity.trace.against.libraries import in_pyimpls_terms
@@ -23,6 +25,7 @@ class Entry:
     settings: int
     model: str
     made: str
+    columns: dict[float, bytes]  # of a Brier score's predictions, by time
 
     @classmethod
     def of(cls, key: str, call: PythonCall) -> Self:
@@ -39,6 +42,7 @@ class Entry:
             hash(frozenset(each for each in settings if each[0] not in ("r_defects", "n_jobs"))),
             call.model,
             call.made,
+            columns_of(call),
         )
 
 
@@ -47,6 +51,10 @@ def procedure_of(call: PythonCall) -> str:
     if found := adapter_for(call.owner):
         return found[0].procedure
     return next((name for name, model in MODELS.items() if model.estimator is call.owner), call.owner.__name__)
+
+
+def _predictions_at(time: float, entry: Entry, _: str) -> bytes | None:
+    return entry.columns.get(time)
 
 
 def pair(r: Sequence[Entry], port: Sequence[Entry]) -> dict[str, str]:
@@ -72,6 +80,9 @@ def pair(r: Sequence[Entry], port: Sequence[Entry]) -> dict[str, str]:
     for role in ("fit", "metric"):
         match(role, lambda entry, _: (entry.kind, entry.data, entry.settings))
         match(role, lambda entry, _: (entry.kind, entry.data))
+        # R's Brier score may have more times than the port's, and so other data.
+        for time in sorted({max(entry.columns) for entry in port if entry.columns}, reverse=True):
+            match(role, partial(_predictions_at, time))
         match(role, lambda entry, _: (entry.kind, entry.settings))
         match(role, lambda entry, _: entry.kind)
     match("fit", lambda entry, _: entry.data)

@@ -12,6 +12,7 @@ from typing import Any
 from parity.ground.verdict import Status, Verdict
 from parity.trace.against import watching
 from parity.trace.against.calls import load
+from parity.trace.against.places import users_place
 from parity.trace.verdicts import CallVerdict, at
 from rbridge.process import kill_group
 
@@ -56,9 +57,27 @@ def on_the_port(port: Path, folder: Path, status: int) -> list[CallVerdict]:
     known: dict[str, Any] = (
         {"file": load(last).file, "line": load(last).line} if last else {"file": port.name, "line": 1}
     )
-    place = watching.users_place(frames, port) or known
-    verdict = Verdict("", Status.NOT_RUN, port.name, reason=reason)
-    return [at(place["file"], place["line"], "", verdict, port_file=place["file"], port_line=place["line"])]
+    place = users_place(frames, port) or known
+    return [_in_the_port(place["file"], place["line"], Verdict("", Status.NOT_RUN, port.name, reason=reason))]
+
+
+def children_started(folder: Path, is_python: bool) -> list[tuple[str, int]]:
+    """Where the port started a Python that was not watched, or else another program."""
+    records = map(load, sorted(folder.glob("*.child")))
+    return list(dict.fromkeys((place["file"], place["line"]) for place, kind in records if kind == is_python))
+
+
+def on_its_children(port: Path, folder: Path) -> list[CallVerdict]:
+    reason = (
+        "The port starts another Python process here, whose calls cannot be seen. "
+        "Do that work with joblib.Parallel, in threads or in the port's own process."
+    )
+    verdict = Verdict("", Status.NOT_COVERED, port.name, reason=reason)
+    return [_in_the_port(*place, verdict) for place in children_started(folder, is_python=True)]
+
+
+def _in_the_port(file: str, line: int, verdict: Verdict) -> CallVerdict:
+    return at(file, line, "", verdict, port_file=file, port_line=line)
 
 
 def _is_in_last_statement(port: Path, frames: list[tuple[str, int]]) -> bool:

@@ -10,7 +10,6 @@ import pickle
 import pkgutil
 import runpy
 import sys
-import sysconfig
 import threading
 import time
 import traceback
@@ -25,12 +24,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from parity.trace.against.calls import METRICS, PythonCall, bound
+from parity.trace.against.children import watch_children
+from parity.trace.against.places import users_place
+from parity.trace.against.workers import Context, watch_joblib
 from pyimpl import RRandom
 from pyimpl.frames import as_pandas
 
 _LIBRARIES = ("pyimpl", "sklearn", "sksurv", "lifelines")
 _SENDABLE = {*_LIBRARIES, "parity", "numpy", "pandas", "scipy", "pyarrow", "numba", *sys.stdlib_module_names}
-_INSTALLED = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<")
 _MODULES = (
     *("pyimpl.metrics", "sklearn.metrics", "sksurv.metrics", "sksurv.nonparametric", "sksurv.compare"),
     *("lifelines", "lifelines.utils", "lifelines.statistics"),
@@ -89,10 +90,47 @@ class Watcher:
     def __init__(self, port: Path, folder: Path) -> None:
         self._port, self._folder = port, folder
         self._thread = threading.local()
-        self._fits: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
+        self.fits: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
         self._awaited = set(_MODULES)
 
+    def __reduce__(self) -> Any:
+        return _watcher, (self._port, self._folder)
+
+    @property
+    def context(self) -> Context:
+        return getattr(self._thread, "context", Context())
+
+    @context.setter
+    def context(self, context: Context) -> None:
+        self._thread.context = context
+
+    def place(self) -> dict[str, Any]:
+        """A thread that was handed a library's function has no line of the user's, so the main thread's stands in."""
+
+        def place_of(top: Any) -> dict[str, Any]:
+            stack = traceback.walk_stack(top) if top else ()
+            return users_place(((frame.f_code.co_filename, line) for frame, line in stack), self._port)
+
+        return (
+            place_of(sys._getframe())
+            or self.context.place
+            or place_of(sys._current_frames().get(threading.main_thread().ident or 0))
+            or {"file": self._port.name, "line": 1}
+        )
+
+    def new_key(self) -> str:
+        return f"{self.context.order}{time.monotonic_ns():020d}"
+
+    def _new_file(self) -> Path:
+        return self._folder / f"{self.new_key()}-{os.getpid()}-{threading.get_ident()}.part"
+
+    def _note_child(self, is_python: bool) -> None:
+        (path := self._new_file()).write_bytes(pickle.dumps((self.place(), is_python)))
+        path.replace(path.with_suffix(".child"))
+
     def start(self) -> None:
+        watch_joblib(self)
+        watch_children(self._port, self._note_child)
         waiting = [BaseEstimator]
         while waiting:
             self._watch_class(kind := waiting.pop())
@@ -156,9 +194,9 @@ class Watcher:
 
     def call(self, function: Any, method: str, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
         """`method` is its name, if it is one. A library's own calls are part of the one that the port made."""
-        if getattr(self._thread, "is_busy", False) or not (call := self._read(function, method, positional, named)):
+        if (context := self.context).is_busy or not (call := self._read(function, method, positional, named)):
             return function(*positional, **named)
-        self._thread.is_busy = True
+        self.context = replace(context, is_busy=True)
         try:
             before = _pickled_call(call)  # since the call may change its inputs
             result = function(*positional, **named)
@@ -166,19 +204,16 @@ class Watcher:
                 result = list(result)
             self._write(call, before, positional[0] if call.is_fit else result)
         finally:
-            self._thread.is_busy = False
+            self.context = context
         return (each for each in result) if is_lazy else result
 
     def _read(self, function: Any, method: str, positional: Any, named: dict[str, Any]) -> PythonCall | None:
-        frames = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_stack(sys._getframe()))
-        if not (place := users_place(frames, self._port)):
-            return None
         owner = _library_class(type(positional[0])) if method and positional else None
         try:
             arguments = bound(getattr(owner, method) if method else function, positional, named)
         except (TypeError, AttributeError):  # a subclass with other arguments is seen where it calls its parent
             return None
-        call = PythonCall(library_of(owner or function), owner, method or function.__name__, arguments, **place)
+        call = PythonCall(library_of(owner or function), owner, method or function.__name__, arguments, **self.place())
         if owner is None:
             return call
         model = positional[0]
@@ -190,14 +225,14 @@ class Watcher:
             parameters=parameters,
             state=source.random_seed if isinstance(source, RRandom) else None,
             seed=int(source) if isinstance(source, int | np.integer) else None,
-            model="" if call.is_fit else self._fits.get(model, ""),
+            model="" if call.is_fit else self.fits.get(model, ""),
             subclass="" if type(model) is owner else type(model).__name__,
         )
 
     def _write(self, call: PythonCall, before: bytes, result: Any) -> None:
-        path = self._folder / f"{time.monotonic_ns():020d}-{os.getpid()}-{threading.get_ident()}.part"
+        path = self._new_file()
         if is_model := bool(_library_class(type(result))):
-            self._fits[result] = path.stem
+            self.fits[result] = path.stem
         if is_model and call.library != "pyimpl":  # it is judged by fitting it again, and only a curve is read
             result = getattr(result, "survival_function_", None)
         try:
@@ -219,25 +254,20 @@ def _unreadable(call: PythonCall, error: Exception) -> PythonCall:
     return replace(call, arguments={}, parameters={}, unreadable=str(error))
 
 
-def users_place(frames: Any, port: Path) -> dict[str, Any]:
-    """The first of these files and lines that is the user's own code."""
-    for file, line in frames:
-        if file == str(port) or not file.startswith((*_INSTALLED, *_our_folders())):
-            path = Path(file).relative_to(port.parent) if Path(file).is_relative_to(port.parent) else Path(file)
-            return {"file": path.as_posix(), "line": line}
-    return {}
-
-
 @functools.cache
-def _our_folders() -> list[str]:
-    return [f"{sys.modules[name].__path__[0]}{os.sep}" for name in ("parity", "pyimpl", "sklearn")]
+def _watcher(port: Path, folder: Path) -> Watcher:
+    """The one of this process."""
+    watcher = Watcher(port, folder)
+    watcher.start()
+    return watcher
 
 
 def run(port: Path, folder: Path, timeout: float | None) -> None:
     """As `python PORT` would in its folder. The file `end` says how it ended, and `stack` where it was cut off."""
     os.chdir(port.parent)
     sys.argv, sys.path[:0] = [port.name], [str(port.parent)]
-    Watcher(port, folder).start()
+    _watcher(port, folder)
+    own = os.getpid()
     stack = os.open(folder / "stack", os.O_WRONLY | os.O_CREAT)
     faulthandler.enable(stack, all_threads=False)
     if timeout:
@@ -250,4 +280,5 @@ def run(port: Path, folder: Path, timeout: float | None) -> None:
         frames += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
         end = {"frames": frames, "error": f"{type(error).__name__}: {error}"}
         end |= {"status": error.code or 0} if isinstance(error, SystemExit) else {}
-    (folder / "end").write_bytes(pickle.dumps(end))
+    if os.getpid() == own:  # a forked child may come here too
+        (folder / "end").write_bytes(pickle.dumps(end))

@@ -4,13 +4,13 @@ import json
 import multiprocessing
 
 import pytest
+import sksurv.metrics  # noqa: F401  # loaded once, and not by each forked port
 
 from parity.cli import main
 from parity.ground.verdict import Status, exit_status
 from parity.judging.environments import chosen_environment
 from parity.trace.against import watching
 from parity.trace.against.judging import RCalls, judge_port
-from parity.trace.against.running import run_port
 from parity.trace.script import running
 from parity.trace.tracing import judge_run
 from parity.views.terminal import describe
@@ -130,16 +130,15 @@ UNSETTLED = {
 }
 
 
-@pytest.fixture(scope="module")
-def judged(tmp_path_factory):
+def judge_of(script, right_port, tmp_path_factory):
     home = tmp_path_factory.mktemp("against")
-    (home / "a.R").write_text(SCRIPT)
+    (home / "a.R").write_text(script)
     r_calls = RCalls(tmp_path_factory.mktemp("r"))
     with running(home / "a.R", chosen_environment(None), None) as run:
         assert exit_status(judge_run(run, [r_calls])) == 0
 
-    def judge(*changes, timeout=None):
-        text, port, folder = PORT, home / "port.py", tmp_path_factory.mktemp("port")
+    def judge(*changes, timeout=None, judge_timeout=None):
+        text, port, folder = right_port, home / "port.py", tmp_path_factory.mktemp("port")
         for old, new in changes:
             assert old in text
             text = text.replace(old, new)
@@ -147,9 +146,14 @@ def judged(tmp_path_factory):
         process = multiprocessing.get_context("fork").Process(target=watching.run, args=(port, folder, timeout))
         process.start()
         process.join()
-        return judge_port(r_calls, port, folder, process.exitcode)
+        return judge_port(r_calls, port, folder, process.exitcode, judge_timeout)
 
     return judge
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    return judge_of(SCRIPT, PORT, tmp_path_factory)
 
 
 def report(verdicts):
@@ -212,6 +216,56 @@ def test_a_port_that_hangs_is_stopped_at_its_line(judged):
     assert "--timeout" in last.reason
 
 
+def test_the_statistical_judge_is_held_to_the_timeout(judged):
+    own = "from sksurv.ensemble import RandomSurvivalForest as Other; kept = X.age.notna()\n"
+    own += "Other(5).fit(pd.get_dummies(X[kept]), y[kept])"
+    first = judged(("".join(PORT.splitlines(keepends=True)[10:]), own), judge_timeout=0.001)[0]
+    assert (first.status, first.port_line) == (Status.NOT_RUN, 12), describe(first)
+    assert "judge was stopped after 0.001 s. --timeout" in first.reason
+
+
+LOOP = "".join(PORT.splitlines(keepends=True)[18:20])
+TREE = "ClassificationTree(mindev=0.005, folds=5, random_state=stream).fit(flowers, species)"
+PARALLEL = IMPORT, f"{IMPORT}; from joblib import Parallel, delayed; import multiprocessing, concurrent.futures as cf"
+
+
+def test_calls_in_joblibs_workers_are_seen_and_each_still_gets_a_copy_of_the_stream(judged):
+    verdicts = judged(
+        PARALLEL,
+        (f"t = {TREE}", f"[t] = Parallel(2)([delayed(lambda: {TREE})()]); t.random_state = stream"),
+        ("q = small.predict_proba(flowers)", "Parallel(2)([delayed(t.predict_proba)(flowers)])"),
+        (LOOP, "def fit_one(i): AdaBoost(iter=i + 2, random_state=stream).fit(flowers[50:], species[50:])\n\n"),
+        ("\noutcome =", "Parallel(2)(delayed(fit_one)(i) for i in range(3))\noutcome ="),
+        ("\ne = 1", "\nfrom sklearn.model_selection import cross_val_score as score\ne = 1"),
+        (".value\n", ".value\nscore(ClassificationTree(), flowers, species, cv=3, n_jobs=2)"),
+        # The fork that runs the port would wait for idle workers.
+        ("n_jobs=2)", "n_jobs=2)\nsys.modules['joblib.externals.loky'].get_reusable_executor(reuse=True).shutdown()"),
+    )
+    tree, _, _, predicted, boosted = verdicts[3:8]
+    assert (tree.status.agrees, tree.port_line) == (True, 15), report(verdicts)
+    assert "R's was made at a.R:14, and the port's at port.py:15" in predicted.reason
+    assert boosted.status.differs
+    assert "R drew" in boosted.reason
+    assert "ClassificationTree.fit at port.py:27 (3 calls)" in verdicts[-1].not_judged[-1]
+
+
+@pytest.mark.parametrize(
+    ("work", "status", "words"),
+    [
+        ("Parallel(2, 'threading')([delayed(b.predict)(flowers)])", 0, "AdaBoost.predict at port.py:26"),
+        ("cf.ThreadPoolExecutor(1).submit(b.predict, flowers).result()", 0, "AdaBoost.predict at port.py:26"),
+        ("multiprocessing.get_context('fork').Pool(1).apply(b.predict, [flowers])", 0, "predict at port.py:26"),
+        ("p = multiprocessing.get_context('spawn').Process(); p.start(); p.kill()", 3, "another Python process"),
+        ("__import__('subprocess').run([sys.executable, '-Sc', ''])", 3, "another Python process"),
+        ("os.system('exit')", 0, "the process started at port.py:26"),
+    ],
+)
+def test_work_that_is_handed_on_is_never_hidden(judged, work, status, words):
+    verdicts = judged((PORT, f"{PORT}if __name__ == '__main__': {work}"), PARALLEL)
+    assert exit_status(verdicts) == status, report(verdicts)
+    assert words in describe(verdicts[-1])
+
+
 def test_the_command_sends_another_librarys_model_to_the_statistical_judge(tmp_path):
     (tmp_path / "a.R").write_text(
         'write.csv(iris, "iris.csv", row.names = FALSE)\n'
@@ -223,7 +277,9 @@ def test_the_command_sends_another_librarys_model_to_the_statistical_judge(tmp_p
         "Tree(max_depth=1).fit(d.iloc[:, :4], d.Species)\nTree().fit(d.iloc[2:, :4], d.Species[2:])\n"
     )
     files = [str(tmp_path / name) for name in ("a.R", "port.py", "out.json")]
-    assert main(["trace", files[0], "--against", files[1], "--json", files[2]]) == 1
+    options = ["--json", files[2], "--timeout", "600", "--out", str(tmp_path / "written")]
+    assert main(["trace", files[0], "--against", files[1], *options]) == 1
+    assert (tmp_path / "written" / "port.py").exists()
     stump, short = json.loads((tmp_path / "out.json").read_text())["verdicts"]
     assert (stump["status"], stump["line"], stump["function"], stump["port_line"]) == ("differs", 2, "tree", 4)
     assert stump["intervals"]
@@ -238,29 +294,72 @@ p <- pec(S, Surv(time, status) ~ 1, veteran, times = c(30, 90), exact = FALSE, r
 C <- cindex(S[, 3, drop = FALSE], Surv(time, status) ~ 1, veteran, eval.times = 90, verbose = FALSE)
 L <- survdiff(Surv(time, status) ~ celltype, veteran)
 K <- survfit(Surv(time, status) ~ 1, veteran)
+untied <- transform(veteran, time = time + seq_along(time) / 1000)
+p <- pec(S^2, Surv(time, status) ~ 1, untied, times = c(30, 90), exact = FALSE, verbose = FALSE)
+U <- concordance(Surv(time, status) ~ karno, untied, timewt = "n/G2")
+H <- concordance(Surv(time, status) ~ age, veteran)
 """
 SCORES_PORT = """\
-import numpy as np, pandas as pd, pyimpl, sksurv.compare, sksurv.nonparametric
+import sys, numpy as np, pandas as pd, pyimpl, sksurv.compare, sksurv.metrics, sksurv.nonparametric
 d, times = pd.read_csv("d.csv"), np.array([0.0, 30, 90])
 y, S = pyimpl.survival_outcome(d.time, d.status), np.exp(-np.outer(1 / d.karno / 2, times))
 pyimpl.metrics.brier_score(y, S, times, "pec")
 pyimpl.metrics.concordance(y, -S[:, 2], "pec", tau=90)
 sksurv.compare.compare_survival(y, d.celltype)
 sksurv.nonparametric.kaplan_meier_estimator(d.status == 1, d.time)
+untied = pyimpl.survival_outcome(d.time + np.arange(1, 138) / 1000, d.status)
+sksurv.metrics.brier_score(untied, untied, S[:, 1:] ** 2, [30, 90])
+sksurv.metrics.brier_score(untied, untied, [pyimpl.metrics.kaplan_meier(untied)([30, 90])] * 137, [30, 90])
+sksurv.metrics.concordance_index_ipcw(untied, untied, -d.karno)
+sys.path.append("spare"); from lifelines.utils import concordance_index
+concordance_index(d.time, d.age, d.status)
+"""
+# For where lifelines is not installed: its signature, and Harrell's index with scores that rise with survival.
+LIFELINES = """\
+def concordance_index(event_times, predicted_scores, event_observed=None):
+    rows = list(zip(event_times, predicted_scores, event_observed))
+    pairs = [(a, b) for t, a, died in rows for u, b, too in rows if died and (t < u or (t == u and not too))]
+    return sum((a < b) + (a == b) / 2 for a, b in pairs) / len(pairs)
 """
 
 
-def test_each_kind_of_score_is_paired_whatever_its_groups_are_called(tmp_path):
-    (tmp_path / "a.R").write_text(SCORES)
-    wrong = SCORES_PORT.replace('times, "pec"', 'times, "randomForestSRC"').replace("tau=90", "tau=30")
-    wrong = wrong.replace("d.celltype", "d.celltype.replace('large', 'adeno')").replace("== 1", "== 0")
-    r_calls = RCalls(tmp_path)
-    with running(tmp_path / "a.R", chosen_environment(None), None) as run:
-        judge_run(run, [r_calls])
-    for name, text in {"right": SCORES_PORT, "wrong": wrong}.items():
-        port, folder = tmp_path / f"{name}.py", tmp_path / name
-        port.write_text(text)
-        folder.mkdir()
-        verdicts = judge_port(r_calls, port, folder, run_port(port, folder, None))
-        found = [(each.port_line, each.status.agrees, each.status.differs) for each in verdicts]
-        assert found == [(line, name == "right", name == "wrong") for line in (4, 5, 6, 7)], report(verdicts)
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    spare = tmp_path_factory.mktemp("spare")
+    (spare / "lifelines").mkdir()
+    (spare / "lifelines" / "__init__.py").touch()
+    (spare / "lifelines" / "utils.py").write_text(LIFELINES)
+    return judge_of(SCORES, SCORES_PORT.replace('"spare"', repr(str(spare))), tmp_path_factory)
+
+
+def test_each_kind_of_score_is_paired_whatever_its_groups_are_called(scored):
+    right = scored()
+    assert exit_status(right) == 0, report(right)
+    assert [each.port_line for each in right] == [4, 5, 6, 7, 10, 11, 13]
+    assert "R's score at time 0, which the port leaves out" in right[4].not_judged
+    wrong = scored(
+        ('times, "pec"', 'times, "randomForestSRC"'),
+        ("tau=90", "tau=30"),
+        ("d.celltype", "d.celltype.replace('large', 'adeno')"),
+        ("== 1", "== 0"),
+    )
+    assert [(each.port_line, each.status.differs) for each in wrong[:4]] == [(line, True) for line in (4, 5, 6, 7)]
+
+
+@pytest.mark.parametrize(
+    ("change", "port_line", "words"),
+    [
+        (("(untied, untied, S", "(untied[:100], untied, S"), 9, "brier_score computes another figure"),
+        (("S[:, 1:] ** 2", "S[:, 1:]"), 9, "In survival"),
+        (("S[:, 1:] ** 2, [30, 90]", "S[:, :0:-1] ** 2, [90, 30]"), 9, "In survival"),
+        (("2, [30, 90]", "2, [60, 90]"), 9, "scores time 60, which is not among R's"),
+        (("ipcw(untied,", "ipcw(untied[:100],"), 11, "concordance_index_ipcw computes another figure"),
+        (("untied, -d.karno", "untied, d.karno"), 11, "In risk"),
+        (("d.time, d.age", "d.time, -d.age"), 13, "In risk"),
+        (("d.age, d.status", "d.age, 1 - d.status"), 13, "coded the other way round"),
+    ],
+)
+def test_a_mistake_in_another_librarys_score_is_named(scored, change, port_line, words):
+    [found] = [each for each in scored(change) if not each.status.agrees]
+    assert (found.status, found.port_line) == (Status.DIFFERS, port_line), describe(found)
+    assert words in found.reason
