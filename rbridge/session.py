@@ -12,7 +12,6 @@ from rbridge.choice import default_environment
 from rbridge.environment import Environment
 from rbridge.errors import RError, RWarning
 from rbridge.process import WorkerProcess
-from rbridge.values import decode, encode
 
 DEFAULT_TIMEOUT = 600.0
 
@@ -67,6 +66,8 @@ class RSession:
         RSetupError
             If R cannot be installed or started.
         """
+        from rbridge.values import decode, encode  # pandas, which merely starting Rscript does without
+
         paths = [str(Path(script).absolute()) for script in scripts]
         request = encode({"name": function, "arguments": arguments, "scripts": paths})
         with self._turn:

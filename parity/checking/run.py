@@ -10,9 +10,10 @@ from parity.checking.cases import check
 from parity.checking.drift import judge_with_drift
 from parity.checking.warming import compiling_ahead
 from parity.errors import InputError
-from parity.ground.case import Case, checked_timeout
+from parity.ground.case import Case
 from parity.ground.files import ANSWERS_FOLDER
 from parity.ground.fixture import Answer
+from parity.ground.timeout import checked_timeout
 from parity.ground.verdict import Status, Verdict
 from parity.judging import candidates
 from parity.judging.engines import LiveR, RecordedR

@@ -1,6 +1,8 @@
 """The command line."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -38,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a label such as ≥65 need not exist in the console's encoding
             stream.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Python would spend a third of a second collecting the libraries' objects
     options = _parser().parse_args(argv, argparse.Namespace(as_typed=shlex.join(["parity", *argv])))
     try:
         _remove_earlier_reports(options)

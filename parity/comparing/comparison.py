@@ -14,9 +14,10 @@ from parity.comparing.statistical.impossible import impossibility
 from parity.comparing.statistical.margins import MOST_SEEDS, checked_margins
 from parity.comparing.user_cases import make_case
 from parity.errors import InputError, NoAnswerError
-from parity.ground.case import Outputs, checked_timeout
+from parity.ground.case import Outputs
 from parity.ground.fixture import Answer
 from parity.ground.output import Scale
+from parity.ground.timeout import checked_timeout
 from parity.ground.verdict import Divergence, Status, Verdict
 from parity.judging.candidates import Candidate, CandidateError, opened
 from parity.judging.candidates.calling import Notes

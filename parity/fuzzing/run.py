@@ -14,7 +14,7 @@ from parity import strategies
 from parity.errors import InputError
 from parity.fuzzing.findings import as_verdict
 from parity.fuzzing.search import Fuzzer
-from parity.ground.case import checked_timeout
+from parity.ground.timeout import checked_timeout
 from parity.ground.verdict import Verdict
 from parity.judging import candidates
 from parity.judging.engines import LiveR

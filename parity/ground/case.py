@@ -24,12 +24,6 @@ def checked_seed(seed: Any) -> int:
     return int(seed)
 
 
-def checked_timeout(seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds < np.inf:
-        raise InputError("--timeout needs a number of seconds above 0.")
-    return seconds
-
-
 @dataclass(frozen=True, eq=False)
 class Case:
     """`data` holds named data frames and arrays, and `arguments` values that JSON can hold.

@@ -39,8 +39,11 @@ plain_column <- function(column, name = "") {
 }
 
 plain_frame <- function(frame, text_as_factor = FALSE) {
-  columns <- lapply(as.list(frame), function(column) if (text_as_factor && is.character(column)) factor(column) else column)
-  structure(Map(plain_column, columns, names(frame)), class = "data.frame", row.names = c(NA, -NROW(columns[[1]])))
+  columns <- as.list(frame)
+  for (j in which(!vapply(columns, is.double, NA) | lengths(lapply(columns, attributes)))) {
+    columns[[j]] <- plain_column(if (text_as_factor && is.character(columns[[j]])) factor(columns[[j]]) else columns[[j]], names(frame)[j])
+  }
+  `attributes<-`(columns, list(names = names(frame), class = "data.frame", row.names = c(NA, -NROW(columns[[1]]))))
 }
 
 outcome_frame <- function(yvar) plain_frame(list(time = yvar[[1]], event = as.integer(yvar[[2]] != 0)))

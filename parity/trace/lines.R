@@ -72,7 +72,7 @@ line_in_loop <- function(calls) {
   }
 }
 
-head_of <- function(call) if (is.language(call[[1]])) deparse(call[[1]], nlines = 1) else ""
+head_of <- function(call) if (is.name(call[[1]])) as.character(call[[1]]) else if (is.call(call[[1]])) deparse(call[[1]], nlines = 1) else ""
 
 # Every call in the code, with the line on which its statement starts.
 calls_in <- function(code, line) {

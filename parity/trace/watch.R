@@ -69,9 +69,10 @@ note_error <- function(error) {
 # Only vectors and lists, with the attributes that give them a shape. The host reads a text far more slowly than a
 # number, and a table of nodes repeats a few texts very often, so those are numbered.
 readable <- function(value) {
-  if (is.null(value) || !typeof(value) %in% c("double", "integer", "logical", "character", "list")) return(NULL)
   kept <- attributes(value)
-  if (!is.null(kept)) kept <- kept[names(kept) %in% c("names", "dim", "levels", "class")]
+  if (is.null(kept) && (is.numeric(value) || is.logical(value) || (is.character(value) && length(value) < 20))) return(value)
+  if (!typeof(value) %in% c("double", "integer", "logical", "character", "list")) return(NULL)
+  kept <- kept[names(kept) %in% c("names", "dim", "levels", "class")]
   if (is.list(value)) {
     value <- lapply(unclass(value), readable)
   } else if (is.character(value) && length(value) >= 20) {
@@ -87,13 +88,16 @@ readable <- function(value) {
 write_record <- function(record) {
   watch$count <- watch$count + 1
   path <- file.path(settings$folder, sprintf("%.6f-%d-%09.0f", unclass(Sys.time()), Sys.getpid(), watch$count))
-  record <- readable(record[!vapply(record, is.null, NA)])
-  writeBin(serialize(record, NULL, xdr = FALSE, version = 2), paste0(path, ".part"))
+  record <- readable(record[lengths(record) > 0])
+  connection <- file(paste0(path, ".part"), "wb")
+  serialize(record, connection, xdr = FALSE, version = 2)
+  close(connection)
   file.rename(paste0(path, ".part"), paste0(path, ".call"))
 }
 
 watch_package <- function(package, ...) {
   namespace <- asNamespace(package)
+  watch$versions[package] <- list(getNamespaceVersion(package)[[1]])
   methods <- getNamespaceInfo(namespace, "S3methods")
   names <- SOME_FUNCTIONS[[package]]
   if (is.null(names)) names <- grep(NOT_WATCHED, c(getNamespaceExports(namespace), unlist(methods[, 3])), value = TRUE, invert = TRUE)
@@ -167,7 +171,8 @@ as_written <- function(number, name) {
   # do.call puts values in a call, and a report holds no rows of data.
   is_short <- function(part) is.language(part) || is.null(part) || (is.atomic(part) && length(part) < 2)
   shown <- lapply(call[-1], function(part) if (missing(part) || is_short(part)) part else quote(...))
-  list(written = written, text = deparse1(as.call(c(as.name(written), shown))), origin = if (settings$wants_names) origin_of(number))
+  text <- deparse1(as.call(c(as.name(written), shown)), backtick = TRUE) # or deparse works that out by deparsing
+  list(written = written, text = text, origin = if (settings$wants_names) origin_of(number))
 }
 
 # The promises themselves, since the function may overwrite its arguments, and forcing one early may change a draw.
@@ -225,7 +230,7 @@ finish_call <- function(call, result) {
   )
   write_record(c(record, list(
     kind = "call", watched = paste0(call$package, "::", call$name), written = call$written, text = call$text,
-    file = call$file, line = call$line, versions = setNames(list(getNamespaceVersion(call$package)[[1]]), call$package),
+    file = call$file, line = call$line, versions = watch$versions[call$package],
     origin = call$origin,
     state = call$state, end_state = end_state, drew = !identical(call$entry_state, end_state)
   )))

@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
     from parity.comparing.comparison import Comparison, Terms
     from parity.comparing.page import statistical_sections
     from parity.comparing.user_cases import CHOICES
-    from parity.ground.case import checked_timeout
+    from parity.ground.timeout import checked_timeout
     from parity.judging.candidates import opened
     from parity.judging.engines import LiveR
     from parity.views.page import Section

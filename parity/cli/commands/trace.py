@@ -19,14 +19,14 @@ def add_to(command: ArgumentParser) -> None:
     add("--against", type=Path, metavar="PORT.py", help="run this Python script too, and compare its calls with R's")
     add_r(command, "run it in this R")
     add("--packages", default="", metavar="NAME,...", help="add these R packages to the pinned R, from conda-forge")
-    add("--timeout", type=float, metavar="SECONDS", help="stop the script if it takes longer (default: no limit)")
+    add("--timeout", type=float, metavar="SECONDS", help="limit each script, and the judge (default: none)")
     add_reports(command)
 
 
 def run(options: Namespace) -> int:
     from dataclasses import replace
 
-    from parity.ground.case import checked_timeout
+    from parity.ground.timeout import checked_timeout
     from parity.judging.environments import chosen_environment
     from parity.trace.port.folder import check_destination
     from parity.trace.script import running
