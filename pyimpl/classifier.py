@@ -14,6 +14,7 @@ from pyimpl.fitting import SeededEstimator, as_column, rows_to_keep
 from pyimpl.frames import declared_factor
 from pyimpl.labels import factor, looks_like_a_measurement, match_labels
 from pyimpl.predictors import Predictors
+from pyimpl.random import RRandom
 
 
 def is_declared(y: Any) -> bool:
@@ -33,8 +34,30 @@ def as_factor(y: Any) -> pd.Categorical:
     return factor(labels)
 
 
-def _levels_in_use(labels: pd.Categorical) -> list[int]:
+def levels_in_use(labels: pd.Categorical) -> list[int]:
     return [level for level, n_rows in enumerate(np.bincount(labels.codes + 1).tolist()[1:]) if n_rows]
+
+
+def draw_among(is_tied: Bools, stream: RRandom) -> Ints:
+    """One of the tied levels in each row, by one `sample` for each in turn."""
+    sizes = is_tied.sum(axis=1)
+    runs = np.split(sizes, np.flatnonzero(np.diff(sizes)) + 1)
+    picks = np.concatenate([stream.sample(run[0], len(run), replace=True) for run in runs])
+    return np.asarray((is_tied.cumsum(axis=1) == picks[:, np.newaxis]).argmax(axis=1))
+
+
+def refuse_measurement(labels: pd.Categorical, y: Any) -> None:
+    if looks_like_a_measurement(labels.categories) and not is_declared(y):
+        raise ValueError(
+            f"The outcome looks like a continuous measurement, with {len(labels.categories):,} different numbers. "
+            "Give classes, or pass pd.Categorical(y) if each number really is one."
+        )
+
+
+def require_two_classes(labels: pd.Categorical) -> None:
+    if len(levels_in_use(labels)) < 2:
+        found = f"only one class, {labels[0]!r}" if len(labels) else "no row left"
+        raise ValueError(f"The outcome has {found}. A classifier needs rows of two classes or more.")
 
 
 class Sample(NamedTuple):
@@ -50,19 +73,12 @@ class Sample(NamedTuple):
     def read(cls, X: Any, y: Any, owner: str, needs_every_value: bool, keeps_empty_rows: bool = False) -> "Sample":
         (predictors, values), labels = Predictors.learn(X, owner), as_factor(y)
         kept = rows_to_keep(values, labels.codes >= 0, needs_every_value, keeps_empty_rows)
-        if looks_like_a_measurement(labels.categories) and not is_declared(y):
-            raise ValueError(
-                f"The outcome looks like a continuous measurement, with {len(labels.categories):,} different numbers. "
-                "Give classes, or pass pd.Categorical(y) if each number really is one."
-            )
-        occurring = in_use = _levels_in_use(labels)
+        refuse_measurement(labels, y)
+        occurring = levels_in_use(labels)
         if not kept.all():
             warn_of_dropped_rows(kept)
             values, labels = values[:, kept], labels[kept]
-            in_use = _levels_in_use(labels)
-        if len(in_use) < 2:
-            found = f"only one class, {labels[0]!r}" if len(labels) else "no row left"
-            raise ValueError(f"The outcome has {found}. A classifier needs rows of two classes or more.")
+        require_two_classes(labels)
         return cls(predictors, kept, values, labels, occurring)
 
 

@@ -1,4 +1,4 @@
-"""Right-censored outcomes, in scikit-survival's structured array."""
+"""Right-censored outcomes, with one kind of event or several, in scikit-survival's structured array."""
 
 from typing import Any, NamedTuple
 
@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Array, Bools, Floats
+from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import refuse_long_range
+
+_LARGEST_STATUS = 2**31 - 1
 
 
 class Outcome(NamedTuple):
@@ -46,6 +48,63 @@ def survival_outcome(time: ArrayLike, event: ArrayLike) -> Array:
     return y
 
 
+class Causes(NamedTuple):
+    """`status` is 0 for censoring, and otherwise the code of a cause. A row that lacks either has time NaN."""
+
+    time: Floats
+    status: Ints
+
+    @property
+    def of_any_cause(self) -> Outcome:
+        return Outcome(self.time, self.status > 0)
+
+    def rows(self, kept: Array) -> "Causes":
+        return Causes(self.time[kept], self.status[kept])
+
+
+def competing_outcome(time: ArrayLike, status: ArrayLike) -> Array:
+    """Make the `y` that models and metrics of competing risks take.
+
+    Parameters
+    ----------
+    time : array-like of shape (n_rows,)
+        The time of each row's event or censoring, which must be finite and 0 or more.
+    status : array-like of shape (n_rows,)
+        0 for censoring, and 1, 2, ... for the cause of an event.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        A structured array with the fields `status` and `time`. A row whose time or status is missing has the time NaN.
+    """
+    causes = _checked_causes(time, status)
+    y = np.empty(len(causes.time), [("status", np.int64), ("time", np.float64)])
+    y["status"], y["time"] = causes.status, causes.time
+    return y
+
+
+def read_causes(y: Any, name: str = "y") -> Causes:
+    if isinstance(y, Causes):
+        return y
+    fields = getattr(getattr(y, "dtype", None), "names", None) or ()
+    if len(fields) != 2:
+        raise ValueError(
+            f"{name} must be a structured array with a status field and then a time field. "
+            "Make one with pyimpl.competing_outcome(time, status)."
+        )
+    status, time = sorted(fields, key=lambda field: field == "time")
+    return _checked_causes(y[time], y[status])
+
+
+def _checked_causes(time: Any, raw_status: Any) -> Causes:
+    status = as_numbers(raw_status, "status")
+    if len(odd := np.flatnonzero((status < 0) | (status > _LARGEST_STATUS) | (np.floor(status) < status))):
+        raise ValueError(
+            f"The status at position {odd[0]} is {status.flat[odd[0]]:g}. Code censoring as 0, and causes as 1, 2, ..."
+        )
+    return Causes(_checked(time, np.sign(status)).time, np.nan_to_num(status).astype(np.int64))
+
+
 def read_outcome(y: Any, name: str = "y") -> Outcome:
     if isinstance(y, Outcome):
         return y
@@ -81,7 +140,7 @@ def _checked(raw_time: Any, raw_event: Any) -> Outcome:
     if len(odd := np.flatnonzero((event != 0) & (event != 1) & ~missing)):
         raise ValueError(
             f"The event at position {odd[0]} is {event[odd[0]]:g}. Code events as 1 or True and censoring "
-            "as 0 or False; competing risks are not supported."
+            "as 0 or False. For several causes, use competing_outcome and CompetingRiskForest."
         )
     if len(odd := np.flatnonzero((time < 0) | np.isinf(time))):
         raise ValueError(f"The time at position {odd[0]} is {time[odd[0]]:g}. Times must be finite and >= 0.")

@@ -19,7 +19,7 @@ from pyimpl.forest.route import Imputed, Routes, route, routing_scratch
 from pyimpl.forest.rules import LEVELS_PER_WORD
 from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.stream import tree_seeds
-from pyimpl.forest.totals import N_TOTALS, add_values, mean_value
+from pyimpl.forest.totals import add_values, mean_value, new_totals
 from pyimpl.forest.weighted_sampling import Weights
 from pyimpl.threads import run_tasks
 
@@ -47,7 +47,7 @@ class Plan(NamedTuple, Generic[_Family]):
 
 class Grown(NamedTuple):
     trees: Trees
-    oob_prediction: Floats  # of each row of `training`
+    oob_prediction: Floats  # width x the rows of `training`
     imputed: Imputed | None
     last_stream: Ints  # the last tree's stream of splits
 
@@ -65,7 +65,7 @@ def require_memory_for(plan: Plan[Family], n: int, has_missing: bool) -> None:
     """An estimate: each tree keeps its sample and its nodes, and the search has room for every candidate."""
     limits, ntree, size = plan.limits, plan.sampling.ntree, plan.sampling.size
     leaves = min(size / limits.nodesize, n, 2 ** min(limits.nodedepth, 32))
-    per_tree = 4 * size + (4 * n if has_missing else n / 8) + 2 * leaves * NODE.itemsize
+    per_tree = 4 * size + (4 * n if has_missing else n / 8) + 2 * leaves * (NODE.itemsize + 8 * plan.family.width)
     # Up to n rows, the search takes no more than a few copies of the data.
     per_member = 8 if has_missing else 4
     search = limits.mtry * (per_member * max(size - n, 0) + 16 * max(min(limits.nsplit or size, size) - n, 0))
@@ -81,6 +81,7 @@ class _Workspace(NamedTuple):
     criterion: Criterion
     options: SearchOptions | None
     imputation: tuple[Donors, IncompleteRows] | None
+    keeps_draw_order: bool
 
 
 class _Batches:
@@ -99,7 +100,7 @@ class _Batches:
         self.imputed = Imputed.allocate(missing.rows, ntree, sampling.size) if len(missing.rows) else None
         self.members = np.empty((ntree, sampling.size), np.uint32)
         self.in_bag = np.empty((ntree, math.ceil(n / 8)), np.uint8)
-        self.out_of_bag_totals = np.zeros((N_TOTALS, n))
+        self.out_of_bag_totals = new_totals(plan.family.width, n)
         self.lock = threading.Lock()
         self.n_unclaimed = self.n_unadded = ntree
         self.early: dict[int, tuple[Trees, Routes]] = {}
@@ -120,17 +121,17 @@ class _Batches:
     def _workspace(self) -> _Workspace:
         training, plan, missing, size = self.training, self.plan, self.missing, self.sampling.size
         words = int(training.n_codes[training.by_levels].max(initial=-1)) // LEVELS_PER_WORD + 1
-        buffers = TreeBuffers.allocate(self.largest_batch, size, words)
+        buffers = TreeBuffers.allocate(self.largest_batch, size, words, plan.family.width)
         search = Search.allocate(training, self.limits, size, words)
         criterion = plan.family.criterion(training, size, plan.is_plain(missing))
         if plan.is_plain(missing):
-            return _Workspace(buffers, search, criterion, None, None)
+            return _Workspace(buffers, search, criterion, None, None, plan.family.keeps_draw_order)
         # Both are given whichever is needed, so that a family has two kernels to compile and not four.
         has_missing = len(missing.rows) > 0
         options = SearchOptions.allocate(plan.random_splits, plan.variable_weights, has_missing, self.limits.mtry, size)
         donors = Donors.allocate(training, self.coding, missing, size, len(training.position))
         incomplete = IncompleteRows.allocate(missing, donors.codes, True, size, self.largest_batch)
-        return _Workspace(buffers, search, criterion, options, (donors, incomplete))
+        return _Workspace(buffers, search, criterion, options, (donors, incomplete), plan.family.keeps_draw_order)
 
     def _claim(self) -> slice:
         """Batches shrink toward the end, so that the threads finish together."""
@@ -141,7 +142,7 @@ class _Batches:
             return slice(self.n_unclaimed, end)
 
     def _grow_batch(self, batch: slice, workspace: _Workspace) -> Trees:
-        training, (buffers, search, _, _, imputation) = self.training, workspace
+        training, (buffers, search, _, _, imputation, _) = self.training, workspace
         drawn, streams = self.sampling.draw(batch, self.sample_seeds, training.position)
         seeds, members = self.split_seeds[batch], self.members[batch]
         counts, roots = np.zeros((len(drawn), len(training.position)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
@@ -155,7 +156,8 @@ class _Batches:
             self.last_stream = search.stream.copy()
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
         nodes = copy_records(buffers.nodes[: roots[-1]])
-        return Trees(nodes, roots, buffers.level_sets[:n_words].copy(), members, self.in_bag[batch])
+        values = np.where(nodes["variable"][:, np.newaxis] == LEAF, buffers.values[: roots[-1]], np.nan)
+        return Trees(nodes, values, roots, buffers.level_sets[:n_words].copy(), members, self.in_bag[batch])
 
     def _require_donors(self, drawn: Indices) -> None:
         columns = self.missing.columns
@@ -178,12 +180,13 @@ class _Batches:
 
     def joined(self) -> Trees:
         batches, n_words = self.added[::-1], 0
-        for nodes, _, level_sets, _, _ in batches:
+        for nodes, _, _, level_sets, _, _ in batches:
             if len(level_sets):
                 nodes["rule"][(nodes["variable"] != LEAF) & self.training.by_levels[nodes["variable"]]] += n_words
                 n_words += len(level_sets)
         return Trees(
             nodes=copy_records(*(batch.nodes for batch in batches)),
+            values=np.concatenate([batch.values for batch in batches]),
             roots=np.cumsum(np.concatenate([[0], *(np.diff(batch.roots) for batch in batches)])),
             level_sets=np.concatenate([batch.level_sets for batch in batches]),
             members=self.members,

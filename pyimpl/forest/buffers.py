@@ -17,13 +17,14 @@ class TreeBuffers(NamedTuple):
     """For a batch of trees, with room for the largest trees possible."""
 
     nodes: Array
+    values: Floats
     level_sets: Indices
     waiting: Indices  # split nodes whose right daughter is yet to grow
 
     @classmethod
-    def allocate(cls, n_trees: int, size: int, words: int) -> Self:
+    def allocate(cls, n_trees: int, size: int, words: int, width: int) -> Self:
         nodes, level_sets = np.empty(n_trees * 2 * size, NODE), np.empty(n_trees * size * words, np.uint32)
-        return cls(nodes, level_sets, np.empty(size, np.uint32))
+        return cls(nodes, np.empty((len(nodes), width)), level_sets, np.empty(size, np.uint32))
 
 
 class Search(NamedTuple):

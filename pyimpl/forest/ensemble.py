@@ -13,7 +13,7 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.checks import require_room
 from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.route import SKIPPED, Imputed, Routes, route, routing_scratch
-from pyimpl.forest.totals import N_TOTALS, add_values, mean_value
+from pyimpl.forest.totals import add_values, mean_value, new_totals
 from pyimpl.threads import run_tasks
 
 _ROWS_PER_BLOCK = 2**15
@@ -37,15 +37,16 @@ class Ensemble:
     imputed: Imputed | None = None
 
     def mean(self) -> Floats:
-        """The mean of each row's leaf values."""
-        result = np.full(self.n_outputs, np.nan)
+        """Rows x width: the mean of each row's leaf values."""
+        width = self.trees.values.shape[1]
+        result = np.full((self.n_outputs, width), np.nan)
 
         def average(block: range) -> Iterator[None]:
-            totals = np.zeros((N_TOTALS, len(block)))
+            totals = new_totals(width, len(block))
             for routes in self.routes(block):
                 add_values(self.trees, routes, totals)
                 yield
-            result[self.destination_of(block)] = mean_value(totals)
+            result[self.destination_of(block)] = mean_value(totals).T
 
         self.for_each_block(average)
         return result

@@ -16,8 +16,8 @@ from pyimpl.jit import method
 class Criterion(Protocol):
     """A family's part in growing: a named tuple of its outcome and one thread's scratch space, with compiled methods.
 
-    `members` are a node's in-bag rows, ascending. `drawn` is the same rows in the order that they were drawn, if the
-    family `needs_draw_order`. Otherwise it may be the tree's whole sample, in that order.
+    `members` are a node's in-bag rows, ascending unless the family `keeps_draw_order`. `drawn` is the same rows in the
+    order that they were drawn, if the family `needs_draw_order`. Otherwise it may be the tree's whole sample.
     """
 
     @method
@@ -41,8 +41,8 @@ class Criterion(Protocol):
         """
 
     @method
-    def fill_leaves(self, nodes: Array, members: Indices, drawn: Indices) -> None:
-        """Write the value of each leaf of a grown tree. A node's start and end index `members`."""
+    def fill_leaves(self, nodes: Array, members: Indices, values: Floats) -> None:
+        """Write the values of each leaf of a grown tree. A node's start and end index `members`."""
 
 
 class Family(Protocol):
@@ -53,15 +53,23 @@ class Family(Protocol):
         """The training rows in the order that the kernels are to hold them."""
 
     @property
+    def width(self) -> int:
+        """How many values a leaf predicts."""
+
+    @property
+    def keeps_draw_order(self) -> bool:
+        """Whether the criterion takes a node's members in the order drawn, and not ascending."""
+
+    @property
     def needs_draw_order(self) -> bool:
-        """Whether the criterion depends on the order in which a node's members were drawn."""
+        """Whether the criterion takes them in both orders."""
 
     def criterion(self, training: Training, size: int, is_plain: bool) -> Criterion:
         """A new one, for samples of `size` rows. `Plan.is_plain` says which forests are plain."""
 
 
 class ErrorRate(Protocol):
-    """A family's error on the training rows, in the kernels' order."""
+    """A family's error on some rows."""
 
     def errors(self, predictions: Floats) -> Floats:
-        """One for each row of `predictions`, all of which are NaN in the same columns."""
+        """Sets x the family's errors, from sets x width x rows. The same rows are NaN in every set."""

@@ -34,6 +34,7 @@ def grow_trees(
     criterion: Criterion,
     options: SearchOptions | None,
     imputation: tuple[Donors, IncompleteRows] | None,
+    keeps_draw_order: bool,
 ) -> int:
     """Grow a tree for each seed and row of `samples`. Returns the number of level set words written.
 
@@ -46,6 +47,8 @@ def grow_trees(
     for tree in range(len(seeds)):
         sample, nodes = samples[tree], buffers.nodes[roots[tree] :]
         list_members(sample, counts[tree], in_bag[tree])
+        for i in range(len(sample) if keeps_draw_order else 0):
+            in_bag[tree, i] = sample[i]
         restart(search.stream, seeds[tree])
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
@@ -83,7 +86,7 @@ def grow_trees(
             else:
                 break
             index += 1
-        criterion.fill_leaves(nodes[: index + 1], in_bag[tree], sample)
+        criterion.fill_leaves(nodes[: index + 1], in_bag[tree], buffers.values[roots[tree] :])
         roots[tree + 1] = roots[tree] + index + 1
     return words_used
 
@@ -102,7 +105,7 @@ def _record_split(
     training: Training, search: Search, winner: int, node: np.void, level_sets: Indices, words_used: int
 ) -> int:
     variable, rule = search.variable[search.turn[winner]], search.rule[winner]
-    node["variable"], node["rule"], node["value"] = variable, rule, np.nan
+    node["variable"], node["rule"] = variable, rule
     if training.by_levels[variable]:
         node["rule"] = words_used
         for word in range(level_set_words(training.n_codes[variable])):

@@ -37,7 +37,13 @@ class Imputer:
         return seeds
 
     def _repeated(
-        self, trees: range, summarised: bool, new: Missing | None = None, codes: Indices | None = None, seed: int = 0
+        self,
+        trees: range,
+        summarised: bool,
+        new: Missing | None = None,
+        codes: Indices | None = None,
+        seed: int = 0,
+        descending: bool = False,
     ) -> Iterator[tuple[range, IncompleteRows]]:
         """Each batch of `trees`, and what became of the `new` rows, or else of the training rows."""
         training, size = self.training, self.sampling.size
@@ -49,7 +55,7 @@ class Imputer:
         own = IncompleteRows.allocate(self.missing, donors.codes, True, size, per_batch, 0 if new else n_nodes)
         others = IncompleteRows.allocate(new or Missing.none(), codes, False, size, per_batch, n_nodes)
         new_seeds = tree_seeds(seed, self.sampling.ntree)[0] if new else self.sample_seeds
-        for first in trees[::per_batch]:
+        for first in trees[::per_batch][:: -1 if descending else 1]:
             batch = slice(first, min(first + per_batch, trees.stop))
             drawn, streams = self.sampling.draw(batch, self.sample_seeds, training.position)
             own.streams[: len(drawn)], others.streams[: len(drawn)] = streams, started_streams(new_seeds[batch])
@@ -70,13 +76,13 @@ class Imputer:
         return imputed
 
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
-        """The training rows as each tree leaves them. One array serves for all."""
+        """The training rows as each tree leaves them, from the last tree down. One array serves for all."""
         codes, missing = self.training.codes.copy(), self.missing
         coding = self.coding.of_only(missing.columns)
-        for batch, incomplete in self._repeated(trees, True):
+        for batch, incomplete in self._repeated(trees, True, descending=True):
             values = np.nan_to_num(incomplete.summaries[: len(batch)])
             summaries = coding.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
-            for tree, filled in zip(batch, _by_cell(missing, incomplete.reached, summaries), strict=True):
+            for tree, filled in [*zip(batch, _by_cell(missing, incomplete.reached, summaries), strict=True)][::-1]:
                 codes[missing.cell_column, missing.cell_row] = filled
                 yield tree, codes
 

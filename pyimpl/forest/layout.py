@@ -1,14 +1,14 @@
 """The arrays that the forest's kernels share.
 
 Training rows are sorted once, in the order that the family asks for. Every partition is stable, so the members of any
-node are in that order too.
+node are in that order too, unless the family keeps them in the order drawn.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Indices, Ints
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 
 EPSILON = 1e-9  # randomForestSRC's one tolerance
 LEAF = -1
@@ -24,7 +24,6 @@ NODE = np.dtype(
         ("depth", np.uint32),
         ("start", np.uint32),  # its members are members[start:end]
         ("end", np.uint32),
-        ("value", np.float64),  # a leaf's prediction, or NaN for a split
     ]
 )
 
@@ -49,6 +48,7 @@ class Limits(NamedTuple):
 
 class Trees(NamedTuple):
     nodes: Array
+    values: Floats  # nodes x the family's width: a leaf's prediction, or NaN for a split
     roots: Ints  # tree t is nodes[roots[t]:roots[t + 1]]
     level_sets: Indices  # bit masks, 32 levels to a word
     members: Indices  # trees x sample size: the in-bag rows, grouped by leaf

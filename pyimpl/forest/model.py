@@ -1,6 +1,7 @@
 """A grown forest, and everything that can be read from it."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -30,7 +31,7 @@ class Forest:
     n_input_rows: int
     training: Training
     trees: Trees
-    oob_prediction: Floats  # of the rows used, in input order
+    oob_prediction: Floats  # the rows used, in input order, x width
     imputed: Imputed | None
     imputer: Imputer
 
@@ -52,7 +53,7 @@ class Forest:
             n_input_rows=len(cohort.kept_rows),
             training=training,
             trees=trees,
-            oob_prediction=oob_prediction[training.position],
+            oob_prediction=oob_prediction.T[training.position],
             imputed=imputed,
             imputer=Imputer(training, coding, trees, missing, plan.sampling, seed, last_stream),
         )
@@ -131,7 +132,7 @@ class Forest:
         numbers[(root + nodes["right"])[is_split]] = (splits_before - splits_before[root] + 2)[is_split]
         return numbers[np.maximum.accumulate(np.where(numbers > 0, np.arange(len(nodes)), 0))]
 
-    def node_table(self, value_name: str) -> pd.DataFrame:
+    def node_table(self, value_names: Sequence[Any]) -> pd.DataFrame:
         nodes, tree = self.trees.nodes, self.tree_of_nodes()
         is_leaf = nodes["variable"] == LEAF
         variable, levels = np.full((2, len(nodes)), None, object)
@@ -147,9 +148,8 @@ class Forest:
             "levels": levels,
             "size": (nodes["end"] - nodes["start"]).astype(np.int64),
             "leaf": self.leaf_numbers() * is_leaf,
-            value_name: nodes["value"],
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | dict(zip(value_names, self.trees.values.T, strict=True)))
 
     def _split(self, variable: int, rule: int) -> tuple[Any, float, tuple[Any, ...] | None]:
         """The predictor's name, the cut as R stores it, and the levels that go left."""

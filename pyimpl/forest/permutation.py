@@ -15,6 +15,7 @@ from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
 from pyimpl.forest.stream import STREAM_SIZE, pick, restart, skip, uniform
+from pyimpl.forest.totals import VALUE, add_tree, new_totals
 from pyimpl.jit import kernel, step
 from pyimpl.jit.bits import count_bits, lowest_bit
 from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, padded, store
@@ -28,8 +29,10 @@ class Permutation(NamedTuple):
     kind: int  # a position in KINDS
     seeds: Ints  # per tree
     variables: Ints  # in the order that they take their draws
-    change: Floats  # variables x rows: what the permutation has added to the rows' total of leaf values
-    changed: Bools  # per variable
+    # The rows' totals so far. A tie between classes turns on the last bit, so each is added up as R adds it.
+    start: Floats  # with nothing permuted
+    permuted: Floats  # variables x width x rows
+    changed: Bools  # per variable: whether a tree has used it. Until then, its totals are those of `start`
     stream: Ints
     last_used_in: Ints  # per predictor: the tree that last split on it
     first_meeting: Ints  # per node: its highest ancestor that splits on the variable
@@ -48,7 +51,8 @@ class Permutation(NamedTuple):
             kind=KINDS.index(kind),
             seeds=seeds,
             variables=variables,
-            change=np.zeros((len(variables), n)),
+            start=new_totals(trees.values.shape[1], n),
+            permuted=np.empty((len(variables), trees.values.shape[1], n)),
             changed=np.zeros(len(variables), np.bool_),
             stream=np.empty(STREAM_SIZE, np.int64),
             last_used_in=np.full(p, -1),
@@ -66,10 +70,11 @@ class Permutation(NamedTuple):
 def add_permuted(
     trees: Trees, by_levels: Bools, codes: Indices, position: Indices, routes: Routes, own: Permutation
 ) -> None:
-    """Add to `own.change` for the trees of `routes`."""
+    """Add the trees of `routes` to the totals of `own`."""
     for k in range(len(routes.reached)):
         tree, leaf_of = routes.last_tree - k, routes.reached[k]
         nodes = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]]
+        values = trees.values[trees.roots[tree] :]
         for index in range(len(nodes)):
             if nodes[index]["variable"] != LEAF:
                 own.last_used_in[nodes[index]["variable"]] = tree
@@ -81,22 +86,36 @@ def add_permuted(
         restart(own.stream, own.seeds[tree])
         draws_owed = 0
         for turn in range(len(own.variables)):
-            variable, change = own.variables[turn], own.change[turn]
+            variable, totals = own.variables[turn], own.permuted[turn]
             if own.last_used_in[variable] != tree:
                 draws_owed += n_rows  # R permutes even a predictor that the tree does not use
+                if own.changed[turn]:
+                    for i in range(n_rows):
+                        own.node[i] = leaf_of[own.rows[i]]
+                    _add_leaves(values, n_rows, own, totals)
                 continue
             if own.kind == _PERMUTE:
                 skip(own.stream, draws_owed)
                 draws_owed = 0
                 _permute(n_rows, own)
+            for column in range(0 if own.changed[turn] else len(totals)):
+                for row in range(len(leaf_of)):
+                    totals[column, row] = own.start[VALUE + column, row]
             own.changed[turn] = True
             meeting = own.meeting[: _list_meeting(nodes, variable, leaf_of, n_rows, own)]
             at_once = 1 if own.kind == _RANDOM else max(len(meeting), 1)  # R makes all of one row's draws first
             for first in range(0, len(meeting), at_once):
                 _descend(nodes, trees.level_sets, by_levels, codes, variable, meeting[first : first + at_once], own)
-            for i in range(n_rows):
-                row = own.rows[i]
-                change[row] += nodes[own.node[i]]["value"] - nodes[np.uint32(leaf_of[row])]["value"]
+            _add_leaves(values, n_rows, own, totals)
+        add_tree(values, leaf_of, own.start)
+
+
+@step
+def _add_leaves(values: Floats, n_rows: int, own: Permutation, totals: Floats) -> None:
+    for column in range(len(totals)):
+        total = totals[column]
+        for i in range(n_rows):
+            total[own.rows[i]] += values[own.node[i], np.uint64(column)]
 
 
 @step

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.checks import DataWarning
+from pyimpl.checks import DataWarning, warn_of_dropped_rows
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import Training
 from pyimpl.predictors import Predictor, Predictors
@@ -32,7 +32,32 @@ class Cohort(NamedTuple):
         return int(self.values.shape[1])
 
 
-def columns_with_values(predictors: Predictors, is_missing: Bools) -> Bools:
+def require_same_rows(in_x: int, in_y: int) -> None:
+    if in_x != in_y:
+        raise ValueError(f"X has {in_x} rows, but y has {in_y}. Give one for each.")
+
+
+def cohort_of(predictors: Predictors, values: Floats, has_outcome: Bools, impute: bool) -> Cohort:
+    require_same_rows(values.shape[1], len(has_outcome))
+    missing: Any = np.isnan(values)
+    kept_columns = _columns_with_values(predictors, missing)
+    if not kept_columns.all():
+        values, missing = values[kept_columns], missing[kept_columns]
+    if impute and not has_outcome.all():
+        raise ValueError(
+            f"The outcome at position {has_outcome.argmin()} is missing. R would impute it, which is not "
+            "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
+        )
+    kept_rows = has_outcome & (impute or ~missing.any(axis=0))
+    if not kept_rows.any():
+        raise ValueError("No row is free of missing values. Fill them in, or drop the columns that have them.")
+    if not kept_rows.all():
+        warn_of_dropped_rows(kept_rows)
+        values = values[:, kept_rows]
+    return Cohort(predictors, kept_columns, kept_rows, values, impute and bool(missing.any()))
+
+
+def _columns_with_values(predictors: Predictors, is_missing: Bools) -> Bools:
     """Warns of the others. `is_missing` is predictors x rows."""
     kept: Any = ~is_missing.all(axis=1)
     if not kept.any():

@@ -5,29 +5,40 @@ Rules: docs/internals/randomForestSRC.md, "Ensembles".
 
 import numpy as np
 
-from pyimpl.arrays import Floats
+from pyimpl.arrays import Array, Floats
 from pyimpl.forest.layout import Trees
 from pyimpl.forest.route import SKIPPED, Routes
-from pyimpl.jit import kernel
+from pyimpl.jit import kernel, step
 
-# A row's totals: how many trees gave it a value, and the sum of those values.
-N_TREES, VALUE, N_TOTALS = range(3)
+# A row's totals: how many trees gave it a value, and then the sum of each of those values.
+N_TREES, VALUE = range(2)
+
+
+def new_totals(width: int, n_rows: int) -> Floats:
+    return np.zeros((VALUE + width, n_rows))
 
 
 @kernel
 def add_values(trees: Trees, routes: Routes, totals: Floats) -> None:
-    n_trees, total = totals[N_TREES], totals[VALUE]
     for k in range(len(routes.reached)):
-        nodes, leaf_of = trees.nodes[trees.roots[routes.last_tree - k] :], routes.reached[k]
+        add_tree(trees.values[trees.roots[routes.last_tree - k] :], routes.reached[k], totals)
+
+
+@step
+def add_tree(values: Floats, leaf_of: Array, totals: Floats) -> None:
+    for column in range(values.shape[1]):
+        total = totals[VALUE + column]
         for row in range(len(leaf_of)):
-            value = nodes[np.uint32(max(leaf_of[row], 0))]["value"]
+            value = values[np.uint32(max(leaf_of[row], 0)), np.uint64(column)]
             total[row] += 0.0 if leaf_of[row] == SKIPPED else value
-        for row in range(len(leaf_of)):
-            n_trees[row] += leaf_of[row] != SKIPPED
+    n_trees = totals[N_TREES]
+    for row in range(len(leaf_of)):
+        n_trees[row] += leaf_of[row] != SKIPPED
 
 
 def mean_value(totals: Floats) -> Floats:
-    return totals[VALUE] / or_nan(totals[N_TREES])  # type: ignore[no-any-return]
+    """Width x rows."""
+    return totals[VALUE:] / or_nan(totals[N_TREES])
 
 
 def or_nan(n_trees: Floats) -> Floats:

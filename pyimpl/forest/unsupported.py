@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_OTHER_FAMILY = "it is for other outcomes than right-censored survival."
+_OTHER_FAMILY = "it is for multivariate and unsupervised forests."
 _NO_SUCH_OUTPUT = "that output is not computed. apply(X) and nodes_ hold what it is made from."
 _NOT_NEEDED = "a fit always keeps its trees, and computes curves only when asked."
 
@@ -11,10 +11,10 @@ UNSUPPORTED = {
     "data": "give the predictors as X and the outcome as y.",
     "ytry": _OTHER_FAMILY,
     "yvar_wt": _OTHER_FAMILY,
-    "cause": "competing risks are not.",
+    "cause": "it is for CompetingRiskForest.",
     "nimpute": "na_action='impute' makes one pass, as R does by default.",
     "split_wt": "xvar_wt weights the draw of predictors, but nothing weights their statistics.",
-    "perf_type": "the error is always 1 - C. pyimpl.metrics has others.",
+    "perf_type": "only ClassificationForest has a choice of errors. pyimpl.metrics has others.",
     "proximity": _NO_SUCH_OUTPUT,
     "distance": _NO_SUCH_OUTPUT,
     "forest_wt": _NO_SUCH_OUTPUT,

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import logging
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -13,6 +14,7 @@ from numba.extending import overload_method
 
 from pyimpl.jit.linking import LinkOnly
 
+_ROOT = Path(__file__).parents[1]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
 _ALWAYS = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -20,9 +22,25 @@ _CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pip
 
 
 @functools.cache
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:10]
+def _source(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+@functools.cache
+def _source_digest(part: str) -> str:
+    """Of all the source that the kernels in this `part` of pyimpl can hold.
+
+    That is its modules with compiled code or with named tuples, whose methods a kernel may call, and all they import.
+    """
+    own = [*(_ROOT / part).rglob("*.py"), *_ROOT.glob(f"{part}.py")]
+    waiting, found = [path for path in own if re.search(rb"pyimpl\.jit|NamedTuple", _source(path))], set()
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            for name in re.findall(rb"^from pyimpl\.(\S+) import", _source(path), re.MULTILINE):
+                module = _ROOT.joinpath(*name.decode().split("."))
+                waiting += module.glob("*.py") if module.is_dir() else [module.with_suffix(".py")]
+    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:10]
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
@@ -35,9 +53,9 @@ def _compile(function: _Function, **options: Any) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It works on arrays that the caller allocates."""
-    # numba notices a change only in the kernel's own file. Naming the cache entry after all of pyimpl's source
+    # numba notices a change only in the kernel's own file. Naming the cache entry after all the source that it can hold
     # keeps a change in a step or a constant, wherever it is, from leaving stale machine code in use.
-    function.__qualname__ += "_" + _source_digest()
+    function.__qualname__ += "_" + _source_digest(function.__module__.partition(".")[2].partition(".")[0])
     return _compile(function, cache=True)
 
 

@@ -180,7 +180,7 @@ def pair_table(
 
 
 def many_concordances(slot: Ints, event: Bools, weight: Floats, risks: Floats, rules: ConcordanceConvention) -> Floats:
-    """The value for each row of `risks`, given the rows' weights and the ranks of their times."""
+    """The numerators and denominators of the rows of `risks`, given the rows' weights and the ranks of their times."""
     return score_each(slot, event, weight, risks, _ties(rules, event), *_scoring(rules))
 
 

@@ -77,9 +77,9 @@ def count_pairs(slot: Ints, event: Bools, ranks: Indices, ties: Ties) -> tuple[I
 def score_each(
     slot: Ints, event: Bools, weight: Floats, risks: Floats, ties: Ties, share: Floats, credit: Floats
 ) -> Floats:
-    """The C-index of each row of `risks`, with the times put in order only once."""
+    """The numerator and the denominator for each row of `risks`, with the times put in order only once."""
     walk = _Walk.through(slot, event, ties.in_row_order)
-    risks, values = risks.take(walk.order, axis=1), np.empty(len(risks))
+    risks, values = risks.take(walk.order, axis=1), np.empty((2, len(risks)))
     scoring = walk.pairs.reshape(-1, 9), weight[walk.event_rows], share.ravel(), (share * credit).ravel()
     room = np.empty(len(slot)), np.empty((len(slot), 3), np.uint32)
     _score_each(risks, np.argsort(risks), ties, walk, *scoring, *room, values)
@@ -143,7 +143,7 @@ def _score_each(
                 pairs[event, cell] = 0
         for word in range(len(walk.entered.bits)):
             walk.entered.bits[word] = walk.entered.tree[word + 1] = 0
-        values[k] = earned / possible
+        values[0, k], values[1, k] = earned, possible
 
 
 @kernel

@@ -54,7 +54,7 @@ def test_errors_of_many_risks_are_those_of_the_concordance(veteran):
     risks[:, ::9] = np.nan
     expected = [concordance(y, risk, "randomForestSRC-uno") for risk in risks]
     scoring = ConcordanceError.of(read_outcome(y), np.nan_to_num(expected[0].weights))
-    assert_allclose(scoring.errors(risks), [1 - each.value for each in expected], rtol=1e-12)
+    assert_allclose(scoring.errors(risks[:, np.newaxis])[:, 0], [1 - each.value for each in expected], rtol=1e-12)
 
 
 def test_vimp_of_chosen_predictors_is_rs(r_session, veteran):

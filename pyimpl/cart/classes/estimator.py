@@ -8,7 +8,7 @@ from pyimpl.arrays import Array, Floats
 from pyimpl.cart.classes.criterion import ClassCriterion
 from pyimpl.cart.estimator import BaseTree
 from pyimpl.checks import one_of
-from pyimpl.classifier import Classifier, Sample
+from pyimpl.classifier import Classifier, Sample, draw_among
 from pyimpl.random import RRandom
 
 
@@ -152,11 +152,7 @@ class ClassificationTree(Classifier, BaseTree):
         is_best = counts == counts.max(axis=1, keepdims=True)
         codes = is_best.argmax(axis=1)[reached]
         if len(tied := np.flatnonzero((is_best.sum(axis=1) > 1)[reached])):
-            stream, choices = self._stream(), is_best[reached[tied]]
-            sizes = choices.sum(axis=1)
-            runs = np.split(sizes, np.flatnonzero(np.diff(sizes)) + 1)
-            picks = np.concatenate([stream.sample(run[0], len(run), replace=True) for run in runs])
-            codes[tied] = (choices.cumsum(axis=1) == picks[:, np.newaxis]).argmax(axis=1)
+            codes[tied] = draw_among(is_best[reached[tied]], self._stream())
         return np.asarray(self.levels_[codes])
 
     @property

@@ -5,18 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import column_or_1d
 
 from pyimpl.arrays import Array, Bools, Floats
 from pyimpl.cart.estimator import BaseTree
 from pyimpl.cart.numbers.criterion import NumberCriterion
-from pyimpl.checks import DataWarning, refuse_long_range, warn_of_dropped_rows
-from pyimpl.fitting import as_column, rows_to_keep
-from pyimpl.frames import declared_factor
-from pyimpl.outcome import as_numbers
+from pyimpl.checks import DataWarning, warn_of_dropped_rows
+from pyimpl.fitting import rows_to_keep
 from pyimpl.predictors import Predictors
-
-_LARGEST_OUTCOME = 1e100  # so that no sum of squares overflows
+from pyimpl.regressor import read_numbers
 
 
 class RegressionTree(RegressorMixin, BaseTree):  # type: ignore[misc]
@@ -104,7 +100,7 @@ class RegressionTree(RegressorMixin, BaseTree):  # type: ignore[misc]
         return np.asarray(self._tree.grown.nodes["estimate"][self.apply(X)])
 
     def _new_outcome(self, y: Any, n_rows: int) -> Array:
-        outcome = _read_outcome(y)
+        outcome = read_numbers(y)
         if len(outcome) != n_rows or np.isnan(outcome).any():
             raise ValueError(f"y must give a number for each of the {n_rows} rows, and none may be missing.")
         return outcome
@@ -115,7 +111,7 @@ class RegressionTree(RegressorMixin, BaseTree):  # type: ignore[misc]
 
 def _read_sample(X: Any, y: Any, owner: str, needs_every_value: bool) -> tuple[Predictors, Bools, Floats, Floats]:
     """The predictors, the rows kept, and those rows' values and outcomes."""
-    (predictors, values), outcome = Predictors.learn(X, owner), _read_outcome(y)
+    (predictors, values), outcome = Predictors.learn(X, owner), read_numbers(y)
     kept = rows_to_keep(values, ~np.isnan(outcome), needs_every_value, keeps_empty_rows=True)
     if not kept.any():
         raise ValueError("No row is left once those with missing values are dropped. Fill the values in.")
@@ -123,24 +119,6 @@ def _read_sample(X: Any, y: Any, owner: str, needs_every_value: bool) -> tuple[P
         warn_of_dropped_rows(kept)
         values, outcome = values[:, kept], outcome[kept]
     return predictors, kept, values, outcome
-
-
-def _read_outcome(y: Any) -> Floats:
-    """A copy, with NaN where the outcome is missing."""
-    if y is None:
-        raise ValueError("A regressor requires y to be passed, but the target y is None.")
-    refuse_long_range("y", y)
-    is_declared = declared_factor(y := as_column(y)) is not None
-    column = np.asarray(y)
-    if is_declared or (column.dtype.kind in "OU" and any(isinstance(value, str) for value in column.flat)):
-        raise ValueError("y holds categories or text. Convert it to numbers, or use ClassificationTree for classes.")
-    outcome = np.array(as_numbers(column if column.ndim == 1 else column_or_1d(column, warn=True), "y"))
-    if (is_too_large := np.abs(outcome) > _LARGEST_OUTCOME).any():
-        raise ValueError(
-            f"y is {outcome[is_too_large.argmax()]:g} at position {is_too_large.argmax()}. It must be finite and at "
-            f"most {_LARGEST_OUTCOME:g} in size. Rescale y, or drop the row."
-        )
-    return outcome
 
 
 def _warn_of_lost_digits(root: np.void, outcome: Floats) -> None:

@@ -8,12 +8,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.forest.totals import or_nan
 from pyimpl.metrics.cindex import many_concordances
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome
 
-_RULES = CONCORDANCE_CONVENTIONS["randomForestSRC"]
+RULES = CONCORDANCE_CONVENTIONS["randomForestSRC"]
 
 
 class ConcordanceError(NamedTuple):
@@ -25,12 +26,12 @@ class ConcordanceError(NamedTuple):
 
     @classmethod
     def of(cls, outcome: Outcome, weight: Floats) -> Self:
-        return cls(risk_table(outcome, _RULES.time_ties).slot, outcome.event, weight)
+        return cls(risk_table(outcome, RULES.time_ties).slot, outcome.event, weight)
 
     def errors(self, predictions: Floats) -> Floats:
-        """One for each row of `predictions`, all of which are NaN in the same columns."""
-        known = ~np.isnan(predictions[0])
+        known = ~np.isnan(predictions[0, 0])
         if not known.any():
-            return np.full(len(predictions), np.nan)
+            return np.full((len(predictions), 1), np.nan)
         slot, event, weight = (each[known] for each in self)
-        return 1 - many_concordances(slot, event, weight, predictions.compress(known, axis=1), _RULES)
+        earned, possible = many_concordances(slot, event, weight, predictions[:, 0].compress(known, axis=1), RULES)
+        return np.asarray(1 - earned / or_nan(possible))[:, np.newaxis]

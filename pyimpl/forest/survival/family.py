@@ -45,8 +45,8 @@ class SurvivalCriterion(NamedTuple):
             for candidate in range(first, end):
                 search.score[candidate] = INADMISSIBLE
 
-    def fill_leaves(self, nodes: Array, members: Indices, drawn: Indices) -> None:
-        fill_mortality(self.outcome, nodes, members, self.terms.times, self.steps)
+    def fill_leaves(self, nodes: Array, members: Indices, values: Floats) -> None:
+        fill_mortality(self.outcome, nodes, members, self.terms.times, self.steps, values)
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,9 @@ class SurvivalFamily:
     order: Ints
     splitrule: str
     min_events: int
+
+    width = 1
+    keeps_draw_order = False
 
     @classmethod
     def of(cls, outcome: Outcome, ntime: Any, splitrule: str, min_events: int) -> Self:

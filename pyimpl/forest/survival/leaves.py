@@ -3,6 +3,8 @@
 Rules: docs/internals/randomForestSRC.md, "Survival: the time grid and leaves".
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
@@ -14,27 +16,29 @@ from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, splat, store
 
 
 @step
-def _jump(outcome: SortedOutcome, members: Indices, times: EventTimes, k: int) -> tuple[np.uint32, float]:
+def jump_at(outcome: SortedOutcome, members: Indices, times: EventTimes, k: int) -> tuple[np.uint32, float]:
     """The grid point at which event time k takes effect, and its hazard."""
     at_risk = times.at_risk[np.uint64(k)]
     return outcome.grid_slot[members[np.uint32(at_risk - 1)]], deaths_at(times, k) / at_risk
 
 
-@step
-def fill_curve(
-    outcome: SortedOutcome, members: Indices, times: EventTimes, n_times: int, survival: bool, curve: Floats
-) -> None:
-    """Write the curve on the grid. Up to 2 * LANES items past its end are overwritten too."""
-    value, filled = 1.0 if survival else 0.0, 0
-    for k in range(n_times - 1, -1, -1):
-        slot, hazard = _jump(outcome, members, times, k)
-        _fill(curve, filled, int(np.int64(slot)), value)
-        value, filled = value * (1 - hazard) if survival else value + hazard, int(np.int64(slot))
-    _fill(curve, filled, outcome.n_times, value)
+HAZARD, SURVIVAL = range(2)
+
+
+class SurvivalCurves(NamedTuple):
+    outcome: SortedOutcome
+
+    def fill_curve(self, members: Indices, times: EventTimes, n_times: int, kind: int, curve: Floats) -> None:
+        value, filled = 1.0 if kind == SURVIVAL else 0.0, 0
+        for k in range(n_times - 1, -1, -1):
+            slot, hazard = jump_at(self.outcome, members, times, k)
+            fill_span(curve, filled, int(np.int64(slot)), value)
+            value, filled = value * (1 - hazard) if kind == SURVIVAL else value + hazard, int(np.int64(slot))
+        fill_span(curve, filled, self.outcome.n_times, value)
 
 
 @step
-def _fill(curve: Floats, start: int, end: int, value: float) -> None:
+def fill_span(curve: Floats, start: int, end: int, value: float) -> None:
     while True:
         store(curve, start, splat(value))
         store(curve, start + LANES, splat(value))
@@ -48,7 +52,9 @@ def mortality_scratch(n_times: int) -> Floats:
 
 
 @step
-def fill_mortality(outcome: SortedOutcome, nodes: Array, in_bag: Indices, times: EventTimes, steps: Floats) -> None:
+def fill_mortality(
+    outcome: SortedOutcome, nodes: Array, in_bag: Indices, times: EventTimes, steps: Floats, values: Floats
+) -> None:
     """Each leaf's cumulative hazard, summed over the grid.
 
     R's last bit needs each sum taken in order, so the leaves go side by side. `steps` is grid x LANES, and holds a
@@ -60,7 +66,7 @@ def fill_mortality(outcome: SortedOutcome, nodes: Array, in_bag: Indices, times:
             continue
         members, value = in_bag[nodes[index]["start"] : nodes[index]["end"]], 0.0
         for k in range(list_event_times(outcome.key, members, times) - 1, -1, -1):
-            slot, hazard = _jump(outcome, members, times, k)
+            slot, hazard = jump_at(outcome, members, times, k)
             value += hazard
             steps[np.uint64(slot * LANES + lane)] = value
         lane += 1
@@ -69,7 +75,7 @@ def fill_mortality(outcome: SortedOutcome, nodes: Array, in_bag: Indices, times:
             while lane:
                 if nodes[index]["variable"] == LEAF:
                     lane -= 1
-                    nodes[index]["value"] = steps[sums + lane]
+                    values[index, 0] = steps[sums + lane]
                 index -= 1
 
 

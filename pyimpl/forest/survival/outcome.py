@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
-from pyimpl.checks import refuse_long_range, warn_of_dropped_rows, whole_number
-from pyimpl.forest.preparing import Cohort, columns_with_values
+from pyimpl.checks import refuse_long_range, whole_number
+from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.metrics.risk_sets import risk_table
-from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
+from pyimpl.outcome import Outcome, as_numbers, read_outcome
 from pyimpl.predictors import Predictors
 
 
@@ -26,24 +26,12 @@ class SortedOutcome(NamedTuple):
 
 
 def read_cohort(X: Any, y: Any, owner: str, impute: bool) -> tuple[Cohort, Outcome]:
-    (predictors, values), outcome = Predictors.learn(X, owner), read_outcome(y)
-    require_rows("X", values.shape[1], outcome)
-    missing: Any = np.isnan(values)
-    kept_columns = columns_with_values(predictors, missing)
-    if not kept_columns.all():
-        values, missing = values[kept_columns], missing[kept_columns]
-    if impute and not outcome.known.all():
-        raise ValueError(
-            f"The time or event at position {outcome.known.argmin()} is missing. R would impute it, which is not "
-            "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
-        )
-    kept_rows = usable_rows(outcome, impute or ~missing.any(axis=0))
-    if not kept_rows.all():
-        warn_of_dropped_rows(kept_rows)
-        values, outcome = values[:, kept_rows], outcome.rows(kept_rows)
+    learnt, outcome = Predictors.learn(X, owner), read_outcome(y)
+    cohort = cohort_of(*learnt, outcome.known, impute)
+    outcome = outcome.rows(cohort.kept_rows)
     if not outcome.event.any():
         raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
-    return Cohort(predictors, kept_columns, kept_rows, values, impute and bool(missing.any())), outcome
+    return cohort, outcome
 
 
 def time_grid(outcome: Outcome, ntime: Any) -> Floats:

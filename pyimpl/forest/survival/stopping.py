@@ -8,6 +8,7 @@ import numpy as np
 from pyimpl.arrays import Floats, Indices
 from pyimpl.forest.layout import EPSILON
 from pyimpl.forest.survival.outcome import SortedOutcome
+from pyimpl.forest.variance import variance_of
 from pyimpl.jit import step
 
 
@@ -23,14 +24,14 @@ def outcomes_vary(outcome: SortedOutcome, members: Indices, drawn: Indices, spar
 @step
 def _times_vary(time: Floats, members: Indices, drawn: Indices, spare: Indices) -> bool:
     """R adds the members in the order they were drawn. That order is worked out only where rounding decides."""
-    variance = _variance(time, drawn if len(drawn) == len(members) else members)
+    variance = variance_of(time, drawn if len(drawn) == len(members) else members)
     if abs(variance - EPSILON) < 1e-6 * EPSILON:
         count = 0
         for row in drawn:
             if _contains(members, row):
                 spare[count] = row
                 count += 1
-        variance = _variance(time, spare[:count])
+        variance = variance_of(time, spare[:count])
     return variance > EPSILON
 
 
@@ -43,13 +44,3 @@ def _contains(ascending: Indices, row: np.uint32) -> bool:
         at += half * (ascending[at + half] <= row)
         span -= half
     return bool(ascending[at] == row)
-
-
-@step
-def _variance(time: Floats, members: Indices) -> float:
-    total = squares = 0.0
-    for row in members:
-        total += time[row]
-    for row in members:
-        squares += (time[row] - total / len(members)) ** 2
-    return squares / len(members)

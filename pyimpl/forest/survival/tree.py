@@ -139,7 +139,7 @@ class SurvivalTree(SurvivalEstimator):
             own = limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31))
             plan = Plan(family, own, Sampling.everyone(1, n))
             trees = grow_forest(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
-            return replace(ensemble, trees=trees).mean()
+            return replace(ensemble, trees=trees).mean()[:, 0]
 
         return np.array([mortality(size) for size in sizes])
 

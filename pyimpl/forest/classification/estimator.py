@@ -1,0 +1,208 @@
+"""The classification forest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pyimpl.arrays import Array, Floats, Ints
+from pyimpl.checks import one_of, require_memory
+from pyimpl.classifier import Classifier, as_factor, draw_among, levels_in_use, refuse_measurement, require_two_classes
+from pyimpl.forest.base import seed_of_call
+from pyimpl.forest.classification.family import ClassError, ClassFamily
+from pyimpl.forest.estimator import BaseForest
+from pyimpl.forest.preparing import Cohort, cohort_of, require_same_rows
+from pyimpl.predictors import Predictors
+from pyimpl.random import RRandom
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ClassificationForest(Classifier, BaseForest[ClassFamily]):
+    """The forest that `rfsrc(y ~ ., data)` of randomForestSRC 3.6.0 grows for a factor `y`.
+
+    Parameters
+    ----------
+    mtry : int, optional
+        The number of predictors tried at each node. The default is the square root of the number of predictors,
+        rounded up.
+    nodesize : int, default=1
+        A node needs twice this many rows to be split. It sets no least size for a leaf.
+    splitrule : {"gini", "random"}, default="gini"
+        The statistic that chooses a split. "random" draws one predictor and one cut.
+    perf_type : {"misclass", "brier"}, default="misclass"
+        The error, which importance uses too: the share of rows misclassified, or the normalized Brier score.
+    ntree, nodedepth, nsplit, bootstrap, samptype, sampsize, samp, case_wt, xvar_wt
+        As for `RandomSurvivalForest`.
+    importance, block_size, na_action, r_defects, seed, random_state, n_jobs
+        As for `RandomSurvivalForest`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels that occur, sorted. Probabilities are in this order.
+    levels_ : ndarray of shape (n_levels,)
+        R's levels of the outcome, in R's order.
+    oob_prediction_ : ndarray of shape (n_rows, n_classes)
+        The out-of-bag probabilities of each training row. They are NaN for a row that was dropped or was never out of
+        bag.
+    oob_error_ : float
+        The error of `oob_prediction_` over all rows. It is the column `all` in the last row of R's `err.rate`.
+    oob_class_errors_ : Series
+        The same for each level.
+    oob_class_ : ndarray of shape (n_rows,)
+        R's `class.oob`.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The rise in `oob_error_` for each column. It is set only if `importance` was given.
+    class_importances_ : DataFrame
+        The same for each level's error.
+    nodes_ : DataFrame
+        One row for each node, with each tree in preorder.
+    inbag_, membership_, imputed_data_, leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
+        As for `RandomSurvivalForest`.
+    """
+
+    nodesize: int = 1
+    splitrule: str = "gini"
+    perf_type: str = "misclass"
+
+    _SPLIT_RULES = ("gini", "random")
+
+    def _read(self, X: Any, y: Any) -> tuple[Cohort, ClassFamily]:
+        one_of("perf_type", self.perf_type, ("misclass", "brier"))
+        learnt, labels = Predictors.learn(X, type(self).__name__), as_factor(y)
+        refuse_measurement(labels, y)
+        cohort, n_levels = cohort_of(*learnt, labels.codes >= 0, self._imputes()), len(labels.categories)
+        require_two_classes(labels[cohort.kept_rows])
+        require_memory(40 * cohort.n_rows * n_levels, cohort.n_rows, f"{n_levels:,} classes", "Merge the rare ones.")
+        self._note_classes(labels.categories, levels_in_use(labels))
+        return cohort, ClassFamily(labels.codes[cohort.kept_rows].astype(np.uint32), n_levels, bool(self.r_defects))
+
+    def _fit(self, X: Any, y: Any, sample_weight: ArrayLike | None, stream: RRandom) -> Self:
+        super()._fit(X, y, sample_weight, stream)
+        # R's fit goes on to draw among tied classes. Unless the user holds the stream, that can wait.
+        self._stream_after_seed = stream.copy()
+        self.__dict__.pop("_labelled", None)
+        if stream is self.random_state:
+            stream.random_seed = self._labelled[1].random_seed
+        return self
+
+    @cached_property
+    def _labelled(self) -> tuple[Ints, RRandom]:
+        """The out-of-bag labels, and the stream after them. R first labels the rows by every tree."""
+        forest = self._forest
+        stream = self._stream_after_seed.copy()
+        _likeliest(self._on_training_rows(False).mean(), stream)
+        labels = np.full(forest.n_input_rows, -1)
+        labels[np.sort(forest.input_row)] = _likeliest(forest.oob_prediction, stream)
+        return labels, stream
+
+    def _later_stream(self) -> RRandom:
+        return self.random_state if isinstance(self.random_state, RRandom) else self._labelled[1].copy()
+
+    def _predicted(self, X: Any, seed: int | None) -> Floats:
+        shares = super()._predicted(X, seed)
+        if isinstance(self.random_state, RRandom):
+            _likeliest(shares, self.random_state)  # R's predict always labels the rows too
+        return shares
+
+    def _error_rate(self) -> ClassError:
+        return ClassError(self._family.classes, self.perf_type == "brier", self.r_defects)
+
+    def _errors(self, y: Any, predictions: Floats) -> Floats:
+        error = self._error_rate()
+        if y is not None:
+            labels = as_factor(y)
+            require_same_rows(len(predictions), len(labels))
+            # R has dropped the other rows, so they are not counted as wrong.
+            kept = (labels.codes >= 0) & ~np.isnan(predictions[:, 0])
+            error, predictions = error._replace(classes=self._level_codes(labels[kept], kept.sum())), predictions[kept]
+        return np.asarray(error.errors(predictions.T[np.newaxis])[0])
+
+    def _error_names(self) -> list[Any]:
+        return ["all", *self.levels_.tolist()]
+
+    def _as_prediction(self, values: Floats) -> Floats:
+        return values[:, self._level_of_class]
+
+    def _as_labels(self, codes: Ints) -> Array:
+        labels: Array = self.levels_[codes]
+        return labels if (codes >= 0).all() else np.where(codes >= 0, labels.astype(object), np.array(None))
+
+    def predict_proba(self, X: Any, *, seed: int | None = None) -> Floats:
+        """Predict the mean, over the trees, of each class's share in each row's leaf.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            R's `predicted`, in the order of `classes_`. It is NaN for an incomplete row that is not imputed.
+        """
+        return self._as_prediction(self._predicted(X, seed))
+
+    def predict(self, X: Any, *, seed: int | None = None) -> Array:
+        """Predict the likeliest class of each row. As in R, each row with a tie takes a random draw.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            R's `class`. It is None for an incomplete row that is not imputed.
+        """
+        shares = self._ensemble(X, seed).mean()
+        if isinstance(self.random_state, RRandom):
+            return self._as_labels(_likeliest(shares, self.random_state))
+        if _is_best(shares).sum(axis=1).max(initial=0) <= 1:
+            return self._as_labels(_likeliest(shares, None))
+        seed_of_call(seed, stream := self._later_stream())
+        return self._as_labels(_likeliest(shares, stream))
+
+    @property
+    def oob_class_(self) -> Array:
+        """R's `class.oob`: each training row's likeliest class out of bag, with ties drawn, or None."""
+        return self._as_labels(self._labelled[0])
+
+    @property
+    def oob_class_errors_(self) -> "pd.Series[float]":
+        """The out-of-bag error of each level."""
+        self._require_fit()
+        return pd.Series(self._oob_errors[1:], self.levels_, name="error")
+
+    @property
+    def class_importances_(self) -> pd.DataFrame:
+        """The rise in each level's error for each column, if `importance` was given."""
+        if "feature_importances_" not in vars(self):
+            raise AttributeError("class_importances_ needs a fit with importance=True. vimp() computes it afterwards.")
+        return self._importances.iloc[:, 1:]
+
+    @property
+    def nodes_(self) -> pd.DataFrame:
+        """Every node of every tree, as for `RandomSurvivalForest`. A leaf has a `share_` column for each level."""
+        return self._forest.node_table([f"share_{level}" for level in self.levels_])
+
+
+def _is_best(shares: Floats) -> Any:
+    return shares == shares.max(axis=1, keepdims=True)
+
+
+def _likeliest(shares: Floats, stream: RRandom | None) -> Ints:
+    """A position among the levels, or -1 for a row of NaN. Only a tie needs the stream."""
+    is_best = _is_best(shares)
+    codes = np.where(is_best.any(axis=1), is_best.argmax(axis=1), -1)
+    if stream and len(tied := np.flatnonzero(is_best.sum(axis=1) > 1)):
+        codes[tied] = draw_among(is_best[tied], stream)
+    return codes

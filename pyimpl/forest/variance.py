@@ -1,0 +1,20 @@
+"""The variance by which a node counts as pure, added up in the order of its members."""
+
+from pyimpl.arrays import Floats, Indices
+from pyimpl.jit import step
+
+
+@step
+def sum_of(values: Floats, members: Indices) -> float:
+    total = 0.0
+    for i in range(len(members)):
+        total += values[members[i]]
+    return total
+
+
+@step
+def variance_of(values: Floats, members: Indices) -> float:
+    mean, squares = sum_of(values, members) / len(members), 0.0
+    for i in range(len(members)):
+        squares += (values[members[i]] - mean) ** 2
+    return squares / len(members)
