@@ -1,16 +1,21 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
-from pyimpl.boost.estimator import AdaBoost
-from pyimpl.cart.classes.estimator import ClassificationTree
-from pyimpl.cart.numbers.estimator import RegressionTree
-from pyimpl.checks import DataWarning
-from pyimpl.forest.classification.estimator import ClassificationForest
-from pyimpl.forest.competing.estimator import CompetingRiskForest
-from pyimpl.forest.regression.estimator import RegressionForest
-from pyimpl.forest.survival.estimator import RandomSurvivalForest
-from pyimpl.forest.survival.tree import SurvivalTree
-from pyimpl.outcome import competing_outcome, survival_outcome
-from pyimpl.random import RRandom
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyimpl.boost.estimator import AdaBoost
+    from pyimpl.cart.classes.estimator import ClassificationTree
+    from pyimpl.cart.numbers.estimator import RegressionTree
+    from pyimpl.checks import DataWarning
+    from pyimpl.forest.classification.estimator import ClassificationForest
+    from pyimpl.forest.competing.estimator import CompetingRiskForest
+    from pyimpl.forest.regression.estimator import RegressionForest
+    from pyimpl.forest.survival.estimator import RandomSurvivalForest
+    from pyimpl.forest.survival.tree import SurvivalTree
+    from pyimpl.outcome import competing_outcome, survival_outcome
+    from pyimpl.random import RRandom
 
 __all__ = [
     "AdaBoost",
@@ -26,3 +31,38 @@ __all__ = [
     "competing_outcome",
     "survival_outcome",
 ]
+
+# Each is imported on first use, so that one model does not load another.
+_MODULES = {
+    "AdaBoost": "boost.estimator",
+    "ClassificationForest": "forest.classification.estimator",
+    "ClassificationTree": "cart.classes.estimator",
+    "CompetingRiskForest": "forest.competing.estimator",
+    "DataWarning": "checks",
+    "RRandom": "random",
+    "RandomSurvivalForest": "forest.survival.estimator",
+    "RegressionForest": "forest.regression.estimator",
+    "RegressionTree": "cart.numbers.estimator",
+    "SurvivalTree": "forest.survival.tree",
+    "competing_outcome": "outcome",
+    "survival_outcome": "outcome",
+    "RpartClassifier": "rpart.classifier",
+    "RpartRegressor": "rpart.regressor",
+    "RpartSurvival": "rpart.survival",
+    "CoxPH": "cox.estimator",
+}
+__all__ += [
+    name
+    for name in _MODULES
+    if name not in __all__ and (Path(__file__).parent / f"{_MODULES[name].replace(chr(46), chr(47))}.py").exists()
+]  # noqa: PLE0605, RUF100
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'pyimpl' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"pyimpl.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import count, one_of, whole_number
+from pyimpl.forest.analyses.methods import Analyses
 from pyimpl.forest.arguments import by_column, given_sampling, kind_of_importance
 from pyimpl.forest.base import FamilyT, ForestEstimator
 from pyimpl.forest.batches import Plan, require_memory_for
@@ -34,7 +35,7 @@ _LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW = 10**6, 10  # whichever allows more
 
 
 @dataclass(eq=False, repr=False)
-class BaseForest(ForestEstimator[FamilyT]):
+class BaseForest(Analyses, ForestEstimator[FamilyT]):
     """The arguments stand as fields, so that a family states only those whose defaults are its own."""
 
     ntree: int = 500

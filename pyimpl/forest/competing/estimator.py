@@ -297,7 +297,7 @@ def _cause_weights(cause: Any, n_causes: int) -> Floats:
         return np.ones(n_causes)
     if np.size(cause) == 1:
         position = whole_number("cause, which is a position among the causes,", np.asarray(cause).item(), 1, n_causes)
-        return (np.arange(1, n_causes + 1) == position).astype(np.float64)
+        return np.asarray(np.arange(1, n_causes + 1) == position, np.float64)
     weights = as_numbers(cause, "cause")
     if weights.shape != (n_causes,) or not np.all(np.isfinite(weights) & (weights >= 0)) or not weights.any():
         raise ValueError(f"cause must be one position, or a weight of 0 or more for each of the {n_causes} causes.")

@@ -1,0 +1,1 @@
+"""What R's follow-on functions work out from a forest of any family."""

@@ -1,0 +1,5 @@
+"""Those functions as methods of a forest."""
+
+
+class Analyses:
+    pass
