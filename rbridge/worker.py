@@ -1,9 +1,12 @@
 """The R side of the bridge. It runs on a Python that has only the standard library and rpy2.
 
 Requests and replies are pickles of plain built-in values. An R object is None, or a triple
-(type, contents, attributes); `rbridge.values` maps those to numpy and pandas.
+(type, contents, attributes); `rbridge.values` maps those to numpy and pandas. After the request "fork", a copy of
+the process answers, until the request "leave".
 """
 
+import contextlib
+import mmap
 import os
 import pickle
 import shutil
@@ -91,10 +94,28 @@ class EmbeddedR:
         return self.from_r(self.guarded_call(self.to_r(request)))
 
 
+def fork_copy(has_left: mmap.mmap) -> bool:
+    """Returns True in a copy of this process, and False in this one once the copy has left. A crash ends both."""
+    has_left[0] = 0
+    if (copy := os.fork()) == 0:
+        return True
+    status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+    if not has_left[0]:
+        if status < 0:
+            with contextlib.suppress(OSError):  # SIGKILL has no handler
+                signal.signal(-status, signal.SIG_DFL)
+            os.kill(os.getpid(), -status)
+        os._exit(status)
+    usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(0, signal.SIGTERM)  # whatever the copy has left running
+    signal.signal(signal.SIGTERM, usual)
+    return False
+
+
 def serve(scratch: str) -> None:
     requests, replies = take_over_pipes()
     threading.Thread(target=end_with_host, args=(os.getppid(), scratch), daemon=True).start()
-    r = EmbeddedR()
+    r, has_left = EmbeddedR(), mmap.mmap(-1, 1)
     reply = "ready"
     while True:
         try:
@@ -103,7 +124,14 @@ def serve(scratch: str) -> None:
             request = pickle.load(requests)
         except (EOFError, BrokenPipeError):
             end_self(scratch)
-        reply = r.answer(request)
+        if request == "leave":
+            has_left[0] = 1
+            os._exit(0)
+        if request == "fork" and not fork_copy(has_left):
+            folder = r.base["tempdir"]()[0]
+            shutil.rmtree(folder, ignore_errors=True)
+            Path(folder).mkdir(0o700)
+        reply = "ready" if request == "fork" else r.answer(request)
 
 
 if __name__ == "__main__":

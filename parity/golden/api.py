@@ -1,7 +1,7 @@
 """What the `parity` fixture offers a test."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -162,7 +162,12 @@ class Parity:
         script = _or_fail(lambda: RCode(code, data, seed, self._test_file))
         call.describe(script.case.arguments["code"], seed, data)
         found = self._fetch(
-            call, script.case, script.answer, lambda new, old: not _change(new, old, EXACT), script.folders
+            call,
+            script.case,
+            script.answer,
+            lambda new, old: not _change(new, old, EXACT),
+            script.folders,
+            script.packages,
         )
         found = packages.narrowed(found, script.source(found.answer))
         call.answered(found.answer.evidence, [each.name for each in files_of(found.answer) if each.is_read])
@@ -195,7 +200,7 @@ class Parity:
         call = Call(self._journal)
         case = _or_fail(lambda: builtin.make_case(name, data, arguments or {}, seed))
         call.describe(f"# the built-in procedure {name}", seed, data)
-        found = self._fetch(call, case, partial(builtin.answer, case), builtin.identical, {})
+        found = self._fetch(call, case, partial(builtin.answer, case), builtin.identical, {}, builtin.packages_of(case))
         call.answered(found.answer.evidence, [])
         return GoldenCase(case, found, call)
 
@@ -206,11 +211,12 @@ class Parity:
         question: Callable[[RSession], Answer],
         agree: Callable[[Answer, Answer], bool],
         folders: Folders,
+        to_load: Sequence[str],
     ) -> Found:
         settings = _or_fail(lambda: settings_for(self._test_file))
 
         def ask() -> Answer:
-            return self._live.ask(question, settings)
+            return self._live.ask(question, settings, to_load)
 
         def fetch() -> Found:
             try:

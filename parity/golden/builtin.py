@@ -31,6 +31,10 @@ def make_case(procedure: str, data: Mapping[str, Any], arguments: Mapping[str, A
     return case
 
 
+def packages_of(case: Case) -> tuple[str, ...]:
+    return BY_NAME[case.procedure].r_packages
+
+
 def answer(case: Case, session: RSession) -> Answer:
     return LiveR(session).answer(case)
 

@@ -3,8 +3,19 @@
 scope <- environment()
 parent.env(scope) <- baseenv() # nothing that the code defines or attaches can mask what is used here
 
+PART_OF_R <- c("base", "compiler", "datasets", "graphics", "grDevices", "grid", "methods", "parallel", "splines", "stats", "stats4", "tcltk", "tools", "utils")
+
 # The part of `code` that starts at each of `lines` runs in the folder at the same place in `folders`.
-run_code <- function(code, data, seed, lines, folders, log) {
+run_code <- function(...) without_jit(run_as_script(...))
+
+# Compiling our own helpers would take longer than a small call does.
+without_jit <- function(code) {
+  level <- compiler::enableJIT(0)
+  on.exit(compiler::enableJIT(level))
+  code
+}
+
+run_as_script <- function(code, data, seed, lines, folders, log) {
   setwd(tempdir())
   on.exit(setwd(tempdir()))
   options(device = function(...) grDevices::pdf(NULL)) # no Rplots.pdf in the user's project
@@ -15,11 +26,14 @@ run_code <- function(code, data, seed, lines, folders, log) {
   on.exit(stop_logging(), add = TRUE)
   set.seed(seed)
   value <- NULL
+  jit_level <- 3 # R's default
   for (i in seq_along(script)) {
     if (!is.na(moves[i])) setwd(moves[i])
+    compiler::enableJIT(jit_level)
     value <- eval(script[i], globalenv())
+    jit_level <- compiler::enableJIT(0)
   }
-  packages <- setdiff(loadedNamespaces(), rownames(utils::installed.packages(.Library, priority = "base")))
+  packages <- setdiff(loadedNamespaces(), PART_OF_R)
   list(result = spell_out(value, "result"), packages = sort(packages))
 }
 

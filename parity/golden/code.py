@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
@@ -23,6 +24,11 @@ from rbridge import RError, RSession
 from rbridge.values import Encoded, encode
 
 _SCRIPTS = [Path(__file__).with_name(name) for name in ("code.R", "file_log.R")]
+_PACKAGE = re.compile(r"""\b(?:library|require)\(\s*["']?([\w.]+)["']?\s*\)|([A-Za-z][\w.]*)::""")
+# With these, code can change how a package loads, or see whether it has.
+_AROUND_LOADING = re.compile(
+    r"libPaths|lib\.loc|options|Sys\.set|Renviron|setHook|Namespace|source|renv|sessionInfo|S3method"
+)
 
 
 class RCode:
@@ -53,6 +59,12 @@ class RCode:
             **{f"data {n}": path if path.is_dir() else path.parent for n, path in enumerate(self._given, 1)},
             **({"test": _located(test_file).parent} if test_file else {}),
         }
+
+    @property
+    def packages(self) -> list[str]:
+        """Those that the code names, in its order, if loading them ahead of it changes nothing."""
+        code = re.sub(r"(?m)^\s*#.*", "", self._code)
+        return [] if _AROUND_LOADING.search(code) else [*dict.fromkeys(a or b for a, b in _PACKAGE.findall(code))]
 
     def answer(self, session: RSession) -> Answer:
         moves = {"lines": np.array(list(self._moves), int), "folders": np.array(list(map(str, self._moves.values())))}

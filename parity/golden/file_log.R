@@ -53,12 +53,15 @@ log_file_uses <- function(log) {
 
   watch <- function(package, ...) {
     attached <- intersect(paste0("package:", package), search())
-    for (place in c(asNamespace(package), lapply(attached, as.environment))) {
-      for (name in intersect(names(watched[[package]]), names(place))) {
+    # A package that was loaded ahead of the code holds its own copies of what it imports.
+    users <- if (package != "base") lapply(setdiff(loadedNamespaces(), "base"), function(user) parent.env(asNamespace(user)))
+    for (place in c(asNamespace(package), lapply(attached, as.environment), users)) {
+      for (name in Filter(function(name) exists(name, place, inherits = FALSE), names(watched[[package]]))) {
         logging <- place[[name]]
         originals[[length(originals) + 1]] <<- list(place, name, logging)
-        note <- as.call(c(note_use, watched[[package]][[name]], caller = quote(parent.frame())))
-        body(logging) <- call("{", do.call(substitute, list(note, list(connection_use = connection_use))), body(logging))
+        note <- as.call(c(without_jit, as.call(c(note_use, watched[[package]][[name]], caller = quote(parent.frame())))))
+        # With its old body still compiled, the function is too short for R to compile again.
+        body(logging) <- call("{", do.call(substitute, list(note, list(connection_use = connection_use))), .Internal(bodyCode(logging)))
         rebind(place, name, logging)
       }
     }

@@ -1,6 +1,6 @@
 """R for a pytest run. Nothing is installed or started until a test needs an answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from parity.golden.settings import Settings, from_folder
 from parity.ground.fixture import Answer
 from rbridge import PinnedEnvironment, RBridgeError, RSession, RSetupError, default_environment, named_environment
 from rbridge.environment import Environment
+from rbridge.fresh import FreshSessions
 
 _PACKAGES = "packages in [tool.parity] of your pyproject.toml"
 
@@ -22,9 +23,13 @@ class LiveAnswers:
         typed = config.getoption(R)
         self._r = None if typed is None else from_folder(typed, config.invocation_params.dir)
         self._setup_failures: dict[Settings, str] = {}
+        self._fresh = FreshSessions()
 
-    def ask(self, question: Callable[[RSession], Answer], settings: Settings) -> Answer:
-        """Each question has an R process to itself: nothing less undoes options, methods and loaded packages."""
+    def ask(self, question: Callable[[RSession], Answer], settings: Settings, packages: Sequence[str] = ()) -> Answer:
+        """Each question has an R process to itself: nothing less undoes options, methods and loaded packages.
+
+        `packages` may be loaded ahead of it.
+        """
         if settings in self._setup_failures:  # a failed installation is not tried again for each test
             raise NoAnswerError(self._setup_failures[settings])
         environment = self._environment(settings)
@@ -32,7 +37,7 @@ class LiveAnswers:
         try:
             with self._capture.global_and_fixture_disabled() if self._capture else nullcontext():
                 environment.prepare()  # an installation shows its progress
-            with RSession(environment, settings.timeout) as session:
+            with self._fresh.session(environment, settings.timeout, packages) as session:
                 return question(session)
         except RSetupError as error:
             hint = f"\nAlso check the {_PACKAGES}." if settings.packages and is_pinned else ""

@@ -106,8 +106,8 @@ watch_package <- function(package, ...) {
     watched <- get(name, namespace)
     if (!is.function(watched) || "UseMethod" %in% all.names(body(watched))) next
     entry <- as.call(list(enter_call, package, name, c(unlist(methods[methods[, 3] == name, 1]), name)[1]))
-    # R would take up to a second to compile the new body, but it leaves alone one that mentions browser().
-    body(watched) <- call("{", quote(if (FALSE) browser()), entry, as.call(list(on.exit, as.call(list(leave_call)))), body(watched))
+    # With its old body still compiled, the function is too short for R to compile again, which could take a second.
+    body(watched) <- call("{", entry, as.call(list(on.exit, as.call(list(leave_call)))), .Internal(bodyCode(watched)))
     unlockBinding(name, namespace)
     assign(name, watched, namespace)
     lockBinding(name, namespace)

@@ -1,0 +1,72 @@
+"""An R in which nothing has run yet, without the second that starting one takes."""
+
+import contextlib
+import os
+import sys
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rbridge.environment import Environment
+from rbridge.errors import RBridgeError
+from rbridge.session import RSession
+
+_MOST_KEPT = 3
+_PRELOAD = [Path(__file__).with_name("fresh.R")]
+
+
+class _Template(RSession):
+    """A worker that only loads packages, and has copies of itself answer."""
+
+    def preload(self, packages: tuple[str, ...]) -> None:
+        if not self.call("preload", {"packages": packages}, _PRELOAD)[0]:
+            self.close()
+            self.call("preload", {"packages": ()}, _PRELOAD)
+        self.versions([])  # R compiles the worker's functions at their second call, which no copy should wait for
+
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None and self._worker.is_usable()
+
+    @contextlib.contextmanager
+    def copy(self) -> Iterator[None]:
+        worker = self._worker
+        assert worker
+        worker.exchange("fork", self.timeout)
+        try:
+            yield
+        finally:
+            if worker is self._worker and worker.is_usable():
+                with contextlib.suppress(RBridgeError):  # it has then been stopped
+                    worker.exchange("leave", self.timeout)
+            else:
+                self.close()  # a worker that took its place is no copy
+
+
+class FreshSessions:
+    """On Linux each session is a forked copy of an R that has loaded some packages. Elsewhere forking is not safe."""
+
+    def __init__(self) -> None:
+        self._idle: OrderedDict[Any, _Template] = OrderedDict()
+
+    @contextlib.contextmanager
+    def session(self, environment: Environment, timeout: float | None, packages: Iterable[str]) -> Iterator[RSession]:
+        """`packages` may be loaded already, though not attached. What is loaded never depends on earlier sessions."""
+        if sys.platform != "linux":
+            with RSession(environment, timeout) as session:
+                yield session
+            return
+        variables = {name: value for name, value in environment.variables().items() if name != "PYTEST_CURRENT_TEST"}
+        key = environment, tuple(packages), Path.cwd(), frozenset(variables.items()), os.getpid()
+        template = self._idle.pop(key, None) or _Template(environment)
+        template.timeout = timeout
+        try:
+            if not template.is_running:
+                template.preload(key[1])
+            with template.copy():
+                yield template
+        finally:
+            self._idle[key] = template
+            while len(self._idle) > _MOST_KEPT:
+                self._idle.popitem(last=False)[1].close()
