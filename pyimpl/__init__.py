@@ -1,5 +1,6 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
+import gc
 import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -61,7 +62,13 @@ __all__ += [
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pyimpl' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"pyimpl.{_MODULES[name]}"), name)
+    was_collecting = gc.isenabled()
+    gc.disable()  # a tenth of the time that the libraries take to load goes on looking for garbage
+    try:
+        return globals().setdefault(name, getattr(importlib.import_module(f"pyimpl.{_MODULES[name]}"), name))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

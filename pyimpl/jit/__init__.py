@@ -56,7 +56,12 @@ def kernel(function: _Function) -> _Function:
     # numba notices a change only in the kernel's own file. Naming the cache entry after all the source that it can hold
     # keeps a change in a step or a constant, wherever it is, from leaving stale machine code in use.
     function.__qualname__ += "_" + _source_digest(function.__module__.partition(".")[2].partition(".")[0])
-    return _compile(function, cache=True)
+    compiled: Any = _compile(function, cache=True)
+    # Before it loads machine code, numba would import all that it needs to compile any, which is a sixth of a second.
+    compiled._cache.load_overload = compiled._cache._load_overload
+    # It would also distrust its cache once a file's date changes, as it does in each new installation or checkout.
+    compiled._cache._cache_file._source_stamp = function.__qualname__
+    return cast(_Function, compiled)
 
 
 def step(function: _Function) -> _Function:

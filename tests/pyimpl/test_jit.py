@@ -59,3 +59,23 @@ def test_a_method_is_that_of_the_records_own_class():
 
     apply = numba.njit(lambda record, number: record.applied_to(number))
     assert [apply(Adding(3), 5), apply(Scaling(3), 5)] == [8, 15]
+
+
+def test_compiled_kernels_outlast_a_new_installation_but_not_a_change_in_what_they_call(tmp_path):
+    shutil.copytree(Path(pyimpl.__file__).parent, tmp_path / "pyimpl", ignore=shutil.ignore_patterns("__pycache__"))
+    (probe := tmp_path / "pyimpl" / "probe").mkdir()
+    (probe / "constant.py").write_text("ANSWER = 1")
+    (probe / "own.py").write_text(
+        "from pyimpl.jit import kernel\nfrom pyimpl.probe.constant import ANSWER\n@kernel\ndef answer(): return ANSWER"
+    )
+
+    def run():
+        code = "from pyimpl.probe.own import answer; print(answer(), len(answer.stats.cache_hits))"
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=variables, text=True).split()
+
+    assert run() == ["1", "0"]
+    os.utime(probe / "own.py", (0, 0))
+    assert run() == ["1", "1"]
+    (probe / "constant.py").write_text("ANSWER = 2")
+    assert run() == ["2", "0"]

@@ -10,6 +10,9 @@ on:
 permissions:
   contents: read
 
+env:
+  NUMBA_CACHE_DIR: ${{ github.workspace }}/.kernels
+
 jobs:
   recorded: # needs no R
     runs-on: ubuntu-latest
@@ -18,6 +21,12 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      # pyimpl's compiled kernels. A runner with another processor adds its own, so each run saves the folder anew.
+      - uses: actions/cache@v4
+        with:
+          path: .kernels
+          key: kernels-${{ hashFiles('vendor/*.whl') }}-${{ github.job }}-${{ github.run_id }}
+          restore-keys: kernels-${{ hashFiles('vendor/*.whl') }}-
       - run: pip install vendor/r_parity-*.whl -e ".[test]"
       - run: pytest
 
@@ -34,5 +43,10 @@ jobs:
           path: |
             ~/.cache/r-parity/r-*
           key: r-${{ runner.os }}-${{ hashFiles('pyproject.toml') }}
+      - uses: actions/cache@v4
+        with:
+          path: .kernels
+          key: kernels-${{ hashFiles('vendor/*.whl') }}-${{ github.job }}-${{ github.run_id }}
+          restore-keys: kernels-${{ hashFiles('vendor/*.whl') }}-
       - run: pip install vendor/r_parity-*.whl -e ".[test]"
       - run: pytest --parity-live
