@@ -11,10 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
 COMMANDS = (
-    "parity check",
-    "parity check /veteran/ --live",
+    "parity check forest/veteran/",
+    "parity check forest/veteran/default --live",
     "parity audit --init",
     "parity audit claims.toml --html audit.html",
     "parity audit audits/carseats-c.toml --live",
@@ -27,9 +28,18 @@ def contents(folders):
     return sorted(path for folder in folders for path in (folder, *folder.rglob("*")))
 
 
+def files_in(folder):
+    return {
+        path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
 def main():
     packages = [Path(importlib.util.find_spec(name).origin).parent for name in ("parity", "pyimpl", "rbridge")]
     assert all(folder.is_relative_to(sys.prefix) for folder in packages), f"{packages} are not installed copies"
+    shipped = {folder.name: folder for folder in packages} | {"fixtures": packages[0] / "_fixtures"}
+    for name, folder in shipped.items():
+        assert not (left_out := files_in(ROOT / name) - files_in(folder)), f"the wheel lacks {left_out}"
     installed = {path: path.stat().st_mode for path in contents(packages)}
     # root may write anywhere, unless it gives that right up.
     bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
