@@ -216,7 +216,11 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         self._require_sampling("vimp")
         one_of("importance", importance, (True, *KINDS))
         table = self._importance(kind_of_importance(importance), self._later_seed(seed), xvar_names, block_size)
+        self._draw_training_labels()
         return _or_series(table, "importance")
+
+    def _draw_training_labels(self) -> None:
+        """The draws that follow the seed's when R's `predict` is run on the training rows, as `vimp` runs it."""
 
     def _importance(self, kind: str, seed: int, names: Any, block_size: int | None) -> pd.DataFrame:
         forest, ntree = self._forest, len(self._forest.trees.members)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,24 @@ from pyimpl.forest.base import seed_of_call
 from pyimpl.forest.classification.family import ClassError, ClassFamily
 from pyimpl.forest.estimator import BaseForest
 from pyimpl.forest.preparing import Cohort, cohort_of, require_same_rows
+from pyimpl.labels import match_labels
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
+
+
+class ClassPrediction(NamedTuple):
+    """What a classification forest predicts for some rows.
+
+    Attributes
+    ----------
+    probability : ndarray of shape (n_rows, n_classes)
+        R's `predicted`, in the order of `classes_`. It is NaN for a row that has no prediction.
+    label : ndarray of shape (n_rows,)
+        R's `class`. It is None for a row that has no prediction.
+    """
+
+    probability: Floats
+    label: Array
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -91,13 +107,22 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
 
     @cached_property
     def _labelled(self) -> tuple[Ints, RRandom]:
-        """The out-of-bag labels, and the stream after them. R first labels the rows by every tree."""
-        forest = self._forest
+        """The fit's labels, and the stream after them."""
+        self._require_fit()
         stream = self._stream_after_seed.copy()
-        _likeliest(self._on_training_rows(False).mean(), stream)
-        labels = np.full(forest.n_input_rows, -1)
-        labels[np.sort(forest.input_row)] = _likeliest(forest.oob_prediction, stream)
-        return labels, stream
+        return self._training_labels(stream), stream
+
+    def _training_labels(self, stream: RRandom) -> Ints:
+        """By every tree, and then out of bag."""
+        forest = self._forest
+        labels = np.full((2, forest.n_input_rows), -1)
+        labels[0] = _likeliest(self._on_training_rows(False).mean(), stream)
+        labels[1, np.sort(forest.input_row)] = _likeliest(forest.oob_prediction, stream)
+        return labels
+
+    def _draw_training_labels(self) -> None:
+        if isinstance(self.random_state, RRandom):
+            self._training_labels(self.random_state)
 
     def _later_stream(self) -> RRandom:
         return self.random_state if isinstance(self.random_state, RRandom) else self._labelled[1].copy()
@@ -118,7 +143,14 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
             require_same_rows(len(predictions), len(labels))
             # R has dropped the other rows, so they are not counted as wrong.
             kept = (labels.codes >= 0) & ~np.isnan(predictions[:, 0])
-            error, predictions = error._replace(classes=self._level_codes(labels[kept], kept.sum())), predictions[kept]
+            codes = np.asarray(match_labels(labels.categories, pd.Index(self.levels_)))[labels.codes[kept]]
+            if len(codes) and (codes < 0).all():
+                raise ValueError(f"y holds none of the classes {self.classes_.tolist()}. Label it as in training.")
+            # As in R, a row of a class that training lacked is always wrong.
+            error, predictions = (
+                error._replace(classes=np.where(codes < 0, len(self.levels_), codes)),
+                predictions[kept],
+            )
         return np.asarray(error.errors(predictions.T[np.newaxis])[0])
 
     def _error_names(self) -> list[Any]:
@@ -163,18 +195,49 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         ndarray of shape (n_rows,)
             R's `class`. It is None for an incomplete row that is not imputed.
         """
+        return self.predict_all(X, seed=seed).label
+
+    def predict_all(self, X: Any, *, seed: int | None = None) -> ClassPrediction:
+        """Predict the probabilities and the class together, with the draws of one call of R's `predict`.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        seed : int, optional
+            The `seed` of R's `predict`. It matters only where missing values are imputed.
+
+        Returns
+        -------
+        ClassPrediction
+            The probabilities and the label of each row.
+        """
         shares = self._ensemble(X, seed).mean()
-        if isinstance(self.random_state, RRandom):
-            return self._as_labels(_likeliest(shares, self.random_state))
-        if _is_best(shares).sum(axis=1).max(initial=0) <= 1:
-            return self._as_labels(_likeliest(shares, None))
-        seed_of_call(seed, stream := self._later_stream())
-        return self._as_labels(_likeliest(shares, stream))
+        stream = self.random_state if isinstance(self.random_state, RRandom) else None
+        if stream is None and _is_best(shares).sum(axis=1).max(initial=0) > 1:
+            seed_of_call(seed, stream := self._later_stream())
+        return self._prediction(shares, _likeliest(shares, stream))
+
+    def predict_training(self) -> tuple[ClassPrediction, ClassPrediction]:
+        """Give the probabilities and classes that R's fit holds for the training rows.
+
+        Returns
+        -------
+        from_every_tree : ClassPrediction
+            From all trees. They are R's `predicted` and `class`.
+        out_of_bag : ClassPrediction
+            From the trees that left each row out. They are R's `predicted.oob` and `class.oob`.
+        """
+        from_every_tree = self._prediction(self._on_training_rows(False).mean(), self._labelled[0][0])
+        return from_every_tree, ClassPrediction(self.oob_prediction_.copy(), self.oob_class_)
+
+    def _prediction(self, shares: Floats, codes: Ints) -> ClassPrediction:
+        return ClassPrediction(self._as_prediction(shares), self._as_labels(codes))
 
     @property
     def oob_class_(self) -> Array:
         """R's `class.oob`: each training row's likeliest class out of bag, with ties drawn, or None."""
-        return self._as_labels(self._labelled[0])
+        return self._as_labels(self._labelled[0][1])
 
     @property
     def oob_class_errors_(self) -> "pd.Series[float]":

@@ -65,7 +65,7 @@ class ClassFamily:
 class ClassError(NamedTuple):
     """The error over all rows, and then that of each level."""
 
-    classes: Array  # negative where it is missing
+    classes: Array  # negative where it is missing, and past the levels for a class that training lacked
     is_brier: bool
     r_defects: bool
 
@@ -84,5 +84,5 @@ class ClassError(NamedTuple):
         n_right = is_right.astype(np.float64) @ is_of.T
         # R counts the rows that have no prediction as wrong.
         counted = self.classes[self.classes >= 0] if self.r_defects else classes
-        sizes = np.bincount(counted, minlength=n_levels).astype(np.float64)
+        sizes = np.bincount(counted, minlength=n_levels)[:n_levels].astype(np.float64)
         return np.column_stack([1 - n_right.sum(axis=1) / len(classes), 1 - n_right / or_nan(sizes)])

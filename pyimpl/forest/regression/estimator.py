@@ -99,6 +99,18 @@ class RegressionForest(RegressorMixin, BaseForest[RegressionFamily]):  # type: i
         """
         return self._ensemble(X, seed).mean()[:, 0]
 
+    def predict_training(self) -> tuple[Floats, Floats]:
+        """Give the predictions that R's fit holds for the training rows.
+
+        Returns
+        -------
+        from_every_tree : ndarray of shape (n_rows,)
+            The mean over all trees. It is R's `predicted`.
+        out_of_bag : ndarray of shape (n_rows,)
+            The mean over the trees that left each row out. It is R's `predicted.oob`.
+        """
+        return self._on_training_rows(False).mean()[:, 0], self.oob_prediction_.copy()
+
     @property
     def nodes_(self) -> pd.DataFrame:
         """Every node of every tree, as for `RandomSurvivalForest`. A leaf has its prediction in `mean`."""
