@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import add_symbol
 from numba.core import event
+from numba.core.runtime import _nrt_python
 from numba.extending import overload_method
 
 from pyimpl.jit.linking import LinkOnly
@@ -49,6 +51,10 @@ def _compile(function: _Function, **options: Any) -> _Function:
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: resolve(tuple(map(numba.types.unliteral, types)), keywords)
     return cast(_Function, compiled)
+
+
+# numba links its runtime only when it first compiles. A kernel that is loaded from disk calls this to take a Generator.
+add_symbol("NRT_meminfo_new_from_pyobject", _nrt_python.c_helpers["meminfo_new_from_pyobject"])
 
 
 def kernel(function: _Function) -> _Function:
