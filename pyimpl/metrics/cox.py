@@ -1,23 +1,86 @@
-"""The Cox model of censoring behind pec's default weights: Efron's rule, fitted as `rms::cph` fits it.
+"""The fit of a Cox model by survival's own steps, and the model of censoring behind pec's default weights.
 
-Rules: docs/internals/pec.md, "The Cox model of censoring".
+Rules: docs/internals/coxph.md, "Iteration", and docs/internals/pec.md, "The Cox model of censoring".
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from pyimpl.arrays import Bools, Floats
-from pyimpl.checks import require_memory
-from pyimpl.metrics.risk_sets import risk_table
+from pyimpl.arrays import Floats
+from pyimpl.contrasts import columns_of
+from pyimpl.metrics.partial_likelihood import Design, Likelihood, RiskSets
 from pyimpl.outcome import Outcome
-from pyimpl.predictors import Predictors
+from pyimpl.predictors import Predictor, Predictors
 from pyimpl.steps import StepFunction
 
-# pec stops here, some 1e-7 short of the optimum. Stopping at the same step gives the same weights.
-_LIKELIHOOD_TOLERANCE = 1e-6
-_MOST_STEPS = 10
-_BYTES_PER_CELL = 32  # the design matrix and its working copies
+
+class Control(NamedTuple):
+    """As `coxph.control`. R stops short of the optimum, so the same fit needs the same steps and the same stop."""
+
+    eps: float
+    iter_max: int
+    toler_chol: float
+
+
+class CoxFit(NamedTuple):
+    """The likelihood at the start and at the end. `n_iter` is 1 over the limit if the fit did not converge."""
+
+    null: Likelihood
+    best: Likelihood
+    n_iter: int
+
+
+def scaled_design(columns: Floats, sets: RiskSets, nocenter: Sequence[float] = ()) -> Design:
+    """A column whose values are all among `nocenter` is left as it is."""
+    values = np.ones((len(sets.order), len(columns) + 1))
+    means, scales, total = np.zeros(len(columns)), np.ones(len(columns)), sets.weights.sum()
+    for j, unsorted in enumerate(columns):
+        column = unsorted[sets.order]
+        if not (column[0] in nocenter and np.isin(column, nocenter).all()):
+            means[j] = column[0] if (column == column[0]).all() else (sets.weights * column).sum() / total
+            scales[j] = (sets.weights * np.abs(column - means[j])).sum() / total or 1.0
+        values[:, j + 1] = (column - means[j]) / scales[j]
+    return Design(values, means, scales)
+
+
+def inverse_of(matrix: Floats, tolerance: float) -> Floats:
+    """By elimination from left to right. A column whose pivot is too small gets a row and a column of 0."""
+    least = tolerance * (matrix.diagonal().max(initial=0) or 1)
+    lower_inverse, weights = np.eye(len(matrix)), np.zeros(len(matrix))
+    for j in range(len(matrix)):
+        done = lower_inverse[:j, :j]
+        products = done @ matrix[:j, j]
+        if (pivot := matrix[j, j] - products**2 @ weights[:j]) >= least:
+            weights[j] = 1 / pivot
+            lower_inverse[j, :j] = -(products * weights[:j]) @ done
+    return np.asarray((lower_inverse.T * weights) @ lower_inverse)
+
+
+@np.errstate(all="ignore")  # a step too far overflows, and is shortened
+def fit_cox(sets: RiskSets, design: Design, control: Control) -> CoxFit:
+    def newton_step(at: Likelihood) -> Floats:
+        return np.asarray(at.coef + inverse_of(at.information, control.toler_chol) @ at.score)
+
+    null = best = Likelihood(sets, design, np.zeros(len(design.means)))
+    if not (len(null.coef) and sets.event.any()):
+        return CoxFit(null, null, 0)
+    coef, failures = newton_step(null), 0
+    for n_iter in range(1, control.iter_max + 1):
+        trial = Likelihood(sets, design, coef)
+        if trial.is_finite and abs(1 - np.divide(best.value, trial.value)) <= control.eps:
+            return CoxFit(null, trial, n_iter)
+        if trial.is_finite and trial.value >= best.value:
+            best, coef, failures = trial, newton_step(trial), 0
+        else:
+            failures += 1
+            coef = (coef + failures * best.coef) / (failures + 1)
+    return CoxFit(null, best, control.iter_max + 1)
+
+
+_OF_CENSORING = Control(eps=1e-6, iter_max=10, toler_chol=1e-9)
 
 
 class CensoringModel(NamedTuple):
@@ -28,80 +91,24 @@ class CensoringModel(NamedTuple):
 
 
 def design_matrix(predictors: Predictors, values: Floats) -> Floats:
-    """Rows x standardised columns, with an indicator for each level present but the first."""
-    columns: list[Floats] = []
+    """Rows x columns, with an indicator for each level present but the first."""
+    columns = [np.empty((0, values.shape[1]))]
     for predictor, column in zip(predictors.columns, values, strict=True):
-        if np.isinf(column).any():
-            raise ValueError(f"Covariate {predictor.name!r} holds an infinite value. Replace or drop it.")
         if predictor.levels is not None:
-            levels = np.unique(column)
-            what = f"A Cox model of the {len(levels):,} levels of {predictor.name!r}"
-            require_memory(_BYTES_PER_CELL * len(levels) * len(column), len(column), what, "Drop it, or merge levels.")
-            columns += [1.0 * (column == level) for level in levels[1:]]
-        elif np.ptp(column) > 0:
-            columns.append(column)
-    return np.array([(each - each.mean()) / each.std() for each in columns]).reshape(-1, values.shape[1]).T
-
-
-class _PartialLikelihood:
-    """One term for each censoring. Efron's rule takes a growing fraction of those tied out of its risk set."""
-
-    def __init__(self, outcome: Outcome, design: Floats) -> None:
-        self.table = risk_table(outcome)
-        self.design = design
-        self.censored: Bools = ~outcome.event
-        tied = self.table.censored
-        self.term_slot = np.repeat(np.arange(len(tied)), tied)
-        place = np.arange(tied.sum()) - (np.cumsum(tied) - tied)[self.term_slot]
-        self.fraction = place / tied[self.term_slot]
-
-    def _over_risk_sets(self, values: Floats) -> Floats:
-        leaving = np.bincount(self.table.slot, values)
-        tied = np.bincount(self.table.slot, values * self.censored)
-        at_risk = np.cumsum(leaving[::-1])[::-1]
-        return np.asarray(at_risk[self.term_slot] - self.fraction * tied[self.term_slot], np.float64)
-
-    def _by_time(self, terms: Floats) -> Floats:
-        return np.bincount(self.term_slot, terms, len(self.table.times)).astype(np.float64)
-
-    def value(self, beta: Floats) -> float:
-        linear = self.design @ beta
-        with np.errstate(all="ignore"):  # a step too far gives NaN, and is halved
-            return float(linear[self.censored].sum() - np.log(self._over_risk_sets(np.exp(linear))).sum())
-
-    def newton_step(self, beta: Floats) -> Floats:
-        rate = np.exp(self.design @ beta)
-        total = self._over_risk_sets(rate)
-        means = np.array([self._over_risk_sets(rate * column) / total for column in self.design.T])
-        spared = self._by_time(self.fraction / total)[self.table.slot] * self.censored
-        exposure = rate * (np.cumsum(self._by_time(1 / total))[self.table.slot] - spared)
-        information = (self.design.T * exposure) @ self.design - means @ means.T
-        score = self.design.T @ (self.censored - exposure)
-        return np.linalg.lstsq(information, score, rcond=1e-12)[0].astype(np.float64)
-
-    def model(self, beta: Floats) -> CensoringModel:
-        rate = np.exp(self.design @ beta)
-        hazard = np.cumsum(self._by_time(1 / self._over_risk_sets(rate)))
-        return CensoringModel(StepFunction(self.table.times, hazard, 0.0), rate)
+            present, codes = np.unique(column, return_inverse=True)
+            predictor, column = Predictor(predictor.name, pd.Index(present)), codes.astype(np.float64)
+        columns.append(columns_of(predictor, column))
+    return np.concatenate(columns).T
 
 
 def fit_censoring(outcome: Outcome, design: Floats) -> CensoringModel:
-    likelihood = _PartialLikelihood(outcome, design)
-    beta = np.zeros(design.shape[1])
-    if outcome.event.all() or not len(beta):
-        return likelihood.model(beta)
-    best, trial, halvings = likelihood.value(beta), likelihood.newton_step(beta), 0
-    for _ in range(_MOST_STEPS):
-        value = likelihood.value(trial)
-        if abs(value - best) <= _LIKELIHOOD_TOLERANCE * abs(value):
-            return likelihood.model(trial)
-        if value >= best:
-            beta, best, halvings = trial, value, 0
-            trial = beta + likelihood.newton_step(beta)
-        else:
-            halvings += 1
-            trial = (trial + halvings * beta) / (halvings + 1)
-    raise ValueError(
-        f"The Cox model of censoring did not converge in {_MOST_STEPS} steps. "
-        "Use fewer covariates, or marginal weights with convention='pec'."
-    )
+    n = len(outcome.time)
+    sets = RiskSets(Outcome(outcome.time, ~outcome.event), np.zeros(n, np.int64), np.ones(n), efron=True, timefix=False)
+    fit = fit_cox(sets, scaled_design(design.T, sets), _OF_CENSORING)
+    if fit.n_iter > _OF_CENSORING.iter_max and fit.null.information.any():
+        raise ValueError(
+            f"The Cox model of censoring did not converge in {_OF_CENSORING.iter_max} steps. "
+            "Use fewer covariates, or marginal weights with convention='pec'."
+        )
+    baseline = StepFunction(sets.times, np.cumsum(sets.by_slot(fit.best.hazard)), 0.0)
+    return CensoringModel(baseline, sets.unsorted(fit.best.rate))
