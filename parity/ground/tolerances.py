@@ -31,3 +31,7 @@ DOUBLE_SUM = Tolerance("rounding of a double sum", 1e-9)
 DIFFERENCE = Tolerance("rounding of a difference", 1e-12, 1e-12)
 # Weights from a Cox model, which is fitted only to a stopping rule.
 COX_FIT = Tolerance("Cox fit", 1e-6)
+# A Cox model that takes R's very steps. A coefficient or a residual near 0 is a difference of larger sums.
+NEWTON_STEPS = Tolerance("rounding of Newton's steps", 1e-9, 1e-11)
+# The same where a coefficient is infinite or columns are nearly collinear, which magnifies rounding up to 1e11 times.
+ILL_CONDITIONED = Tolerance("rounding of an ill-conditioned fit", 1e-4, 1e-6)

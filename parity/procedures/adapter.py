@@ -25,7 +25,7 @@ class Adapter:
     """`translate` takes all of R's arguments. `lacking` are those that shape R's model even at their defaults.
 
     `by_rank` are the quantities that the library defines otherwise than R, and `refused` the attributes that it has
-    only in order to raise an error.
+    only in order to raise an error. `wrap(model, arguments)` fits it on R's own columns for factors.
     """
 
     procedure: str
@@ -35,3 +35,4 @@ class Adapter:
     lacking: tuple[str, ...] = ()
     by_rank: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()
+    wrap: Callable[[Any, Mapping[str, Any]], Any] | None = None

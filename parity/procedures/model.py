@@ -122,6 +122,8 @@ class Model:
     # and those of its outputs that differ only where a model that is not random breaks a tie by a draw.
     drawn_otherwise: Callable[[Case, Outputs, Outputs], set[str]] = lambda case, r, other: set()
     identities: tuple[Identity, ...] = ()
+    # Whether the data allow only one fit, so that another library's too must be R's very model.
+    has_one_fit: bool = False
 
     # What an audit can do with a fit, besides predicting. Each has an R function of its name, after `step_`.
     steps: Mapping[str, Callable[..., dict[str, Any]]] = field(default_factory=dict)

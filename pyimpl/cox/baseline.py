@@ -57,7 +57,7 @@ class Baseline:
         """Weighted, as R's are."""
         sets = self._sets
         events, censored = (np.bincount(sets.slot, sets.weights * kind) for kind in (sets.event, ~sets.event))
-        at_risk = self._within_strata(events + censored, -1)
+        at_risk = self._within_strata(np.asarray(events + censored, np.float64), -1)
         return pd.DataFrame({"time": self.times, "at_risk": at_risk, "events": events, "censored": censored})
 
     def relative_errors(self, stratum: Ints, centred: Floats, covariance: Floats) -> Iterator[Floats]:

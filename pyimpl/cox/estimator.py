@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
-from sklearn.exceptions import ConvergenceWarning
 
 from pyimpl.arrays import Bools, Floats, Ints
 from pyimpl.checks import DataWarning, one_of, real_number, warn_of_dropped_rows, whole_number
@@ -16,6 +15,7 @@ from pyimpl.cox.baseline import Baseline
 from pyimpl.cox.inference import TIME_SCALES, chi_square_table, quadratic_form, robust_covariance, trend_tests
 from pyimpl.cox.predicting import CoxPredictor
 from pyimpl.cox.terms import Terms, linear_combination
+from pyimpl.metrics.censoring import inverse
 from pyimpl.metrics.cox import Control, CoxFit, fit_cox, inverse_of, scaled_design
 from pyimpl.metrics.partial_likelihood import RiskSets
 from pyimpl.outcome import as_numbers, read_outcome, require_rows, usable_rows
@@ -75,7 +75,7 @@ class CoxPH(CoxPredictor):
     n_iter_ : int
         The number of Newton steps tried, or `iter_max` + 1 if the fit did not converge.
     converged_ : bool
-        False if the steps ran out, or if a coefficient may be infinite. Either gives a `ConvergenceWarning`.
+        False if the steps ran out, or if a coefficient may be infinite. Either gives a `DataWarning`.
     linear_predictors_ : ndarray of shape (n_rows_used,)
         R's `linear.predictors`.
     n_dropped_ : int
@@ -144,11 +144,13 @@ class CoxPH(CoxPredictor):
         is_singular = (covariance.diagonal() == 0) & (fit.n_iter <= control.iter_max)
         self.coef_names_ = [name for names in terms.names.values() for name in names]
         if doubt := self._doubt(fit, control, covariance, design.scales):
-            warnings.warn(doubt, ConvergenceWarning, stacklevel=2)
+            warnings.warn(doubt, DataWarning, stacklevel=2)
         if is_singular.any():
             message = f"No coefficient can be estimated for {self._listed(is_singular)}, so it is NaN, as in R."
             warnings.warn(message, DataWarning, stacklevel=2)
         self.converged_ = not doubt
+        if self.r_defects and fit.n_iter > control.iter_max:  # R then inverts only the diagonal
+            covariance = np.diag(inverse(fit.best.information.diagonal()))
         if (cluster is not None or np.any(weights % 1)) if self.robust is None else self.robust:
             covariance = robust_covariance(fit.best, covariance, groups)
         self.coef_, self.means_, self.n_iter_ = np.where(is_singular, np.nan, coef), design.means, fit.n_iter
@@ -180,7 +182,9 @@ class CoxPH(CoxPredictor):
     def _doubt(self, fit: CoxFit, control: Control, covariance: Floats, scales: Floats) -> str:
         step, coef = np.abs(covariance @ fit.best.score / scales), np.abs(fit.best.coef / scales)
         if fit.n_iter > control.iter_max:
-            return f"The Cox model did not converge in {control.iter_max} steps. Use fewer covariates, or raise iter_max."
+            return (
+                f"The Cox model did not converge in {control.iter_max} steps. Use fewer covariates, or raise iter_max."
+            )
         if (is_growing := (step > control.eps) & (step > control.eps**0.5 * coef)).any():
             return f"The coefficient of {self._listed(is_growing)} may be infinite, as when a level has no event."
         return ""

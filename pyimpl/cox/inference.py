@@ -51,12 +51,18 @@ def trend_tests(at: Likelihood, transform: str, terms: Mapping[Any, list[int]], 
     with np.errstate(divide="ignore"):
         trend = TIME_SCALES[transform](Outcome(sets.times[sets.slot], sets.event))[sets.event]
     if not (np.isfinite(trend).all() and np.ptp(trend) > 0 and len(fitted)):
-        raise ValueError(f"The test needs a coefficient, and events at two or more finite times on the {transform} scale.")
+        raise ValueError(
+            f"The test needs a coefficient, and events at two or more finite times on the {transform} scale."
+        )
     trend = (trend - trend.mean()) / trend.std()
     score = (sets.weights[sets.event] * trend) @ at.x[sets.event] - (sets.term_weight * trend) @ at.means
     mixed, squared = at.weighted_information(trend), at.weighted_information(trend**2)
     left = squared - mixed[:, fitted] @ inverse_of(at.information[np.ix_(fitted, fitted)], tolerance) @ mixed[fitted]
     every = {**terms, "GLOBAL": fitted.tolist()}
     return chi_square_table(
-        {name: (quadratic_form(score[own], left[np.ix_(own, own)], tolerance), len(own)) for name, own in every.items() if own}
+        {
+            name: (quadratic_form(score[own], left[np.ix_(own, own)], tolerance), len(own))
+            for name, own in every.items()
+            if own
+        }
     )

@@ -61,7 +61,7 @@ class CoxPredictor(Estimator):
         one_of("reference", reference, ("strata", "sample", "zero"))
         columns, stratum = self._terms.read(X)
         if reference == "strata" and self._terms.strata:
-            return self._uncentred(columns) - np.append(self._stratum_means, np.nan)[stratum]
+            return np.asarray(self._uncentred(columns) - np.append(self._stratum_means, np.nan)[stratum])
         return self._uncentred(columns) - (0 if reference == "zero" else self._centre)
 
     def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
@@ -183,13 +183,13 @@ class CoxPredictor(Estimator):
         columns, stratum = columns[:, rows], stratum[rows]
         lengths = np.bincount(baseline.stratum)[stratum]
         require_room(int(lengths.sum()), _COLUMNS_OF_A_TABLE, "Ask for some rows at a time.")
-        slots, risk = np.r_[tuple(map(baseline.slots, stratum))], self._risk(columns).repeat(lengths)
+        slots, risk = np.r_[tuple(map(baseline.slots, stratum.tolist()))], self._risk(columns).repeat(lengths)
         errors = baseline.relative_errors(stratum, columns - self.means_[:, np.newaxis], self.covariance_)
         hazard, error = baseline.hazard[slots] * risk, np.concatenate(list(errors)) * risk
         # R raises the reference row's survival to the risk, though that may have underflowed to 0.
         survival = np.exp(-baseline.hazard[slots]) ** risk if self.r_defects else np.exp(-hazard)
         logged = np.log(np.where(survival > 0, survival, np.nan))
-        table = baseline.counts.iloc[slots].reset_index(drop=True)
+        table = baseline.counts.take(slots).reset_index(drop=True)
         table.insert(0, "row", rows.repeat(lengths))
         table = table.assign(survival=survival, cumulative_hazard=hazard, standard_error=error)
         table = table.assign(lower=np.exp(logged - z * error), upper=np.minimum(np.exp(logged + z * error), 1))

@@ -16,7 +16,7 @@ from pyimpl.rules import number
 
 @dataclass(frozen=True)
 class Terms:
-    """`strata` are positions among the predictors, and `combinations` those of their values that were seen, in order."""
+    """`strata` are positions among the predictors, and `combinations` their values as seen, in order."""
 
     predictors: Predictors
     strata: list[int]
@@ -48,7 +48,9 @@ class Terms:
             own = self.predictors.columns[j]
             return f"{own.name}={number(value) if own.levels is None else own.levels[int(value)]}"
 
-        return [] if self.combinations is None else [", ".join(map(label, self.strata, row)) for row in self.combinations]
+        return (
+            [] if self.combinations is None else [", ".join(map(label, self.strata, row)) for row in self.combinations]
+        )
 
     def read(self, X: Any) -> tuple[Floats, Ints]:
         with warnings.catch_warnings(action="ignore", category=DataWarning):  # of new labels, which are refused here

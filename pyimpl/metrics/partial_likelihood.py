@@ -61,7 +61,14 @@ class RiskSets:
 
 @kernel
 def _add_rows(
-    starts: Ints, n_events: Ints, opens: Bools, share: Floats, values: Floats, rate: Floats, running: Floats, sums: Floats
+    starts: Ints,
+    n_events: Ints,
+    opens: Bools,
+    share: Floats,
+    values: Floats,
+    rate: Floats,
+    running: Floats,
+    sums: Floats,
 ) -> None:
     later, tied, term = running[0], running[1], len(sums)
     for slot in range(len(n_events) - 1, -1, -1):
@@ -113,12 +120,14 @@ class Likelihood:
     @cached_property
     def value(self) -> float:
         sets = self.sets
-        return float(np.sum(sets.weights[sets.event] * self._linear[sets.event] - sets.term_weight * np.log(self.totals)))
+        return float(
+            np.sum(sets.weights[sets.event] * self._linear[sets.event] - sets.term_weight * np.log(self.totals))
+        )
 
     @cached_property
     def expected(self) -> Floats:
         """Each row's weighted number of events."""
-        return self.rate * self.sets.over_terms(self.hazard)
+        return np.asarray(self.rate * self.sets.over_terms(self.hazard))
 
     @cached_property
     def score(self) -> Floats:

@@ -17,7 +17,7 @@ def differing_outputs(sides: Sides) -> set[str]:
 def why_exact(case: Case, candidate: Candidate, sides: Sides, ranked: Collection[str]) -> str:
     """The reason that the exact verdict stands, if there is one."""
     model, differing = MODELS[case.procedure], differing_outputs(sides)
-    if candidate.traits.stands_for or (differing and differing <= set(ranked)):
+    if (candidate.traits.stands_for and not model.has_one_fit) or (differing and differing <= set(ranked)):
         return ""
     if candidate.traits.is_pyimpl:
         return "pyimpl must be R's very model."

@@ -106,7 +106,7 @@ def _translate(
     translation = adapter.translate(r, shape)
     # One of R's arguments can move another: a small minsize lowers mincut.
     unmoved = adapter.translate(r | {name: MODELS[case.procedure].defaults[name] for name in waiting}, shape)
-    own, usual = model.get_params(), library_class().get_params()
+    own, usual = (getattr(each, "get_params", dict)() for each in (model, library_class()))
     chosen = {
         parameter: value
         for name, counterparts in translation.items()
@@ -121,7 +121,8 @@ def _translate(
     }
     if any("__" in parameter for parameter in chosen):  # AdaBoost's own default is a stump that cannot be set
         chosen["estimator"] = own["estimator"] or translation["maxdepth"]["estimator"].set_params(max_depth=1)
-    model.set_params(**chosen)
+    if chosen:
+        model.set_params(**chosen)
     if shown := [f"{name}={value}" for name, value in chosen.items() if name != "estimator"]:
         notes.remarks.append(f"R's arguments as {library_class.__name__} takes them: {', '.join(shown)}.")
     notes.by_rank |= set(adapter.by_rank)

@@ -64,6 +64,8 @@ def _fit(
 ) -> tuple[Any, pd.DataFrame, Any]:
     """Also the predictors as the model took them: with their factors if it can, and otherwise as numbers."""
     model = build(target, case, X, notes, withheld)
+    if (found := adapter_for(type(model))) and found[0].wrap:
+        return found[0].wrap(model, MODELS[case.procedure].arguments(case)).fit(X.copy(), y.copy()), X, X_new
     factors = ", ".join(map(str, X.select_dtypes("category")))
     if not (factors and adapter_for(type(model))):
         try:

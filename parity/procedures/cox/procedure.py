@@ -4,24 +4,30 @@ Data: `train`, with columns time and event; optionally `test`, and the `times` a
 cox-weighted also takes `sample_weight` and `cluster`. Arguments: the estimator's, and the `transform` of cox.zph.
 """
 
+import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from parity.ground.case import Array, Case
+from parity.ground.fixture import Answer
 from parity.ground.frames import outcome_of
 from parity.ground.output import Output, Scale
-from parity.ground.tolerances import EXACT, Tolerance
+from parity.ground.tolerances import EXACT, ILL_CONDITIONED, NEWTON_STEPS
+from parity.ground.verdict import Status, Verdict
 from parity.procedures.base import NEW_ROW, ROW, TIME, Procedure, counted, named
+from parity.procedures.cox.diagnosis import diagnose
 from parity.procedures.cox.readers import cox_readers
 from parity.procedures.model import Fitted, Model
 from parity.procedures.outcomes.survival import SURVIVAL
+from pyimpl import DataWarning
 from pyimpl.cox.estimator import CoxPH
 
-SAME_STEPS = Tolerance("rounding of Newton's steps", 1e-9, 1e-11)
 _N_TIMES = 12
+_NEARLY_COLLINEAR = 1e5  # a condition number
 
 
 def some_times(frame: pd.DataFrame, n_times: int = _N_TIMES) -> Array:
@@ -38,6 +44,7 @@ COX = Model(
     is_random=lambda arguments: False,
     takes_incomplete_rows=lambda arguments: False,
     further_readers=lambda fitted, case: {},
+    has_one_fit=True,
     later_calls=("transform",),
     smaller_answer=lambda frame, shown, arguments: {"times": some_times(frame, 50)},
 )
@@ -52,24 +59,57 @@ def _weighted(case: Case, r_defects: bool) -> dict[str, Any]:
 _COEFFICIENT = counted("coefficient")
 OUTPUTS = (
     Output("rows_used", EXACT),
-    Output("coefficients", SAME_STEPS, (_COEFFICIENT,)),
-    Output("standard_errors", SAME_STEPS, (_COEFFICIENT,)),
-    Output("log_likelihood", SAME_STEPS, (named("at 0", "at the fit"),)),
+    Output("coefficients", NEWTON_STEPS, (_COEFFICIENT,)),
+    Output("standard_errors", NEWTON_STEPS, (_COEFFICIENT,), has_defect=True),
+    Output("log_likelihood", NEWTON_STEPS, (named("at 0", "at the fit"),)),
     Output("converged", EXACT, is_bookkeeping=True),
     Output("iterations", EXACT, is_bookkeeping=True),
-    Output("tests", SAME_STEPS, (named("likelihood ratio", "Wald", "score"),), has_defect=True),
-    Output("proportional_hazards", SAME_STEPS, (counted("term"),)),
-    Output("residuals", SAME_STEPS, (ROW,)),
-    Output("mortality", SAME_STEPS, (ROW,), scale=Scale.NUMBER),
-    Output("new_mortality", SAME_STEPS, (NEW_ROW,), scale=Scale.NUMBER),
+    Output("tests", NEWTON_STEPS, (named("likelihood ratio", "Wald", "score"),), has_defect=True),
+    Output("proportional_hazards", NEWTON_STEPS, (counted("term"),)),
+    Output("residuals", NEWTON_STEPS, (ROW,)),
+    Output("mortality", NEWTON_STEPS, (ROW,), scale=Scale.NUMBER),
+    Output("new_mortality", NEWTON_STEPS, (NEW_ROW,), scale=Scale.NUMBER),
     Output("times", EXACT, (counted("grid point"),)),
-    Output("new_survival", SAME_STEPS, (NEW_ROW, TIME), has_defect=True, scale=Scale.SURVIVAL),
-    Output("new_chf", SAME_STEPS, (NEW_ROW, TIME), has_defect=True, scale=Scale.HAZARD),
-    Output("curve_limits", SAME_STEPS, (TIME, named("standard error", "lower limit", "upper limit")), has_defect=True),
+    Output("new_survival", NEWTON_STEPS, (NEW_ROW, TIME), has_defect=True, scale=Scale.SURVIVAL),
+    Output("new_chf", NEWTON_STEPS, (NEW_ROW, TIME), has_defect=True, scale=Scale.HAZARD),
+    Output(
+        "curve_limits", NEWTON_STEPS, (TIME, named("standard error", "lower limit", "upper limit")), has_defect=True
+    ),
 )
 _R_FILES, _TELLING = ("cox/cox.R",), ("coefficients", "mortality", "new_mortality", "new_survival", "new_chf")
 
+
+def _is_nearly_collinear(case: Case) -> bool:
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        model = COX.fit(case, r_defects=False).model
+    fitted = np.flatnonzero(model.standard_errors_)
+    errors = model.standard_errors_[fitted]
+    correlation = model.covariance_[np.ix_(fitted, fitted)] / np.outer(errors, errors)
+    return bool(len(fitted) and np.linalg.cond(correlation) > _NEARLY_COLLINEAR)
+
+
+def _allow_for_conditioning(case: Case, answer: Answer, verdict: Verdict) -> Verdict:
+    """Rounding is magnified where R itself warns of an infinite coefficient, or columns are nearly collinear."""
+    r = answer.outputs
+    if not (verdict.divergence and verdict.sides) or (r.get("converged", True) and not _is_nearly_collinear(case)):
+        return verdict
+    loose, other = ILL_CONDITIONED, verdict.sides.other
+    if all(
+        name in other
+        and other[name].shape == r[name].shape
+        and np.allclose(other[name], r[name], loose.relative, loose.absolute, equal_nan=True)
+        for name in r.keys() & {output.name for output in OUTPUTS}
+    ):
+        note = f"A coefficient may be infinite, or columns are nearly collinear, so the tolerance is the {loose}."
+        return replace(verdict, status=Status.WITHIN_TOLERANCE, divergence=None, notes=(note,))
+    note = "A coefficient may be infinite, or columns are nearly collinear. Such a fit can depend on rounding."
+    return replace(verdict, notes=(*verdict.notes, note))
+
+
+_COX = Procedure.of_model("cox", COX, _R_FILES, "cox", ("survival",), OUTPUTS, _TELLING)
 PROCEDURES = (
-    Procedure.of_model("cox", COX, _R_FILES, "cox", ("survival",), OUTPUTS, _TELLING),
-    Procedure("cox-weighted", _R_FILES, "weighted_cox", ("survival",), _weighted, OUTPUTS),
+    replace(_COX, diagnose=partial(diagnose, COX), allow=_allow_for_conditioning),
+    Procedure(
+        "cox-weighted", _R_FILES, "weighted_cox", ("survival",), _weighted, OUTPUTS, allow=_allow_for_conditioning
+    ),
 )

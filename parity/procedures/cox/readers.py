@@ -27,7 +27,8 @@ def cox_readers(fitted: Fitted, case: Case) -> Readers:
         readers["proportional_hazards"] = lambda: model.proportional_hazards_test(transform)["statistic"]
     if X_new is None:
         return readers
-    times = cache(lambda: np.asarray(case.data["times"] if "times" in case.data else model.unique_times_))
+    given = case.data.get("times")
+    times = cache(lambda: np.asarray(model.unique_times_ if given is None else given))
 
     def curves(method: str) -> Any:
         predict = getattr(model, method)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
@@ -54,7 +53,8 @@ def cox_cases(draw: DrawFn) -> Case:
             train[oddity] = 2 * train["linked"] if oddity == "twin" else 1.0
     test = train.iloc[rng.integers(0, len(train), draw(st.sampled_from([8, 1])))].reset_index(drop=True)
     if draw(st.booleans()):
-        train.loc[rng.integers(0, len(train), 3), draw(st.sampled_from(["linked", "time"]))] = np.nan
+        holed = draw(st.sampled_from(["linked", "time"]))
+        train[holed] = train[holed].mask(rng.random(len(train)) < 0.03)
     return Case("generated", "cox", {"train": train, "test": test, "times": some_times(train)}, arguments)
 
 
