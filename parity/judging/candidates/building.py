@@ -106,7 +106,7 @@ def _translate(
     translation = adapter.translate(r, shape)
     # One of R's arguments can move another: a small minsize lowers mincut.
     unmoved = adapter.translate(r | {name: MODELS[case.procedure].defaults[name] for name in waiting}, shape)
-    own, usual = (getattr(each, "get_params", dict)() for each in (model, library_class()))
+    own, usual = (model.get_params(), library_class().get_params()) if any(translation.values()) else ({}, {})
     chosen = {
         parameter: value
         for name, counterparts in translation.items()
