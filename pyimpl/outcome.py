@@ -18,6 +18,11 @@ class Outcome(NamedTuple):
     time: Floats
     event: Bools
 
+    @classmethod
+    def of(cls, time: Floats, status: Floats) -> "Outcome":
+        """Either may be NaN, and any status above 0 is an event."""
+        return cls(np.where(np.isnan(status), np.nan, time), status > 0)
+
     @property
     def known(self) -> Bools:
         return np.asarray(~np.isnan(self.time))
@@ -39,12 +44,15 @@ def survival_outcome(time: ArrayLike, event: ArrayLike) -> Array:
     Returns
     -------
     ndarray of shape (n_rows,)
-        scikit-survival's structured array, with the fields `event` and `time`. A row whose time or event is missing has
-        the time NaN.
+        scikit-survival's structured array, with the fields `event` and `time`. A missing time is NaN. If any event is
+        missing, that field holds the numbers 1, 0 and NaN, and not booleans.
     """
-    outcome = _checked(time, event)
-    y = np.empty(len(outcome.time), [("event", np.bool_), ("time", np.float64)])
-    y["event"], y["time"] = outcome.event, outcome.time
+    return _as_records("event", np.bool_, *_checked(time, event))
+
+
+def _as_records(name: str, dtype: type, time: Floats, status: Floats) -> Array:
+    y = np.empty(len(time), [(name, np.float64 if np.isnan(status).any() else dtype), ("time", np.float64)])
+    y[name], y["time"] = status, time
     return y
 
 
@@ -53,6 +61,10 @@ class Causes(NamedTuple):
 
     time: Floats
     status: Ints
+
+    @classmethod
+    def of(cls, time: Floats, status: Floats) -> "Causes":
+        return cls(Outcome.of(time, status).time, np.nan_to_num(status).astype(np.int64))
 
     @property
     def of_any_cause(self) -> Outcome:
@@ -75,17 +87,20 @@ def competing_outcome(time: ArrayLike, status: ArrayLike) -> Array:
     Returns
     -------
     ndarray of shape (n_rows,)
-        A structured array with the fields `status` and `time`. A row whose time or status is missing has the time NaN.
+        A structured array with the fields `status` and `time`. A missing time is NaN. If any status is missing, that
+        field holds floats, with NaN in those rows.
     """
-    causes = _checked_causes(time, status)
-    y = np.empty(len(causes.time), [("status", np.int64), ("time", np.float64)])
-    y["status"], y["time"] = causes.status, causes.time
-    return y
+    return _as_records("status", np.int64, *_checked_causes(time, status))
 
 
 def read_causes(y: Any, name: str = "y") -> Causes:
+    return y if isinstance(y, Causes) else Causes.of(*time_and_status(y, name))
+
+
+def time_and_status(y: Any, name: str = "y") -> tuple[Floats, Floats]:
+    """Of competing risks, each with NaN where it is itself missing."""
     if isinstance(y, Causes):
-        return y
+        return y.time, y.status.astype(np.float64)
     fields = getattr(getattr(y, "dtype", None), "names", None) or ()
     if len(fields) != 2:
         raise ValueError(
@@ -96,18 +111,23 @@ def read_causes(y: Any, name: str = "y") -> Causes:
     return _checked_causes(y[time], y[status])
 
 
-def _checked_causes(time: Any, raw_status: Any) -> Causes:
+def _checked_causes(time: Any, raw_status: Any) -> tuple[Floats, Floats]:
     status = as_numbers(raw_status, "status")
     if len(odd := np.flatnonzero((status < 0) | (status > _LARGEST_STATUS) | (np.floor(status) < status))):
         raise ValueError(
             f"The status at position {odd[0]} is {status.flat[odd[0]]:g}. Code censoring as 0, and causes as 1, 2, ..."
         )
-    return Causes(_checked(time, np.sign(status)).time, np.nan_to_num(status).astype(np.int64))
+    return _checked(time, np.sign(status))[0], status
 
 
 def read_outcome(y: Any, name: str = "y") -> Outcome:
+    return y if isinstance(y, Outcome) else Outcome.of(*time_and_event(y, name))
+
+
+def time_and_event(y: Any, name: str = "y") -> tuple[Floats, Floats]:
+    """Each with NaN where it is itself missing."""
     if isinstance(y, Outcome):
-        return y
+        return y.time, y.event.astype(np.float64)
     fields = getattr(getattr(y, "dtype", None), "names", None) or ()
     if len(fields) != 2:
         raise ValueError(
@@ -132,7 +152,7 @@ def as_numbers(values: Any, name: str) -> Floats:
     raise ValueError(f"{name} must hold numbers, not {array.dtype}. Convert it first.")
 
 
-def _checked(raw_time: Any, raw_event: Any) -> Outcome:
+def _checked(raw_time: Any, raw_event: Any) -> tuple[Floats, Floats]:
     time, event = as_numbers(raw_time, "time"), as_numbers(raw_event, "event")
     if time.ndim != 1 or time.shape != event.shape:
         raise ValueError(f"time and event must be vectors of one length, not {time.shape} and {event.shape}.")
@@ -144,7 +164,7 @@ def _checked(raw_time: Any, raw_event: Any) -> Outcome:
         )
     if len(odd := np.flatnonzero((time < 0) | np.isinf(time))):
         raise ValueError(f"The time at position {odd[0]} is {time[odd[0]]:g}. Times must be finite and >= 0.")
-    return Outcome(np.where(missing, np.nan, time), event == 1)
+    return time, event
 
 
 def require_rows(name: str, n_rows: int, outcome: Outcome) -> None:

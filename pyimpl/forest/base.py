@@ -93,7 +93,7 @@ class ForestEstimator(Estimator, ABC, Generic[FamilyT]):
         one_of("r_defects", self.r_defects, (True, False))
         seed = seed_of_call(self.seed, stream or as_stream(self.random_state))
         self._grown = Forest.grow(cohort, plan, seed, self._n_threads())
-        self._family, self.seed_ = plan.family, seed
+        self._family, self._leaf_family, self.seed_ = plan.family, cast(FamilyT, self._grown.leaf_family), seed
         self._note_inputs(cohort.predictors, cohort.kept_rows)
         return self
 

@@ -7,6 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.layout import NODE, Limits, Training
 from pyimpl.forest.stream import STREAM_SIZE
+from pyimpl.forest.table import Table
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights
 from pyimpl.jit.lanes import aligned_zeros, padded
 
@@ -76,8 +77,20 @@ class SearchOptions(NamedTuple):
     variables: WeightedSampler  # with no items if the predictors weigh the same
     observed: Indices  # per turn: the members that have a value of its predictor. No turns if nothing is missing
     n_observed: Ints  # per turn
+    lacks_outcome: Indices  # per row: 1 if any of it is missing. No rows if none lacks any
+    with_outcome: Indices  # 2 x members: those that have all of it, and the same in the order drawn
 
     @classmethod
-    def allocate(cls, random_splits: bool, weights: Weights, has_missing: bool, mtry: int, size: int) -> Self:
-        observed = np.empty((mtry * has_missing, size), np.uint32)
-        return cls(random_splits, WeightedSampler.allocate(weights), observed, np.empty(mtry, np.int64))
+    def allocate(cls, random_splits: bool, weights: Weights, table: Table, mtry: int, size: int) -> Self:
+        has_missing = len(table.missing.rows) > 0 and not table.is_filled
+        lacks_outcome = np.zeros(len(table.position) * (has_missing and len(table.outcome_cells) > 0), np.uint32)
+        if len(lacks_outcome):
+            lacks_outcome[table.missing.cell_row[table.outcome_cells]] = 1
+        return cls(
+            random_splits=random_splits,
+            variables=WeightedSampler.allocate(weights),
+            observed=np.empty((mtry * has_missing, size), np.uint32),
+            n_observed=np.empty(mtry, np.int64),
+            lacks_outcome=lacks_outcome,
+            with_outcome=np.empty((2, size), np.uint32),
+        )

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
@@ -17,12 +17,15 @@ from pyimpl.forest.arguments import by_column, given_sampling, kind_of_importanc
 from pyimpl.forest.base import FamilyT, ForestEstimator
 from pyimpl.forest.batches import Plan, require_memory_for
 from pyimpl.forest.depth import MinimalDepth, minimal_depth
-from pyimpl.forest.family import ErrorRate
+from pyimpl.forest.family import ErrorRate, Scored
+from pyimpl.forest.filling import Fillings
 from pyimpl.forest.importance import Importance, errors_by_trees
+from pyimpl.forest.model import RowsWithOutcome
 from pyimpl.forest.permutation import KINDS
-from pyimpl.forest.preparing import Cohort
+from pyimpl.forest.preparing import Cohort, require_same_rows
 from pyimpl.forest.sampling import Sampling
-from pyimpl.forest.stream import tree_seeds
+from pyimpl.forest.stream import tree_streams
+from pyimpl.forest.table import with_cells
 from pyimpl.forest.weighted_sampling import Weights
 from pyimpl.frames import as_pandas
 from pyimpl.random import RRandom, as_stream
@@ -30,6 +33,7 @@ from pyimpl.threads import thread_count
 
 _SHARE_WITHOUT_REPLACEMENT = 0.632
 _MOST_TREES = 10**6
+_MOST_PASSES = 1000
 _BLOCK_SIZE = 10
 _LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW = 10**6, 10  # whichever allows more
 
@@ -54,6 +58,7 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
     importance: str | bool | None = None
     block_size: int | None = None
     na_action: str = "omit"
+    nimpute: int = 1
     r_defects: bool = False
     seed: int | None = None
     random_state: int | RRandom | None = None
@@ -65,12 +70,45 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
     def _read(self, X: Any, y: Any) -> tuple[Cohort, FamilyT]: ...
 
     @abstractmethod
-    def _error_rate(self) -> ErrorRate:
-        """On the training rows, in the kernels' order."""
+    def _read_outcome(self, y: Any) -> Floats:
+        """Of new rows, as columns x rows, with NaN where it is missing."""
 
     @abstractmethod
-    def _errors(self, y: Any, predictions: Floats) -> Floats:
-        """Of rows x width, against `y` or else the training rows that were used. A row may be NaN."""
+    def _as_outcome(self, outcome: Floats) -> Any:
+        """Columns x rows, in the form that users give."""
+
+    @abstractmethod
+    def _error_rate_of(self, scored: Scored) -> ErrorRate: ...
+
+    def _error_rate(self, filling: Floats | None = None) -> ErrorRate:
+        """On the training rows, in the kernels' order. R scores an imputed outcome as if it had been observed."""
+        forest = self._forest
+        outcome = forest.imputer.outcome if self.r_defects else forest.outcome
+        outcome = with_cells(outcome, filling) if self.r_defects and filling is not None else outcome
+        order = np.empty(len(forest.input_row), np.int64)
+        order[forest.training.position] = np.arange(len(order))
+        return self._error_rate_of(Scored(outcome, forest.outcome, order, True))
+
+    def _error_rates(self, fillings: dict[int, Floats]) -> Callable[[int], ErrorRate]:
+        usual = self._error_rate()
+        return lambda key: self._error_rate(fillings[key]) if self.r_defects and fillings else usual
+
+    def _later_fillings(self, seed: int, block_size: int, with_importance: bool) -> Fillings:
+        """Those of R's `predict` on the training rows."""
+        summaries = self._forest.outcome_summaries
+        if summaries is None or not self.r_defects:
+            return Fillings({}, {})
+        return summaries.fillings(tree_streams(seed, len(summaries.by_tree), 0), block_size, with_importance)
+
+    def _errors(self, observed: Floats, predictions: Floats, filled: Floats | None = None) -> Floats:
+        """Of new rows x width. R has dropped the rows that it cannot score before it weights or counts the rest."""
+        require_same_rows(len(predictions), observed.shape[1])
+        outcome = observed if filled is None else filled
+        kept = ~np.isnan(predictions[:, 0] + outcome.sum(axis=0))
+        if not kept.any():
+            return np.full(len(self._error_names()), np.nan)
+        error_rate = self._error_rate_of(Scored(outcome[:, kept], observed[:, kept], np.arange(kept.sum()), False))
+        return np.asarray(error_rate.errors(predictions[kept].T[np.newaxis])[0])
 
     def _error_names(self) -> list[Any]:
         return ["error"]
@@ -98,17 +136,20 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         return self.na_action.endswith("impute")
 
     def _plan(self, cohort: Cohort, family: FamilyT, sample_weight: ArrayLike | None) -> Plan[FamilyT]:
-        if kind_of_importance(self.importance):
+        if with_importance := bool(kind_of_importance(self.importance)):
             self._require_sampling("importance")
-        if self.block_size is not None:
-            whole_number("block_size", self.block_size, 1)
+        block_size = None if self.block_size is None else whole_number("block_size", self.block_size, 1)
+        nimpute = whole_number("nimpute", self.nimpute, 1, _MOST_PASSES)
         p = len(cohort.values)
         mtry = self._default_mtry(p) if self.mtry is None else min(whole_number("mtry", self.mtry, 1), p)
         nsplit = whole_number("nsplit", self.nsplit, 0, 2**31)
         is_random = self.splitrule == "random"
         limits = self._limits(1, 1) if is_random else self._limits(mtry, nsplit)
         weights = Weights.read("xvar_wt", by_column(self.xvar_wt, cohort), cohort.kept_columns, "columns")
-        return Plan(family, limits, self._sampling(cohort, sample_weight), is_random, weights)
+        sampling = self._sampling(cohort, sample_weight)
+        per_error = min(block_size or (_BLOCK_SIZE if with_importance else sampling.ntree), sampling.ntree)
+        per_error *= not sampling.is_everyone
+        return Plan(family, limits, sampling, is_random, weights, nimpute, per_error, with_importance)
 
     def _sampling(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Sampling:
         one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
@@ -163,17 +204,19 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         one_of("splitrule", self.splitrule, self._SPLIT_RULES)
         cohort, family = self._read(X, y)
         plan = self._plan(cohort, family, sample_weight)
-        require_memory_for(plan, cohort.n_rows, cohort.has_missing)
+        require_memory_for(plan, cohort)
         forest = self._grow(cohort, plan, stream)._forest
         by_input_row = np.full((forest.n_input_rows, family.width), np.nan)
         by_input_row[np.sort(forest.input_row)] = forest.oob_prediction
         self.oob_prediction_ = self._as_prediction(by_input_row)
-        self._oob_errors = self._errors(None, forest.oob_prediction)
+        error_rate = self._error_rate(forest.fillings.so_far.get(plan.sampling.ntree))
+        self._oob_errors = error_rate.errors(by_input_row[forest.input_row].T[np.newaxis])[0]
+        self._trees_per_error = plan.trees_per_error
         self.oob_error_ = self._as_reported(self._oob_errors)
         self._importance_kind = kind_of_importance(self.importance)
         self.__dict__.pop("feature_importances_", None)
         if self._importance_kind:
-            self._importances = self._importance(self._importance_kind, self.seed_, None, None)
+            self._importances = self._importance(self._importance_kind, None, None, None)
             self.feature_importances_ = self._as_reported(self._importances.to_numpy())
         return self
 
@@ -222,12 +265,19 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
     def _draw_training_labels(self) -> None:
         """The draws that follow the seed's when R's `predict` is run on the training rows, as `vimp` runs it."""
 
-    def _importance(self, kind: str, seed: int, names: Any, block_size: int | None) -> pd.DataFrame:
+    def _importance(self, kind: str, seed: int | None, names: Any, block_size: int | None) -> pd.DataFrame:
+        """The fit's own has no `seed`."""
         forest, ntree = self._forest, len(self._forest.trees.members)
-        seeds = tree_seeds(self.seed_, ntree)[2] if kind == self._importance_kind else tree_seeds(seed, ntree)[1]
+        is_as_fitted = seed is None or kind == self._importance_kind
+        streams = (
+            tree_streams(self.seed_, ntree, forest.importance_run)
+            if is_as_fitted
+            else tree_streams(seed or 0, ntree, 1)
+        )
         variables, size = forest.variables_named(names), self._trees_per_block(block_size)
-        values = Importance(forest, self._error_rate(), self.r_defects).measure(
-            kind, seeds, variables, size, self._n_threads()
+        fillings = forest.fillings if seed is None else self._later_fillings(seed, size, True)
+        values = Importance(forest, self._error_rates(fillings.of_block), self.r_defects).measure(
+            kind, streams, variables, size, self._n_threads()
         )
         index = pd.Index([forest.coding.predictors[each].name for each in variables], tupleize_cols=False)
         table = pd.DataFrame(values, index, self._error_names())
@@ -250,7 +300,12 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         ntree, size = len(self._forest.trees.members), self._trees_per_block(block_size)
         self._require_sampling("error_by_trees")
         counts = np.arange(size, ntree, size)
-        errors = np.array([*errors_by_trees(self._forest, self._error_rate(), counts), self._oob_errors])
+        fillings = (
+            self._forest.fillings if size == self._trees_per_error else self._later_fillings(self.seed_, size, False)
+        )
+        errors = np.array(
+            [*errors_by_trees(self._forest, self._error_rates(fillings.so_far), counts), self._oob_errors]
+        )
         index = pd.Index(np.append(counts, ntree), name="trees")
         return _or_series(pd.DataFrame(errors, index, self._error_names()), "error")
 
@@ -287,7 +342,32 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         float or ndarray
             The error, or one for each cause. It is the `err.rate` of R's `predict`.
         """
-        return self._as_reported(self._errors(y, self._predicted(X, seed)))
+        rows, filled = self.with_outcome(X, y), None
+        if self._imputes():
+            seed = self._later_seed(seed)
+            if self.r_defects and np.isnan(rows.outcome).any():
+                filled = self._imputed(rows, seed)[1]
+        return self._as_reported(self._errors(rows.outcome, self._predicted(rows, seed), filled))
+
+    def with_outcome(self, X: Any, y: Any) -> Any:
+        """Join new rows to their outcome, as they are in a data frame that R's `predict` is given.
+
+        When R imputes, it also draws for missing outcomes, which changes its draws for missing predictors.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The new rows.
+        y : array-like of shape (n_rows,)
+            The outcome of each row, in the form that the forest's class describes.
+
+        Returns
+        -------
+        object
+            What to give in place of `X` to `impute`, `apply` or any method that predicts.
+        """
+        self._require_fit()
+        return RowsWithOutcome(X, self._read_outcome(y))
 
     def apply(self, X: Any, *, seed: int | None = None) -> Ints:
         """Find the leaf in which each row ends in each tree.
@@ -317,6 +397,16 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         frame = self._forest.as_frame(self._forest.imputer.training_values())
         return frame.set_axis(np.sort(self._forest.input_row))
 
+    @property
+    def imputed_outcome_(self) -> Any:
+        """The outcome of the rows in `imputed_data_`, with missing values filled in likewise. Computed on each use."""
+        return self._as_outcome(self._forest.imputer.training_outcome())
+
+    def _imputed(self, X: Any, seed: int) -> tuple[Floats, Floats]:
+        """The outcome's columns and the predictors of new rows; and the outcome against which R scores them."""
+        forest = self._forest
+        return forest.imputer.new_values(forest.new_rows(X, forest.read(X, self.r_defects), seed))
+
     def impute(self, X: Any, *, seed: int | None = None) -> pd.DataFrame:
         """Fill in the missing values of new rows.
 
@@ -333,14 +423,34 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
             The rows with their missing values imputed, as in the `imputed.data` of R's
             `predict(na.action="na.impute")`. A label that training lacked comes back as missing.
         """
-        forest, X = self._forest, as_pandas(X)
-        frame = forest.as_frame(forest.imputer.new_values(forest.read(X, self.r_defects), self._later_seed(seed)))
+        frame = self._forest.as_frame(self._imputed(X, self._later_seed(seed))[0][len(self._forest.outcome) :])
+        X = as_pandas(X.X if isinstance(X, RowsWithOutcome) else X)
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+
+    def impute_outcome(self, X: Any, y: Any, *, seed: int | None = None) -> Any:
+        """Fill in the missing outcomes of new rows.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (n_rows, n_predictors)
+            The new rows. Columns are matched by name, or by position if either side is an array.
+        y : array-like of shape (n_rows,)
+            The outcome of each row, in the form that the forest's class describes.
+        seed : int, optional
+            The `seed` of R's `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            `y` with its missing values imputed, as in the `imputed.data` of R's `predict(na.action="na.impute")`.
+        """
+        rows = self.with_outcome(X, y)
+        return self._as_outcome(self._imputed(rows, self._later_seed(seed))[0][: len(rows.outcome)])
 
     @property
     def inbag_(self) -> Ints:
         """How often each training row was drawn for each tree. Computed on each use."""
-        return self._forest.in_bag_counts()
+        return self._forest.in_bag_counts(of_every_pass=self.r_defects)
 
 
 def _or_series(table: pd.DataFrame, name: str) -> Any:

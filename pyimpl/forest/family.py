@@ -5,7 +5,7 @@ Samples, candidates, the choice among them, imputation and importance are the sa
 docs/internals/randomForestSRC.md says more under "Families".
 """
 
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.forest.buffers import Search
@@ -37,7 +37,8 @@ class Criterion(Protocol):
     ) -> None:
         """Write the split statistic, or INADMISSIBLE, to `search.score[first:end]`. Later scores may be overwritten.
 
-        Here `members` leaves out the rows that lack the candidates' predictor, and `drawn` does not.
+        Here `members` leaves out the rows that lack the candidates' predictor, and `drawn` does not. Both leave
+        out those that lack an outcome.
         """
 
     @method
@@ -57,6 +58,13 @@ class Family(Protocol):
         """How many values a leaf predicts."""
 
     @property
+    def outcome_kinds(self) -> tuple[str, ...]:
+        """How each column of the outcome is imputed: as a NUMBER, a TIME or a LABEL."""
+
+    def with_outcome(self, outcome: Floats) -> Self:
+        """The same family, with its time grid and its labels, for other columns x rows of the outcome."""
+
+    @property
     def keeps_draw_order(self) -> bool:
         """Whether the criterion takes a node's members in the order drawn, and not ascending."""
 
@@ -65,7 +73,16 @@ class Family(Protocol):
         """Whether the criterion takes them in both orders."""
 
     def criterion(self, training: Training, size: int, is_plain: bool) -> Criterion:
-        """A new one, for samples of `size` rows. `Plan.is_plain` says which forests are plain."""
+        """A new one, for samples of `size` rows. `Plan.has_options` says which forests are plain."""
+
+
+class Scored(NamedTuple):
+    """The outcome that an error is measured against, as columns x rows. A row with NaN in `outcome` is left out."""
+
+    outcome: Floats
+    observed: Floats  # the same, without the values that R fills in
+    order: Ints  # in which the predictions will come
+    is_training: bool
 
 
 class ErrorRate(Protocol):

@@ -12,11 +12,19 @@ from pyimpl.arrays import Indices, Ints
 from pyimpl.forest.buffers import NEVER, Search, SearchOptions, TreeBuffers
 from pyimpl.forest.family import Criterion
 from pyimpl.forest.layout import LEAF, Limits, Training
-from pyimpl.forest.missing import Donors, IncompleteRows, find_donorless, find_missing_in_all, has_bit, impute_node
+from pyimpl.forest.missing import (
+    Donors,
+    IncompleteRows,
+    find_donorless,
+    find_missing_in_all,
+    has_bit,
+    impute_node,
+    list_observed,
+)
 from pyimpl.forest.rules import level_set_words, split_rows
 from pyimpl.forest.sampling import list_members
 from pyimpl.forest.search import NO_SPLIT, find_split
-from pyimpl.forest.stream import restart
+from pyimpl.forest.stream import Streams, copy_stream
 from pyimpl.jit import kernel, step
 
 
@@ -24,7 +32,7 @@ from pyimpl.jit import kernel, step
 def grow_trees(
     training: Training,
     limits: Limits,
-    seeds: Ints,
+    streams: Streams,
     samples: Indices,
     counts: Indices,
     in_bag: Indices,
@@ -36,20 +44,20 @@ def grow_trees(
     imputation: tuple[Donors, IncompleteRows] | None,
     keeps_draw_order: bool,
 ) -> int:
-    """Grow a tree for each seed and row of `samples`. Returns the number of level set words written.
+    """Grow a tree for each row of `samples`. Returns the number of level set words written.
 
     With `options`, the samples are partitioned too, so that each node has its members in the order drawn.
     """
     words_used, codes, by_levels, level_sets = 0, training.codes, training.by_levels, buffers.level_sets
     if imputation is not None:
         donors, incomplete = imputation
-        codes = donors.codes
-    for tree in range(len(seeds)):
+        codes = donors.codes[donors.first_predictor :]
+    for tree in range(len(samples)):
         sample, nodes = samples[tree], buffers.nodes[roots[tree] :]
         list_members(sample, counts[tree], in_bag[tree])
         for i in range(len(sample) if keeps_draw_order else 0):
             in_bag[tree, i] = sample[i]
-        restart(search.stream, seeds[tree])
+        copy_stream(streams.splits[tree], search.stream)
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
         if imputation is not None:
@@ -61,15 +69,19 @@ def grow_trees(
             drawn = sample if options is None else sample[start:end]
             node["start"], node["end"], node["depth"] = start, end, depth
             node["variable"], node["rule"], node["right"] = LEAF, 0, 0
+            known, known_drawn = members, drawn
+            if options is not None and len(options.lacks_outcome):
+                known, known_drawn = _with_outcome(members, drawn, options)
             # nodesize limits the parent, never its daughters.
             is_within_limits = len(members) >= 2 * limits.nodesize and depth < limits.nodedepth
-            if is_within_limits and criterion.can_split(members, drawn, search.spare):
-                winner = find_split(training, limits, members, drawn, depth, search, criterion, options)
+            if is_within_limits and len(known) and criterion.can_split(known, known_drawn, search.spare):
+                winner = find_split(training, limits, known, known_drawn, node, search, criterion, options)
                 if winner != NO_SPLIT:
                     words_used = _record_split(training, search, winner, node, level_sets, words_used)
             if imputation is not None and len(incomplete.rows):
                 find_donorless(donors, nodes, index, drawn, by_levels, level_sets)
-                impute_node(incomplete, tree, nodes, index, drawn, donors, by_levels, level_sets)
+                stream = search.stream if donors.is_filled else streams.samples[tree]
+                impute_node(incomplete, tree, nodes, index, drawn, donors, by_levels, level_sets, stream)
             if node["variable"] != LEAF:
                 column, is_by_levels = codes[node["variable"]], by_levels[node["variable"]]
                 if options is not None:
@@ -88,7 +100,16 @@ def grow_trees(
             index += 1
         criterion.fill_leaves(nodes[: index + 1], in_bag[tree], buffers.values[roots[tree] :])
         roots[tree + 1] = roots[tree] + index + 1
+        copy_stream(search.stream, streams.splits[tree])
     return words_used
+
+
+@step
+def _with_outcome(members: Indices, drawn: Indices, options: SearchOptions) -> tuple[Indices, Indices]:
+    known, known_drawn = options.with_outcome[0], options.with_outcome[1]
+    list_observed(options.lacks_outcome, 1, drawn, known_drawn)
+    count = list_observed(options.lacks_outcome, 1, members, known)
+    return known[:count], known_drawn[:count]
 
 
 @step
@@ -96,7 +117,7 @@ def _exclude_unobserved(donors: Donors, sample: Indices, constant_from: Ints) ->
     """A predictor of which the sample has no value is never drawn."""
     find_missing_in_all(donors.missing_bits, sample, donors.not_in_tree)
     for variable in range(len(constant_from)):
-        if has_bit(donors.not_in_tree, variable):
+        if has_bit(donors.not_in_tree, donors.first_predictor + variable):
             constant_from[variable] = -1
 
 

@@ -3,7 +3,7 @@
 Rules: docs/internals/randomForestSRC.md, "Importance".
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,15 +19,15 @@ from pyimpl.threads import run_tasks
 _VALUES_PER_STEP = 2**21
 
 
-def errors_by_trees(forest: Forest, error_rate: ErrorRate, counts: Ints) -> list[Floats]:
-    """The out-of-bag errors of the last `counts` trees, for ascending counts."""
+def errors_by_trees(forest: Forest, error_rate: Callable[[int], ErrorRate], counts: Ints) -> list[Floats]:
+    """The out-of-bag errors of the last `counts` trees, for ascending counts. Each count has its `error_rate`."""
     ensemble, rows = forest.on_training_rows(True, 1), range(len(forest.input_row))
     totals, errors = new_totals(forest.trees.values.shape[1], len(rows)), []
     end = len(forest.trees.members)
     for start in (end - counts).tolist():
         for routes in ensemble.routes(rows, range(start, end)):
             add_values(forest.trees, routes, totals)
-        errors.append(error_rate.errors(mean_value(totals)[np.newaxis])[0])
+        errors.append(error_rate(len(forest.trees.members) - start).errors(mean_value(totals)[np.newaxis])[0])
         end = start
     return errors
 
@@ -35,21 +35,21 @@ def errors_by_trees(forest: Forest, error_rate: ErrorRate, counts: Ints) -> list
 @dataclass(frozen=True)
 class Importance:
     forest: Forest
-    error_rate: ErrorRate
+    error_rate: Callable[[int], ErrorRate]  # of the block that ends before this tree
     r_defects: bool
 
-    def measure(self, kind: str, seeds: Ints, variables: Ints, block_size: int, n_threads: int) -> Floats:
+    def measure(self, kind: str, streams: Ints, variables: Ints, block_size: int, n_threads: int) -> Floats:
         """Variables x errors: the mean rise in a block's error. Trees left over do not count, nor does a NaN."""
-        ends, width = range(len(seeds), block_size - 1, -block_size), self.forest.trees.values.shape[1]
+        ends, width = range(len(streams), block_size - 1, -block_size), self.forest.trees.values.shape[1]
         require_room(len(ends) * width, len(variables), "Raise block_size, or name fewer predictors.")
         require_room(len(self.forest.input_row) * width, len(variables), "Name fewer predictors at a time.")
         by_block: dict[int, Floats] = {}
 
         def measure(share: range) -> Iterator[None]:
-            own = Permutation.allocate(kind, seeds, variables, self.forest.training, self.forest.trees)
+            own = Permutation.allocate(kind, streams, variables, self.forest.training, self.forest.trees)
             for end in share:
                 unpermuted = yield from self._permute(range(end - block_size, end), own)
-                by_block[end] = yield from self._rises(own, unpermuted)
+                by_block[end] = yield from self._rises(own, unpermuted, self.error_rate(end))
 
         run_tasks([measure(ends[first::n_threads]) for first in range(min(n_threads, len(ends)))], n_threads)
         rises = np.array([by_block[end] for end in ends])
@@ -77,14 +77,14 @@ class Importance:
                 add_values(forest.trees, routes, unpermuted)
         return unpermuted
 
-    def _rises(self, own: Permutation, unpermuted: Floats) -> Generator[None, None, Floats]:
-        before = self.error_rate.errors(mean_value(unpermuted)[np.newaxis])
+    def _rises(self, own: Permutation, unpermuted: Floats, error_rate: ErrorRate) -> Generator[None, None, Floats]:
+        before = error_rate.errors(mean_value(unpermuted)[np.newaxis])
         is_same = np.array_equal(own.start, unpermuted)
-        if_unused = before if is_same else self.error_rate.errors(mean_value(own.start)[np.newaxis])
+        if_unused = before if is_same else error_rate.errors(mean_value(own.start)[np.newaxis])
         rises = np.repeat(if_unused - before, len(own.variables), axis=0)
         changed, per_step = np.flatnonzero(own.changed), max(1, _VALUES_PER_STEP // own.permuted[0].size)
         for first in range(0, len(changed), per_step):
             turns = changed[first : first + per_step]
-            rises[turns] = self.error_rate.errors(own.permuted[turns] / or_nan(own.start[N_TREES])) - before
+            rises[turns] = error_rate.errors(own.permuted[turns] / or_nan(own.start[N_TREES])) - before
             yield
         return rises

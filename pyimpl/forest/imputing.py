@@ -1,74 +1,90 @@
 """Repeats a grown forest's imputation, for new rows, for importance, and for the imputed data.
 
-Rules: docs/internals/randomForestSRC.md, "Missing values".
+Rules: docs/internals/randomForestSRC-imputation.md.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.coding import Coding
+from pyimpl.forest.filling import Tally, out_of_bag_only
 from pyimpl.forest.layout import Training, Trees
-from pyimpl.forest.missing import Donors, IncompleteRows, Missing, repeat_imputation
+from pyimpl.forest.missing import Donors, IncompleteRows, repeat_imputation
 from pyimpl.forest.route import Imputed
-from pyimpl.forest.sampling import Sampling, started_streams
-from pyimpl.forest.stream import pick_each, tree_seeds
+from pyimpl.forest.sampling import Sampling
+from pyimpl.forest.table import LABEL, Missing, Table, with_cells
 from pyimpl.threads import run_tasks
 
 _CELLS_PER_BATCH = 2**20
 
 
+class NewRows(NamedTuple):
+    """They have the columns of the training `Table`."""
+
+    values: Floats
+    codes: Indices  # of the predictors. Those of the outcome are never read
+    missing: Missing
+    streams: Ints  # per tree
+
+    @classmethod
+    def of(cls, outcome: Floats, values: Floats, coding: Coding, streams: Ints) -> Self:
+        codes = np.vstack([np.zeros(outcome.shape, np.uint32), coding.encode(values)])
+        values = np.vstack([outcome, values])
+        return cls(values, codes, Missing.of(np.isnan(values), np.arange(values.shape[1], dtype=np.uint32)), streams)
+
+
 @dataclass(frozen=True)
 class Imputer:
+    """After several passes, its training data are those of the last, and so complete."""
+
     training: Training
     coding: Coding
+    outcome: Floats  # columns x rows, in input order
+    outcome_kinds: tuple[str, ...]
     trees: Trees
-    missing: Missing
     sampling: Sampling
-    seed: int
-    last_stream: Ints  # the last tree's stream of splits, as growing left it
+    sample_streams: Ints  # as each tree found its own
+    split_streams: Ints  # as the fit left those of the first tree and the last
 
     @cached_property
-    def sample_seeds(self) -> Ints:
-        seeds: Ints = tree_seeds(self.seed, self.sampling.ntree)[0]
-        return seeds
+    def table(self) -> Table:
+        return Table.of(self.outcome, self.outcome_kinds, self.training, self.coding)
 
     def _repeated(
-        self,
-        trees: range,
-        summarised: bool,
-        new: Missing | None = None,
-        codes: Indices | None = None,
-        seed: int = 0,
-        descending: bool = False,
-    ) -> Iterator[tuple[range, IncompleteRows]]:
-        """Each batch of `trees`, and what became of the `new` rows, or else of the training rows."""
-        training, size = self.training, self.sampling.size
-        codes = training.codes[:, :0].copy() if codes is None else codes.copy()
-        n_rows = max(size, len(training.position), codes.shape[1])
+        self, trees: range, summarised: bool, new: NewRows | None = None, descending: bool = False
+    ) -> Iterator[tuple[slice, IncompleteRows]]:
+        """Each batch of `trees`, and what became of the `new` rows, whose streams move on, or of the training rows."""
+        table, size = self.table, self.sampling.size
+        missing, codes = (new.missing, new.codes.copy()) if new else (Missing.none(), table.codes[:, :0].copy())
+        n_rows = max(size, len(table.position), codes.shape[1])
         per_batch = min(len(trees), max(1, _CELLS_PER_BATCH // (n_rows * len(codes))))
-        n_nodes = summarised * int(np.diff(self.trees.roots[trees.start : trees.stop + 1]).max())
-        donors = Donors.allocate(training, self.coding, self.missing, size, n_rows)
-        own = IncompleteRows.allocate(self.missing, donors.codes, True, size, per_batch, 0 if new else n_nodes)
-        others = IncompleteRows.allocate(new or Missing.none(), codes, False, size, per_batch, n_nodes)
-        new_seeds = tree_seeds(seed, self.sampling.ntree)[0] if new else self.sample_seeds
+        n_nodes = int(np.diff(self.trees.roots[trees.start : trees.stop + 1]).max())
+        n_own = len(table.missing.columns) * (summarised and not new)
+        donors = Donors.allocate(table, size, n_rows)
+        own = IncompleteRows.allocate(table.missing, donors.codes, True, size, per_batch, n_nodes, n_own)
+        others = IncompleteRows.allocate(
+            missing, codes, False, size, per_batch, n_nodes, len(missing.columns) * summarised
+        )
         for first in trees[::per_batch][:: -1 if descending else 1]:
             batch = slice(first, min(first + per_batch, trees.stop))
-            drawn, streams = self.sampling.draw(batch, self.sample_seeds, training.position)
-            own.streams[: len(drawn)], others.streams[: len(drawn)] = streams, started_streams(new_seeds[batch])
-            repeat_imputation(self.trees, training.by_levels, first, drawn, donors, (own, others))
-            yield range(first, batch.stop), others if new else own
+            samples = self.sample_streams[batch].copy()
+            drawn = self.sampling.draw(batch, samples, table.position)
+            streams = samples, new.streams[batch] if new else samples
+            repeat_imputation(self.trees, self.training.by_levels, first, drawn, donors, (own, others), streams)
+            yield batch, others if new else own
 
-    def leaves(self, is_missing: Bools, codes: Indices, seed: int, n_threads: int) -> Imputed:
-        ntree, new = self.sampling.ntree, _in_new_rows(is_missing)
-        imputed = Imputed.allocate(new.rows, ntree, self.sampling.size)
+    def leaves(self, new: NewRows, n_threads: int) -> Imputed:
+        ntree = self.sampling.ntree
+        imputed = Imputed.allocate(new.missing.rows_lacking_from(len(self.outcome)), ntree, self.sampling.size)
 
         def note(trees: range) -> Iterator[None]:
-            for batch, incomplete in self._repeated(trees, False, new, codes, seed):
-                imputed.leaves[batch.start : batch.stop] = incomplete.reached[: len(batch), imputed.rows]
+            for batch, incomplete in self._repeated(trees, False, new):
+                imputed.leaves[batch] = incomplete.reached[: batch.stop - batch.start, imputed.rows]
                 yield
 
         share = -(-ntree // n_threads)
@@ -76,74 +92,42 @@ class Imputer:
         return imputed
 
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
-        """The training rows as each tree leaves them, from the last tree down. One array serves for all."""
-        codes, missing = self.training.codes.copy(), self.missing
-        coding = self.coding.of_only(missing.columns)
+        """The training rows' predictors as each tree leaves them, from the last tree down. One array serves for all."""
+        table, missing = self.table, self.table.missing
+        codes, coding = table.codes.copy(), table.coding.of_only(missing.columns)
         for batch, incomplete in self._repeated(trees, True, descending=True):
-            values = np.nan_to_num(incomplete.summaries[: len(batch)])
-            summaries = coding.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
-            for tree, filled in [*zip(batch, _by_cell(missing, incomplete.reached, summaries), strict=True)][::-1]:
-                codes[missing.cell_column, missing.cell_row] = filled
-                yield tree, codes
+            values = np.nan_to_num(incomplete.summaries[: batch.stop - batch.start])
+            summaries: Array = coding.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
+            by_cell = incomplete._replace(summaries=summaries).by_cell(len(values))
+            for tree in range(batch.start, batch.stop)[::-1]:
+                codes[missing.cell_column, missing.cell_row] = by_cell[tree - batch.start]
+                yield tree, codes[table.first_predictor :]
 
     def training_values(self) -> Floats:
         """Predictors x rows, in input order."""
-        values = self._observed_values()
-        self._fill(values, None, None, 0)
-        return values[:, self.training.position]
+        return self._filled_table()[len(self.outcome) :]
 
-    def new_values(self, values: Floats, seed: int) -> Floats:
-        values = values.copy()
-        self._fill(values, _in_new_rows(np.isnan(values)), self.coding.encode(values), seed)
-        return values
+    def training_outcome(self) -> Floats:
+        return self._filled_table()[: len(self.outcome)]
 
-    def _observed_values(self) -> Floats:
-        codes, coding = self.training.codes, self.coding
-        values: Floats = coding.distinct.take(coding.starts[:-1, np.newaxis] + codes, mode="clip")
-        values[coding.factors] = codes[coding.factors]
-        values[codes == self.training.n_codes[:, np.newaxis]] = np.nan
-        return values
+    def _filled_table(self) -> Floats:
+        table, missing = self.table, self.table.missing
+        tally = Tally(table, missing.cell_column)
+        for batch, incomplete in self._repeated(range(self.sampling.ntree), True) if len(missing.rows) else ():
+            summaries, in_bag = incomplete.by_cell(batch.stop - batch.start), self.trees.in_bag[batch]
+            tally.add(summaries if self.sampling.is_everyone else out_of_bag_only(summaries, missing.cell_row, in_bag))
+        return with_cells(table.observed_values(), tally.filled_for_training(self.split_streams.copy()))
 
-    def _fill(self, values: Floats, new: Missing | None, codes: Indices | None, seed: int) -> None:
-        """The mean or mode of a value's leaves; for a training row, of those reached out of bag, if there are bags."""
-        missing = new or self.missing
-        column, row = missing.cell_column, missing.cell_row
-        if not len(row):
-            return
-        is_factor = np.isin(column, self.coding.factors)
-        first_vote = np.append(0, np.cumsum(self.training.n_codes[column] * is_factor))
-        total, count, votes = np.zeros(len(row)), np.zeros(len(row)), np.zeros(first_vote[-1], np.int32)
-        for batch, incomplete in self._repeated(range(self.sampling.ntree), True, new, codes, seed):
-            for tree, filled in zip(batch, _by_cell(missing, incomplete.reached, incomplete.summaries), strict=False):
-                counts: Bools = ~np.isnan(filled)
-                if not (new or self.sampling.is_everyone):
-                    counts &= np.unpackbits(self.trees.in_bag[tree], bitorder="little")[row] == 0
-                total += np.where(counts, filled, 0)
-                count += counts
-                voting = np.flatnonzero(counts & is_factor)
-                votes[first_vote[voting] + filled[voting].astype(np.int64)] += 1
-        values[column, row] = total / np.maximum(count, 1)
-        # Tied modes are settled by a draw. Then, by column, a value that no tree gave is drawn from all training rows.
-        voted, unfilled = np.flatnonzero(is_factor & (count > 0)), np.flatnonzero(count == 0)
-        cells = np.append(voted, unfilled[np.argsort(column[unfilled], kind="stable")])
-        observed = [each[~np.isnan(each)] for each in self._observed_values()[:, self.training.position]]
-        choices = [_modes(votes[first_vote[cell] : first_vote[cell + 1]]) for cell in voted.tolist()]
-        choices += [observed[j] for j in column[cells[len(voted) :]]]
-        sizes = np.array([len(each) for each in choices], np.int64)
-        is_drawn, picks = (sizes > 1) | (count[cells] == 0), np.zeros_like(sizes)
-        picks[is_drawn] = pick_each(incomplete.streams[len(batch) - 1] if new else self.last_stream, sizes[is_drawn])
-        values[column[cells], row[cells]] = [each[at] for each, at in zip(choices, picks, strict=True)]
-
-
-def _in_new_rows(is_missing: Bools) -> Missing:
-    return Missing.of(is_missing, np.arange(is_missing.shape[1], dtype=np.uint32))
-
-
-def _by_cell(missing: Missing, reached: Array, summaries: Array) -> Iterator[Array]:
-    """For each tree, the summary that each missing value meets in its leaf."""
-    slot = np.searchsorted(missing.columns, missing.cell_column)
-    return (own[leaves[missing.cell_row], slot] for own, leaves in zip(summaries, reached, strict=False))
-
-
-def _modes(votes: Array) -> Array:
-    return np.flatnonzero(votes == votes.max())
+    def new_values(self, new: NewRows) -> tuple[Floats, Floats]:
+        """All their columns; and the outcome alone, which R fills first if it works out an error."""
+        columns, outcome = new.missing.cell_column, new.values[: len(self.outcome)]
+        is_outcome = columns < len(outcome)
+        of_all, of_outcome = Tally(self.table, columns), Tally(self.table, columns[is_outcome])
+        for batch, incomplete in self._repeated(range(self.sampling.ntree), True, new) if len(columns) else ():
+            summaries = incomplete.by_cell(batch.stop - batch.start)
+            of_all.add(summaries)
+            of_outcome.add(summaries[:, is_outcome] if is_outcome.any() else ())
+        has_no_event = self.table.has_time and not np.nansum(outcome[1])
+        if not (has_no_event or (self.outcome_kinds == (LABEL,) and self.sampling.is_everyone)):
+            outcome = with_cells(outcome, of_outcome.filled(new.streams[-1]))
+        return with_cells(new.values, of_all.filled(new.streams[-1])), outcome

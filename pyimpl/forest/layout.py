@@ -51,5 +51,5 @@ class Trees(NamedTuple):
     values: Floats  # nodes x the family's width: a leaf's prediction, or NaN for a split
     roots: Ints  # tree t is nodes[roots[t]:roots[t + 1]]
     level_sets: Indices  # bit masks, 32 levels to a word
-    members: Indices  # trees x sample size: the in-bag rows, grouped by leaf
+    members: Indices  # trees x sample size: the in-bag rows or their stand-ins, grouped by leaf
     in_bag: Array  # trees x rows, eight rows to a byte

@@ -4,63 +4,41 @@ At every node each missing value is drawn afresh from the node's in-bag rows, an
 or mode. All rows share one stream, so they go down together, and `members` are always in the order drawn. Most
 of the draws are replaced at the next node without being looked at, and for those the stream is only moved on.
 
-Rules: docs/internals/randomForestSRC.md, "Missing values".
+Rules: docs/internals/randomForestSRC-imputation.md.
 """
 
-import functools
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.coding import Coding
-from pyimpl.forest.layout import LEAF, Training, Trees
+from pyimpl.forest.layout import EPSILON, LEAF, Trees
 from pyimpl.forest.rules import goes_left, split_rows
-from pyimpl.forest.stream import STREAM_SIZE, pick, skip
+from pyimpl.forest.stream import pick, skip
+from pyimpl.forest.table import COLUMNS_PER_WORD, Missing, Table
+from pyimpl.forest.variance import sum_of
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.bits import count_bits, lowest_bit
 
 _START, _END = range(2)
-_COLUMNS_PER_WORD = 64
+_TIME = 0  # its column
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
-
-
-class Missing(NamedTuple):
-    """Where a set of rows lacks values."""
-
-    cell_row: Indices  # for each missing value, by row in input order and then by column
-    cell_column: Ints
-    bits: Array  # words x rows: a bit for each predictor that the row lacks. No words if none does
-    columns: Ints
-    rows: Indices  # the incomplete ones, in input order
-
-    @classmethod
-    def of(cls, is_missing: Bools, position: Indices) -> Self:
-        """Row i of the input is at `position[i]`."""
-        row, column = np.divmod(np.flatnonzero(is_missing.T), max(len(is_missing), 1))
-        word, bit = np.divmod(column, _COLUMNS_PER_WORD)
-        bits = np.zeros((word.max(initial=-1) + 1, len(position)), np.uint64)
-        np.add.at(bits, (word, position[row]), _ONE << bit.astype(np.uint64))
-        columns, rows = np.flatnonzero(is_missing.any(axis=1)), position[is_missing.any(axis=0)]
-        return cls(position[row], column, bits, columns, rows)
-
-    @classmethod
-    @functools.cache
-    def none(cls) -> Self:
-        return cls.of(np.empty((0, 0), np.bool_), np.empty(0, np.uint32))
 
 
 class Donors(NamedTuple):
     """The training rows as a source of values."""
 
-    observed: Indices  # predictors x rows, with `n_codes` where a value is missing
+    first_predictor: int  # its column. The outcome comes before it
+    has_time: bool
+    is_filled: bool  # by an earlier pass. Then nothing is drawn in the nodes
+    observed: Indices  # columns x rows, with `n_codes` where a value is missing
     n_codes: Ints
     codes: Indices  # the same, with those draws that matter
     missing_bits: Array  # their `Missing.bits`
     distinct: Floats
     starts: Ints
-    is_factor: Bools
-    not_in_tree: Array  # a bit for each predictor of which no in-bag row has a value
+    takes_mode: Bools
+    not_in_tree: Array  # a bit for each column of which no in-bag row has a value
     not_in_node: Array  # the same, for the node's members
     maybe_not_below: Array  # the same, for those that one of its daughters may be without
     pool: Indices
@@ -69,22 +47,25 @@ class Donors(NamedTuple):
     gathered: Array
 
     @classmethod
-    def allocate(cls, training: Training, coding: Coding, missing: Missing, size: int, n_rows: int) -> Self:
-        is_factor = np.isin(np.arange(len(training.codes)), coding.factors)
-        in_tree, in_node, below = np.zeros((3, len(is_factor) // _COLUMNS_PER_WORD + 1), np.uint64)
+    def allocate(cls, table: Table, size: int, n_rows: int) -> Self:
+        coding = table.coding
+        in_tree, in_node, below = np.zeros((3, len(table.codes) // COLUMNS_PER_WORD + 1), np.uint64)
         return cls(
-            observed=training.codes,
-            n_codes=training.n_codes,
-            codes=training.codes.copy(),
-            missing_bits=missing.bits,
+            first_predictor=table.first_predictor,
+            has_time=table.has_time,
+            is_filled=table.is_filled,
+            observed=table.observed,
+            n_codes=coding.n_codes,
+            codes=table.codes.copy(),
+            missing_bits=table.missing.bits,
             distinct=coding.distinct,
             starts=coding.starts,
-            is_factor=is_factor,
+            takes_mode=table.takes_mode,
             not_in_tree=in_tree,
             not_in_node=in_node,
             maybe_not_below=below,
             pool=np.empty(size, np.uint32),
-            tally=np.zeros(training.n_codes[is_factor].max(initial=0), np.uint32),
+            tally=np.zeros(coding.n_codes[table.takes_mode].max(initial=0), np.uint32),
             spare=np.empty(max(size, n_rows), np.uint32),
             gathered=np.empty(n_rows, np.uint64),
         )
@@ -94,18 +75,18 @@ class IncompleteRows(NamedTuple):
     """Incomplete rows on their way down a batch of trees."""
 
     missing: Missing
-    codes: Indices  # predictors x rows, with those draws that matter
+    codes: Indices  # columns x rows, with those draws that matter
     are_donors: bool
     rows: Indices
     span: Ints  # of the present node, within `rows`
     right_end: Ints  # per depth: where the waiting right daughter's span ends
-    streams: Ints  # per tree, as are the rest
-    reached: Array  # by row
-    summaries: Floats  # nodes x `missing.columns`: a leaf's mean, or the code of its mode. No nodes if not wanted
+    reached: Array  # trees x rows
+    last_time: Indices  # trees x rows: the code that the leaf drew for a missing time
+    summaries: Floats  # trees x nodes x the first of `missing.columns`: a leaf's mean, or the code of its mode
 
     @classmethod
     def allocate(
-        cls, missing: Missing, codes: Indices, are_donors: bool, size: int, n_trees: int, n_summarised: int = 0
+        cls, missing: Missing, codes: Indices, are_donors: bool, size: int, n_trees: int, n_nodes: int, n_columns: int
     ) -> Self:
         return cls(
             missing=missing,
@@ -114,10 +95,16 @@ class IncompleteRows(NamedTuple):
             rows=np.empty_like(missing.rows),
             span=np.zeros(2, np.int64),
             right_end=np.empty(size + 1, np.int64),
-            streams=np.empty((n_trees, STREAM_SIZE), np.int64),
             reached=np.empty((n_trees, missing.bits.shape[1]), np.int32),
-            summaries=np.zeros((n_trees, n_summarised, len(missing.columns))),
+            last_time=np.empty((n_trees, missing.bits.shape[1]), np.uint32),
+            summaries=np.zeros((n_trees, n_nodes, n_columns)),
         )
+
+    def by_cell(self, n_trees: int, cells: Ints | slice = slice(None)) -> Floats:
+        """Trees x missing values: the summary that each meets in its leaf."""
+        slots = np.searchsorted(self.missing.columns, self.missing.cell_column[cells])
+        leaves = self.reached[:n_trees, self.missing.cell_row[cells]]
+        return self.summaries[np.arange(n_trees)[:, np.newaxis], leaves, slots]
 
 
 @kernel
@@ -128,6 +115,7 @@ def repeat_imputation(
     drawn: Indices,
     donors: Donors,
     both: tuple[IncompleteRows, IncompleteRows],
+    streams: tuple[Ints, Ints],
 ) -> None:
     """Repeat the imputation of the training rows in grown trees, and take new rows along."""
     for k in range(len(drawn)):
@@ -136,10 +124,10 @@ def repeat_imputation(
         for index in range(len(nodes)):
             members = drawn[k][nodes[index]["start"] : nodes[index]["end"]]
             find_donorless(donors, nodes, index, members, by_levels, trees.level_sets)
-            for incomplete in both:
-                impute_node(incomplete, k, nodes, index, members, donors, by_levels, trees.level_sets)
+            for i in range(2):
+                impute_node(both[i], k, nodes, index, members, donors, by_levels, trees.level_sets, streams[i][k])
             if nodes[index]["variable"] != LEAF:
-                _split_at_node(members, donors.codes, nodes, index, by_levels, trees.level_sets, donors.spare)
+                _split_at_node(members, donors.codes, nodes, index, by_levels, trees.level_sets, donors)
 
 
 @step
@@ -170,15 +158,16 @@ def find_missing_in_all(missing_bits: Array, members: Indices, found: Array) -> 
 def find_donorless(
     donors: Donors, nodes: Array, index: int, members: Indices, by_levels: Bools, level_sets: Indices
 ) -> None:
-    """Note which predictors have no donor in the node, and which may have none in a daughter."""
+    """Note which columns have no donor in the node, and which may have none in a daughter."""
     find_missing_in_all(donors.missing_bits, members, donors.not_in_node)
     variable, rule = nodes[index]["variable"], nodes[index]["rule"]
+    column = donors.first_predictor + variable
     for word in range(len(donors.missing_bits)):
         left = right = _NONE if variable == LEAF else _ALL
         i = 0
         while left | right and i < len(members):
-            code, bits, i = donors.observed[variable, members[i]], donors.missing_bits[word][members[i]], i + 1
-            if code != donors.n_codes[variable]:
+            code, bits, i = donors.observed[column, members[i]], donors.missing_bits[word][members[i]], i + 1
+            if code != donors.n_codes[column]:
                 is_left = goes_left(code, by_levels[variable], rule, level_sets)
                 left, right = left & (bits if is_left else _ALL), right & (_ALL if is_left else bits)
         donors.maybe_not_below[word] = left | right
@@ -186,10 +175,11 @@ def find_donorless(
 
 @routine
 def _split_at_node(
-    rows: Indices, codes: Indices, nodes: Array, index: int, by_levels: Bools, level_sets: Indices, spare: Indices
+    rows: Indices, codes: Indices, nodes: Array, index: int, by_levels: Bools, level_sets: Indices, donors: Donors
 ) -> int:
     variable = nodes[index]["variable"]
-    return split_rows(rows, codes[variable], by_levels[variable], nodes[index]["rule"], level_sets, spare)
+    column = codes[donors.first_predictor + variable]
+    return split_rows(rows, column, by_levels[variable], nodes[index]["rule"], level_sets, donors.spare)
 
 
 @routine
@@ -202,6 +192,7 @@ def impute_node(
     donors: Donors,
     by_levels: Bools,
     level_sets: Indices,
+    stream: Ints,
 ) -> None:
     """Nodes must come in preorder, each with its split and after its `find_donorless`."""
     if index == 0:
@@ -215,30 +206,31 @@ def impute_node(
         )
     start, end = incomplete.span[_START], incomplete.span[_END]
     rows, variable = incomplete.rows[start:end], nodes[index]["variable"]
-    for word in range(len(incomplete.missing.bits) if len(rows) else 0):
-        _draw_values(incomplete, word, variable, rows, members, donors, incomplete.streams[tree])
+    needed = donors.first_predictor + variable if variable != LEAF else _TIME if donors.has_time else -1
+    for word in range(len(incomplete.missing.bits) if len(rows) and not donors.is_filled else 0):
+        _draw_values(incomplete, word, needed, rows, members, donors, stream)
     if variable != LEAF:
         incomplete.right_end[nodes[index]["depth"] + 1] = end
         incomplete.span[_END] = start + _split_at_node(
-            rows, incomplete.codes, nodes, index, by_levels, level_sets, donors.spare
+            rows, incomplete.codes, nodes, index, by_levels, level_sets, donors
         )
         return
     for i in range(len(rows)):
-        incomplete.reached[tree, rows[i]] = index
-    _summarise(incomplete, tree, index, members, donors)
+        incomplete.reached[tree, rows[i]], incomplete.last_time[tree, rows[i]] = index, incomplete.codes[_TIME, rows[i]]
+    _summarise(incomplete, tree, index, members, donors, stream)
 
 
 @step
 def _draw_values(
-    incomplete: IncompleteRows, word: int, variable: int, rows: Indices, members: Indices, donors: Donors, stream: Ints
+    incomplete: IncompleteRows, word: int, needed: int, rows: Indices, members: Indices, donors: Donors, stream: Ints
 ) -> None:
-    """For one word of predictors, in order. Where no member has a value, the parent's draws stand."""
+    """For one word of columns, in order. Where no member has a value, the parent's draws stand."""
     missing_bits = donors.gathered[: len(rows)]
     for i in range(len(rows)):
         missing_bits[i] = incomplete.missing.bits[word][rows[i]]
     to_draw = ~donors.not_in_node[word]
     that_matter = donors.maybe_not_below[word] if incomplete.are_donors else _NONE
-    that_matter |= _ONE << np.uint64(variable & 63) if variable >> 6 == word else _NONE
+    that_matter |= _ONE << np.uint64(needed & 63) if needed >> 6 == word else _NONE
     while to_draw:
         earlier, n_skipped = to_draw & ~that_matter & ((to_draw & that_matter) - _ONE), 0
         for i in range(len(rows)):
@@ -250,7 +242,7 @@ def _draw_values(
             for i in range(len(rows)):
                 donors.spare[n_missing] = rows[i]
                 n_missing += missing_bits[i] >> bit & _ONE
-            column = word * _COLUMNS_PER_WORD + lowest_bit(to_draw)
+            column = word * COLUMNS_PER_WORD + lowest_bit(to_draw)
             n_donors = _fill_pool(donors, donors.observed, column, members) if n_missing else 0
             for i in range(n_missing):
                 incomplete.codes[column][donors.spare[i]] = donors.pool[pick(stream, n_donors)]
@@ -258,16 +250,27 @@ def _draw_values(
 
 
 @step
-def _summarise(incomplete: IncompleteRows, tree: int, leaf: int, members: Indices, donors: Donors) -> None:
-    is_wanted = incomplete.summaries.shape[1] > 0
+def _summarise(
+    incomplete: IncompleteRows, tree: int, leaf: int, members: Indices, donors: Donors, stream: Ints
+) -> None:
+    """A mode or a time may cost a draw, so it is worked out even if it is not wanted."""
     for slot in range(len(incomplete.missing.columns)):
         column, summary = incomplete.missing.columns[slot], np.nan
-        if (is_wanted or donors.is_factor[column]) and not has_bit(donors.not_in_tree, column):
+        is_wanted, is_time = slot < incomplete.summaries.shape[2], donors.has_time and column == _TIME
+        if (is_wanted or is_time or donors.takes_mode[column]) and not has_bit(donors.not_in_tree, column):
             is_drawn = has_bit(donors.not_in_node, column)
-            count = _fill_pool(donors, donors.codes if is_drawn else donors.observed, column, members)
-            summary = _summary(donors, column, count, incomplete.streams[tree])
-            for i in range(len(members) if is_drawn and incomplete.are_donors and donors.is_factor[column] else 0):
-                donors.codes[column, members[i]] = summary  # so that new rows meet no tie among these
+            count, code = _fill_pool(donors, donors.codes if is_drawn else donors.observed, column, members), -1
+            values = donors.distinct[donors.starts[column] : donors.starts[column + 1]]
+            if donors.takes_mode[column]:
+                summary = code = _mode(donors, column, count, stream)
+            else:
+                summary = sum_of(values, donors.pool[:count]) / count
+            if is_time:
+                code = _nearest(values, summary, stream)
+                summary = values[code]
+            if is_drawn and code >= 0 and incomplete.are_donors and not donors.is_filled:
+                for i in range(len(members)):
+                    donors.codes[column, members[i]] = code  # so that new rows meet no tie among these
         if is_wanted:
             incomplete.summaries[tree, leaf, slot] = summary
 
@@ -282,14 +285,9 @@ def _fill_pool(donors: Donors, codes: Indices, column: int, members: Indices) ->
 
 
 @step
-def _summary(donors: Donors, column: int, count: int, stream: Ints) -> float:
-    """Of the pool. A tied mode costs a draw even where no row needs it."""
+def _mode(donors: Donors, column: int, count: int, stream: Ints) -> int:
+    """Of the pool. A tie costs a draw even where no row needs it."""
     pool, tally = donors.pool, donors.tally
-    if not donors.is_factor[column]:
-        total, values = 0.0, donors.distinct[donors.starts[column] :]
-        for i in range(count):
-            total += values[pool[i]]
-        return total / count
     most = n_modes = 0
     for i in range(count):
         tally[pool[i]] += 1
@@ -299,4 +297,24 @@ def _summary(donors: Donors, column: int, count: int, stream: Ints) -> float:
             pool[n_modes] = code
             n_modes += 1
         tally[code] = 0
-    return float(pool[pick(stream, n_modes) if n_modes > 1 else 0])
+    return int(np.int64(pool[pick(stream, n_modes) if n_modes > 1 else 0]))
+
+
+@step
+def _nearest(times: Floats, mean: float, stream: Ints) -> int:
+    """The position of the nearest time. Halfway costs a draw, unless rounding has favoured the earlier one."""
+    later, span = 0, len(times)
+    while span > 1:
+        half = span >> 1
+        later += half * (times[later + half - 1] < mean)
+        span -= half
+    if later == 0:
+        return 0
+    back, ahead = mean - times[later - 1], times[later] - mean
+    return later - (1 if back < ahead or (back - ahead < EPSILON and pick(stream, 2) == 0) else 0)
+
+
+@kernel
+def snap_times(means: Floats, times: Floats, stream: Ints) -> None:
+    for i in range(len(means)):
+        means[i] = times[_nearest(times, means[i], stream)]

@@ -11,15 +11,24 @@ import pandas as pd
 from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import DataWarning, require_room
 from pyimpl.coding import Coding
-from pyimpl.forest.batches import Plan, grow_forest
+from pyimpl.forest.batches import Plan
 from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.family import Family
-from pyimpl.forest.imputing import Imputer
+from pyimpl.forest.filling import Fillings, OutcomeSummaries
+from pyimpl.forest.imputing import Imputer, NewRows
 from pyimpl.forest.layout import LEAF, Training, Trees
-from pyimpl.forest.missing import Missing
-from pyimpl.forest.preparing import Cohort, check_factors, lay_out, without_shortcuts
+from pyimpl.forest.passes import filled_by_a_pass, grow_forest
+from pyimpl.forest.preparing import Cohort, check_factors, lay_out, require_same_rows, without_shortcuts
 from pyimpl.forest.route import Imputed
+from pyimpl.forest.stream import Streams, tree_streams
+from pyimpl.forest.table import Table
 from pyimpl.predictors import Predictors
+
+
+@dataclass(frozen=True, eq=False)
+class RowsWithOutcome:
+    X: Any
+    outcome: Floats  # columns x rows
 
 
 @dataclass(frozen=True)
@@ -34,17 +43,43 @@ class Forest:
     oob_prediction: Floats  # the rows used, in input order, x width
     imputed: Imputed | None
     imputer: Imputer
+    outcome: Floats  # as observed: columns x the rows used, in input order
+    leaf_family: (
+        Family  # whose rows the trees' members are. Where outcomes were imputed, they are not the training rows
+    )
+    outcome_summaries: OutcomeSummaries | None
+    fillings: Fillings
+    earlier_samples: tuple[Ints, ...]  # the streams with which each earlier pass began
+    importance_run: int  # of the fit's seeds
 
     @classmethod
     def grow(cls, cohort: Cohort, plan: Plan[Family], seed: int, n_threads: int) -> Self:
         used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
-        coding = Coding.learn(used, cohort.values)
-        check_factors(coding)
-        training = lay_out(coding, cohort.values, plan.family.order)
-        missing = Missing.of(np.isnan(cohort.values), training.position) if cohort.has_missing else Missing.none()
-        if not plan.is_plain(missing):
+        ntree, outcome, kinds = plan.sampling.ntree, cohort.outcome, plan.family.outcome_kinds
+
+        def prepare(values: Floats, filled: Bools | None) -> tuple[Coding, Training, Table | None]:
+            coding = Coding.learn(used, values)
+            check_factors(coding)
+            training = lay_out(coding, values, plan.family.order)
+            if not (plan.has_options or cohort.has_missing):
+                return coding, training, None
             training = without_shortcuts(training, coding, plan.random_splits)
-        trees, oob_prediction, imputed, last_stream = grow_forest(training, coding, missing, plan, seed, n_threads)
+            return coding, training, Table.of(outcome, kinds, training, coding, filled)
+
+        coding, training, table = prepare(cohort.values, None)
+        streams, earlier, last_run = Streams(tree_streams(seed, ntree, 0), tree_streams(seed, ntree, 1)), [], 1
+        for _ in range(plan.nimpute - 1 if cohort.has_missing else 0):
+            assert table
+            earlier.append(streams.samples.copy())
+            outcome, values = np.split(filled_by_a_pass(training, table, plan, streams, n_threads), [len(kinds)])
+            plan = plan._replace(family=plan.family.with_outcome(outcome))
+            coding, training, table = prepare(values, np.isnan(np.vstack([cohort.outcome, cohort.values])))
+        if earlier:  # The last pass takes new seeds for its samples, after any that were set aside for importance.
+            last_run = 3 if plan.with_importance else 2
+            streams = streams._replace(samples=tree_streams(seed, ntree, last_run))
+        samples = streams.samples.copy()
+        grown = grow_forest(training, table, plan, streams, n_threads)
+        first_and_last = streams.splits[:: max(ntree - 1, 1)].copy()
         return cls(
             predictors=cohort.predictors,
             kept_columns=cohort.kept_columns,
@@ -52,10 +87,16 @@ class Forest:
             input_row=np.flatnonzero(cohort.kept_rows)[plan.family.order],
             n_input_rows=len(cohort.kept_rows),
             training=training,
-            trees=trees,
-            oob_prediction=oob_prediction.T[training.position],
-            imputed=imputed,
-            imputer=Imputer(training, coding, trees, missing, plan.sampling, seed, last_stream),
+            trees=grown.trees,
+            oob_prediction=grown.oob_prediction[training.position],
+            imputed=grown.imputed,
+            imputer=Imputer(training, coding, outcome, kinds, grown.trees, plan.sampling, samples, first_and_last),
+            outcome=cohort.outcome,
+            leaf_family=grown.leaf_family,
+            outcome_summaries=grown.outcome_summaries,
+            fillings=grown.fillings,
+            earlier_samples=tuple(earlier),
+            importance_run=last_run + 1,
         )
 
     def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:
@@ -63,20 +104,26 @@ class Forest:
         return Ensemble(self.training, self.trees, *rows, out_of_bag, n_threads, self.imputed)
 
     def read(self, X: Any, r_defects: bool) -> Floats:
-        values = self.predictors.read(X)
+        values = self.predictors.read(X.X if isinstance(X, RowsWithOutcome) else X)
         for column, codes in zip(self.predictors.columns, values, strict=True) if r_defects else ():
             # Once a factor has an unseen label, R's predict takes its missing values for that label too.
             if column.levels is not None and (codes == len(column.levels)).any():
                 codes[np.isnan(codes)] = len(column.levels)
         return values if self.kept_columns.all() else values[self.kept_columns]
 
+    def new_rows(self, X: Any, values: Floats, seed: int) -> NewRows:
+        """To impute. Without an outcome, they are as if they had a whole one."""
+        outcome = X.outcome if isinstance(X, RowsWithOutcome) else np.zeros((len(self.outcome), values.shape[1]))
+        require_same_rows(values.shape[1], outcome.shape[1])
+        return NewRows.of(outcome, values, self.coding, tree_streams(seed, len(self.trees.members), 0))
+
     def on_new_rows(self, X: Any, imputing_seed: int | None, n_threads: int, r_defects: bool) -> Ensemble:
         values = self.read(X, r_defects)
         n_rows = values.shape[1]
         complete = np.flatnonzero(~np.isnan(values).any(axis=0))
         if len(complete) < n_rows and imputing_seed is not None:
-            codes = self.coding.encode(values)
-            imputed = self.imputer.leaves(np.isnan(values), codes, imputing_seed, n_threads)
+            new = self.new_rows(X, values, imputing_seed)
+            codes, imputed = new.codes[len(self.outcome) :], self.imputer.leaves(new, n_threads)
             return Ensemble(self.training, self.trees, codes, np.arange(n_rows), n_rows, False, n_threads, imputed)
         if len(complete) < n_rows:
             message = f"{n_rows - len(complete)} of {n_rows} rows have missing values, and so no prediction."
@@ -108,16 +155,19 @@ class Forest:
                 columns[each.name] = pd.Categorical.from_codes(codes, each.levels, each.ordered)
         return pd.DataFrame(columns)
 
-    def in_bag_counts(self) -> Ints:
+    def in_bag_counts(self, of_every_pass: bool = False) -> Ints:
         require_room(self.n_input_rows, len(self.trees.members), "Fit fewer trees.")
-        counts = [np.bincount(self.input_row[members], minlength=self.n_input_rows) for members in self.trees.members]
-        return np.array(counts).T
+        counts, position = np.zeros((len(self.trees.members), self.n_input_rows), np.int64), self.training.position
+        for streams in (self.imputer.sample_streams, *(self.earlier_samples if of_every_pass else ())):
+            for tree, rows in enumerate(self.imputer.sampling.draw(slice(None), streams.copy(), position)):
+                counts[tree] += np.bincount(self.input_row[rows], minlength=self.n_input_rows)
+        return counts.T
 
     def tree_of_nodes(self) -> Ints:
         return np.repeat(np.arange(len(self.trees.members)), np.diff(self.trees.roots))
 
     def node_totals(self, counts: Array) -> Ints:
-        """For each node, the sum over its members of `counts`, which has one for each row of `training`."""
+        """For each node, the sum over its members of `counts`, which has one for each row of `leaf_family`."""
         nodes, tree = self.trees.nodes, self.tree_of_nodes()
         running = np.cumsum(np.pad(counts[self.trees.members], ((0, 0), (1, 0))), axis=1, dtype=int)
         return np.asarray(running[tree, nodes["end"]] - running[tree, nodes["start"]])

@@ -14,7 +14,7 @@ from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
-from pyimpl.forest.stream import STREAM_SIZE, pick, restart, skip, uniform
+from pyimpl.forest.stream import STREAM_SIZE, copy_stream, pick, skip, uniform
 from pyimpl.forest.totals import VALUE, add_tree, new_totals
 from pyimpl.jit import kernel, step
 from pyimpl.jit.bits import count_bits, lowest_bit
@@ -27,7 +27,7 @@ _UNMET = -1
 
 class Permutation(NamedTuple):
     kind: int  # a position in KINDS
-    seeds: Ints  # per tree
+    streams: Ints  # per tree
     variables: Ints  # in the order that they take their draws
     # The rows' totals so far. A tie between classes turns on the last bit, so each is added up as R adds it.
     start: Floats  # with nothing permuted
@@ -44,12 +44,12 @@ class Permutation(NamedTuple):
     before: Indices
 
     @classmethod
-    def allocate(cls, kind: str, seeds: Ints, variables: Ints, training: Training, trees: Trees) -> Self:
+    def allocate(cls, kind: str, streams: Ints, variables: Ints, training: Training, trees: Trees) -> Self:
         (p, n), most_nodes = training.codes.shape, np.diff(trees.roots).max()
         rows, meeting, donor, node = np.zeros((4, n), np.uint32)
         return cls(
             kind=KINDS.index(kind),
-            seeds=seeds,
+            streams=streams,
             variables=variables,
             start=new_totals(trees.values.shape[1], n),
             permuted=np.empty((len(variables), trees.values.shape[1], n)),
@@ -83,7 +83,7 @@ def add_permuted(
         for i in range(len(position)):  # R draws for the rows in their input order
             own.rows[np.uint64(n_rows)] = position[i]
             n_rows += leaf_of[position[i]] != SKIPPED
-        restart(own.stream, own.seeds[tree])
+        copy_stream(own.streams[tree], own.stream)
         draws_owed = 0
         for turn in range(len(own.variables)):
             variable, totals = own.variables[turn], own.permuted[turn]

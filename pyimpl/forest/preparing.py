@@ -25,6 +25,7 @@ class Cohort(NamedTuple):
     kept_columns: Bools
     kept_rows: Bools
     values: Floats
+    outcome: Floats  # columns x rows, with NaN where it is missing
     has_missing: bool
 
     @property
@@ -37,24 +38,24 @@ def require_same_rows(in_x: int, in_y: int) -> None:
         raise ValueError(f"X has {in_x} rows, but y has {in_y}. Give one for each.")
 
 
-def cohort_of(predictors: Predictors, values: Floats, has_outcome: Bools, impute: bool) -> Cohort:
-    require_same_rows(values.shape[1], len(has_outcome))
+def cohort_of(predictors: Predictors, values: Floats, outcome: Floats, impute: bool) -> Cohort:
+    require_same_rows(values.shape[1], outcome.shape[1])
     missing: Any = np.isnan(values)
     kept_columns = _columns_with_values(predictors, missing)
     if not kept_columns.all():
         values, missing = values[kept_columns], missing[kept_columns]
-    if impute and not has_outcome.all():
-        raise ValueError(
-            f"The outcome at position {has_outcome.argmin()} is missing. R would impute it, which is not "
-            "supported: na_action='impute' is for predictors. Drop the rows that lack an outcome."
-        )
-    kept_rows = has_outcome & (impute or ~missing.any(axis=0))
+    lacks = np.isnan(outcome)
+    if impute and lacks.any(axis=0).all():
+        raise ValueError("No row has a whole outcome, so there is nothing to impute from. Check y.")
+    # Even when it imputes, R drops a row that has no value at all.
+    kept_rows = ~(missing.all(axis=0) & lacks.all(axis=0) if impute else missing.any(axis=0) | lacks.any(axis=0))
     if not kept_rows.any():
         raise ValueError("No row is free of missing values. Fill them in, or drop the columns that have them.")
     if not kept_rows.all():
         warn_of_dropped_rows(kept_rows)
-        values = values[:, kept_rows]
-    return Cohort(predictors, kept_columns, kept_rows, values, impute and bool(missing.any()))
+        values, outcome = values[:, kept_rows], np.ascontiguousarray(outcome[:, kept_rows])
+    has_missing = impute and bool(np.isnan(values).any() or np.isnan(outcome).any())
+    return Cohort(predictors, kept_columns, kept_rows, values, outcome, has_missing)
 
 
 def _columns_with_values(predictors: Predictors, is_missing: Bools) -> Bools:

@@ -32,7 +32,7 @@ class Imputed(NamedTuple):
 
     @classmethod
     def allocate(cls, rows: Indices, ntree: int, sample_size: int) -> "Imputed":
-        return cls(np.sort(rows), np.empty((ntree, len(rows)), np.min_scalar_type(-2 * sample_size)))
+        return cls(rows, np.empty((ntree, len(rows)), np.min_scalar_type(-2 * sample_size)))
 
     def overrule(self, routes: Routes, last_tree: int) -> None:
         n_trees, n_rows = routes.reached.shape

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyimpl.arrays import Array, Indices, Ints
-from pyimpl.forest.stream import STREAM_SIZE, pick, restart, take
+from pyimpl.forest.stream import pick, take
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights, draw_weighted
 from pyimpl.jit import kernel, step
 
@@ -28,31 +28,24 @@ class Sampling:
     def everyone(cls, ntree: int, n: int) -> "Sampling":
         return cls(ntree, n, given=np.broadcast_to(np.uint8(1), (ntree, n)), is_everyone=True)
 
-    def draw(self, batch: slice, all_seeds: Ints, position: Indices) -> tuple[Indices, Ints]:
-        """For each tree, its sorted rows in the order of the draws, and its stream after them."""
-        seeds = all_seeds[batch]
+    def draw(self, batch: slice, streams: Ints, position: Indices) -> Indices:
+        """For each tree, its sorted rows in the order of the draws. The batch's `streams` move on."""
         if self.given is not None:
-            return np.array([np.repeat(position, counts) for counts in self.given[batch]]), started_streams(seeds)
-        drawn, streams = np.empty((len(seeds), self.size), np.uint32), np.empty((len(seeds), STREAM_SIZE), np.int64)
+            return np.array([np.repeat(position, counts) for counts in self.given[batch]])
+        drawn = np.empty((len(streams), self.size), np.uint32)
         if len(self.weights.items):
             sampler, zeros = WeightedSampler.allocate(self.weights), np.zeros(len(position), np.int64)
-            draw_weighted(seeds, self.replace, sampler, zeros, streams, drawn)
-            return position[drawn], streams
-        draw_samples(seeds, self.replace, position, streams, np.empty_like(position), drawn)
-        return drawn, streams
-
-
-def started_streams(seeds: Ints) -> Ints:
-    no_rows = np.empty(0, np.uint32)
-    return Sampling(len(seeds), 0).draw(slice(None), seeds, no_rows)[1]
+            draw_weighted(streams, self.replace, sampler, zeros, drawn)
+            return position[drawn]
+        draw_samples(streams, self.replace, position, np.empty_like(position), drawn)
+        return drawn
 
 
 @kernel
-def draw_samples(seeds: Ints, replace: bool, position: Indices, streams: Ints, pool: Indices, drawn: Indices) -> None:
+def draw_samples(streams: Ints, replace: bool, position: Indices, pool: Indices, drawn: Indices) -> None:
     n = len(position)
-    for tree in range(len(seeds)):
+    for tree in range(len(drawn)):
         sample, stream = drawn[tree], streams[tree]
-        restart(stream, seeds[tree])
         if replace:
             for i in range(len(sample)):
                 sample[i] = position[pick(stream, n)]

@@ -32,13 +32,13 @@ def find_split(
     limits: Limits,
     members: Indices,
     drawn: Indices,
-    depth: int,
+    node: np.void,
     search: Search,
     criterion: Criterion,
     options: SearchOptions | None,
 ) -> int:
-    """The winning candidate, or NO_SPLIT."""
-    count = _draw_candidates(training, limits, members, depth, search, criterion, options)
+    """The winning candidate, or NO_SPLIT. `members` and `drawn` leave out the rows that lack an outcome."""
+    count = _draw_candidates(training, limits, members, node, search, criterion, options)
     if options is not None and options.random_splits:
         return 0 if count else NO_SPLIT
     first = 0
@@ -66,12 +66,13 @@ def _draw_candidates(
     training: Training,
     limits: Limits,
     members: Indices,
-    depth: int,
+    node: np.void,
     search: Search,
     criterion: Criterion,
     options: SearchOptions | None,
 ) -> int:
     """Draw up to `mtry` predictors, each followed by its candidates, and return the number of candidates."""
+    depth, size = int(np.int64(node["depth"])), int(np.int64(node["end"] - node["start"]))
     n_eligible, is_random, none_shortlisted = _list_eligible(depth, search), False, True
     if options is not None:
         is_random = options.random_splits
@@ -99,7 +100,7 @@ def _draw_candidates(
             rules[0], added = 0, 1
         elif training.by_levels[variable]:
             words, sets = level_set_words(n_codes), search.level_sets[words_used:]
-            most, nsplit = (1, 0) if is_random else (len(members), limits.nsplit)
+            most, nsplit = (1, 0) if is_random else (size, limits.nsplit)
             added = propose_level_sets(search.stream, values, most, nsplit, words, sets, search.spare)
             for i in range(added):
                 rules[i] = words_used

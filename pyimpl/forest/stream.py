@@ -3,6 +3,8 @@
 Rules: docs/internals/randomForestSRC.md, "Random numbers".
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
@@ -20,11 +22,18 @@ _OUTPUT = 33
 STREAM_SIZE = 34
 
 
-def tree_seeds(seed: int, ntree: int) -> Ints:
-    """Seeds for each tree's sample, then for its splits, then for importance. So `ntree` changes every tree."""
-    seeds = np.empty((3, ntree), np.int64)
-    _fill_seeds(abs(seed) % _SEED_MODULUS, seeds.reshape(-1))
-    return seeds
+class Streams(NamedTuple):
+    """One for each tree. Growing the tree moves them on."""
+
+    samples: Ints
+    splits: Ints
+
+
+def tree_streams(seed: int, ntree: int, run: int) -> Ints:
+    """A stream for each tree. Seeds are handed out in runs of `ntree`, so `ntree` changes every run but the first."""
+    streams = np.empty((ntree, STREAM_SIZE), np.int64)
+    _start_streams(abs(seed) % _SEED_MODULUS, run * ntree, streams)
+    return streams
 
 
 @step
@@ -33,12 +42,13 @@ def _next_seed(seed: int) -> int:
 
 
 @kernel
-def _fill_seeds(seed: int, seeds: Ints) -> None:
-    for i in range(len(seeds)):
+def _start_streams(seed: int, n_passed: int, streams: Ints) -> None:
+    for i in range(-n_passed, len(streams)):
         seed = _next_seed(_next_seed(seed))
         while seed == 0:
             seed = _next_seed(seed)
-        seeds[i] = seed
+        if i >= 0:
+            _restart(streams[i], seed)
 
 
 @step
@@ -53,13 +63,19 @@ def _advance(state: int) -> int:
 
 
 @step
-def restart(stream: Ints, seed: int) -> None:
+def _restart(stream: Ints, seed: int) -> None:
     for slot in range(_SLOTS + 7, -1, -1):
         seed = _advance(seed)
         if slot < _SLOTS:
             stream[slot] = seed
     stream[_STATE] = seed
     stream[_OUTPUT] = stream[1]  # the textbook starts from slot 0
+
+
+@step
+def copy_stream(source: Ints, target: Ints) -> None:
+    for i in range(STREAM_SIZE):
+        target[i] = source[i]
 
 
 @step
@@ -89,9 +105,9 @@ def pick(stream: Ints, size: int) -> np.uint32:
 
 
 def pick_each(stream: Ints, sizes: Ints) -> Ints:
-    """A position below each of `sizes`, from a copy of `stream`."""
+    """A position below each of `sizes`."""
     picks = sizes.copy()
-    _pick_in_place(stream.copy(), picks)
+    _pick_in_place(stream, picks)
     return picks
 
 

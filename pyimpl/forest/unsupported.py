@@ -12,7 +12,6 @@ UNSUPPORTED = {
     "ytry": _OTHER_FAMILY,
     "yvar_wt": _OTHER_FAMILY,
     "cause": "it is for CompetingRiskForest.",
-    "nimpute": "na_action='impute' makes one pass, as R does by default.",
     "split_wt": "xvar_wt weights the draw of predictors, but nothing weights their statistics.",
     "perf_type": "only ClassificationForest has a choice of errors. pyimpl.metrics has others.",
     "proximity": _NO_SUCH_OUTPUT,

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Indices, Ints
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
-from pyimpl.forest.stream import pick, restart, uniform
+from pyimpl.forest.stream import pick, uniform
 from pyimpl.jit import kernel, routine, step
 from pyimpl.outcome import as_numbers
 
@@ -71,12 +71,9 @@ class WeightedSampler(NamedTuple):
 
 
 @kernel
-def draw_weighted(
-    seeds: Ints, replace: bool, sampler: WeightedSampler, zeros: Ints, streams: Ints, drawn: Indices
-) -> None:
+def draw_weighted(streams: Ints, replace: bool, sampler: WeightedSampler, zeros: Ints, drawn: Indices) -> None:
     """As `draw_samples`, but of rows in their input order. `zeros` has one for each."""
-    for tree in range(len(seeds)):
-        restart(streams[tree], seeds[tree])
+    for tree in range(len(drawn)):
         n_entries = reset_sampler(sampler, zeros, 0)
         for i in range(drawn.shape[1]):
             drawn[tree, i] = draw_item(sampler, n_entries, streams[tree], replace)

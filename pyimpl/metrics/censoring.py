@@ -44,8 +44,13 @@ def pair_weights(scored: RiskTable, train: RiskTable, weight: str) -> Floats:
     return inverse(chance)[scored.slot]
 
 
-def gated_weights(scored: RiskTable, train: RiskTable, train_event: Bools, misplaced: bool) -> Floats:
-    """randomForestSRC's Uno weights: on their own rows, or `misplaced` as in version 3.6.0."""
+def gated_weights(
+    scored: RiskTable, train: RiskTable, train_event: Bools, misplaced: bool, gated: RiskTable | None = None
+) -> Floats:
+    """randomForestSRC's Uno weights: on their own rows, or `misplaced` as in version 3.6.0.
+
+    `train_event` is of the rows that set the gate. Those are `gated`, where some training rows have only a time.
+    """
     g = censoring_kaplan_meier(train)
 
     def g_of_rows(table: RiskTable) -> Floats:
@@ -57,7 +62,7 @@ def gated_weights(scored: RiskTable, train: RiskTable, train_event: Bools, mispl
         return np.where(later, np.resize(before[later], len(later)), 1.0)
 
     before = g_of_rows(scored)
-    is_kept = before >= _gate(g_of_rows(train)[train_event])
+    is_kept = before >= _gate(g_of_rows(gated or train)[train_event])
     return np.where(is_kept, 1 / np.maximum(before, _SMALLEST_G) ** 2, _GATED_WEIGHT)
 
 

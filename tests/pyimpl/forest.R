@@ -31,3 +31,20 @@ rfsrc_arguments <- function() setdiff(names(formals(randomForestSRC::rfsrc)), ".
 weighted_c <- function(data) {
   survival::concordance(survival::Surv(time, event) ~ risk, data, weights = weight, reverse = TRUE)$concordance
 }
+
+imputed_outcomes <- function(train, test, nimpute) {
+  library(randomForestSRC)
+  fit <- rfsrc(Surv(time, event) ~ ., train,
+    ntree = 12, nodesize = 3, na.action = "na.impute", nimpute = nimpute, block.size = 2, use.uno = FALSE, seed = -1
+  )
+  new <- predict(fit, test, na.action = "na.impute", seed = -2)
+  filled <- function(result) {
+    if (length(result$imputed.indv)) result$yvar[result$imputed.indv, ] <- result$imputed.data[1:2]
+    as.matrix(result$yvar)
+  }
+  list(
+    outcome = filled(fit), errors = fit$err.rate[seq(2, 12, 2)], survival = fit$survival.oob,
+    importance = vimp(fit, importance = "permute", block.size = 5, seed = -3)$importance,
+    new_outcome = filled(new), predicted = new$predicted, new_error = new$err.rate[12]
+  )
+}

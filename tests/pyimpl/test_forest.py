@@ -210,7 +210,7 @@ def test_arrays_frames_and_nullable_columns_give_one_model(veteran):
         ({"case_wt": np.ones(137), "bootstrap": "none"}, "needs bootstrap='by.root'"),
         ({"xvar_wt": [0] * 6}, "not only zeros"),
         ({"xvar_wt": {"age": 1}}, "names in xvar_wt"),
-        ({"nimpute": 2}, "nimpute is not supported"),
+        ({"nimpute": 0}, "nimpute must be a whole number from 1"),
         ({"split.wt": [1] * 6}, "split.wt is not supported"),
         ({"random_state": np.random.default_rng(1)}, "RRandom"),
         ({"n_jobs": 0}, "n_jobs"),

@@ -15,7 +15,7 @@ from parity.ground.case import Case
 from parity.ground.settings import parse_settings
 from parity.judging.exact import judge_pyimpl
 from parity.procedures.registry import BY_NAME
-from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots, survival_outcome
+from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
 from pyimpl.forest.survival.errors import ConcordanceError
 from pyimpl.forest.unsupported import UNSUPPORTED
@@ -110,12 +110,6 @@ def test_imputing_keeps_every_row_and_every_observed_value(pbc):
         assert filled.notna().all(axis=None)
         pd.testing.assert_frame_equal(filled.mask(X.isna()), X, check_dtype=False)
     assert not np.array_equal(forest.predict(X, seed=1), forest.predict(X, seed=2))
-
-
-def test_a_missing_outcome_is_not_imputed(veteran):
-    X, y = veteran
-    with pytest.raises(ValueError, match="position 1 is missing"):
-        small_forest(na_action="impute").fit(X[:3], survival_outcome([1, np.nan, 2], y["event"][:3]))
 
 
 def test_case_weights_follow_their_rows_when_some_are_dropped(pbc):

@@ -12,9 +12,10 @@ from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import one_of, require_memory
 from pyimpl.classifier import Classifier, as_factor, draw_among, levels_in_use, refuse_measurement, require_two_classes
 from pyimpl.forest.base import seed_of_call
-from pyimpl.forest.classification.family import ClassError, ClassFamily
+from pyimpl.forest.classification.family import ClassError, ClassFamily, class_codes
 from pyimpl.forest.estimator import BaseForest
-from pyimpl.forest.preparing import Cohort, cohort_of, require_same_rows
+from pyimpl.forest.family import Scored
+from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.labels import match_labels
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
@@ -52,7 +53,7 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         The error, which importance uses too: the share of rows misclassified, or the normalized Brier score.
     ntree, nodedepth, nsplit, bootstrap, samptype, sampsize, samp, case_wt, xvar_wt
         As for `RandomSurvivalForest`.
-    importance, block_size, na_action, r_defects, seed, random_state, n_jobs
+    importance, block_size, na_action, nimpute, r_defects, seed, random_state, n_jobs
         As for `RandomSurvivalForest`.
 
     Attributes
@@ -76,7 +77,9 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         The same for each level's error.
     nodes_ : DataFrame
         One row for each node, with each tree in preorder.
-    inbag_, membership_, imputed_data_, leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
+    inbag_, membership_, imputed_data_, imputed_outcome_
+        As for `RandomSurvivalForest`.
+    leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
         As for `RandomSurvivalForest`.
     """
 
@@ -90,11 +93,12 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         one_of("perf_type", self.perf_type, ("misclass", "brier"))
         learnt, labels = Predictors.learn(X, type(self).__name__), as_factor(y)
         refuse_measurement(labels, y)
-        cohort, n_levels = cohort_of(*learnt, labels.codes >= 0, self._imputes()), len(labels.categories)
-        require_two_classes(labels[cohort.kept_rows])
+        outcome = np.where(labels.codes >= 0, labels.codes.astype(np.float64), np.nan)[np.newaxis]
+        cohort, n_levels = cohort_of(*learnt, outcome, self._imputes()), len(labels.categories)
+        require_two_classes(labels[cohort.kept_rows & (labels.codes >= 0)])
         require_memory(40 * cohort.n_rows * n_levels, cohort.n_rows, f"{n_levels:,} classes", "Merge the rare ones.")
         self._note_classes(labels.categories, levels_in_use(labels))
-        return cohort, ClassFamily(labels.codes[cohort.kept_rows].astype(np.uint32), n_levels, bool(self.r_defects))
+        return cohort, ClassFamily(class_codes(cohort.outcome, 0).astype(np.uint32), n_levels, bool(self.r_defects))
 
     def _fit(self, X: Any, y: Any, sample_weight: ArrayLike | None, stream: RRandom) -> Self:
         super()._fit(X, y, sample_weight, stream)
@@ -133,25 +137,19 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
             _likeliest(shares, self.random_state)  # R's predict always labels the rows too
         return shares
 
-    def _error_rate(self) -> ClassError:
-        return ClassError(self._family.classes, self.perf_type == "brier", self.r_defects)
+    def _read_outcome(self, y: Any) -> Floats:
+        labels = as_factor(y)
+        codes = np.append(match_labels(labels.categories, pd.Index(self.levels_)), np.nan)[labels.codes]
+        if (codes < 0).any() and not (codes >= 0).any():
+            raise ValueError(f"y holds none of the classes {self.classes_.tolist()}. Label it as in training.")
+        # As in R, a row of a class that training lacked is always wrong.
+        return np.where(codes < 0, len(self.levels_), codes)[np.newaxis]
 
-    def _errors(self, y: Any, predictions: Floats) -> Floats:
-        error = self._error_rate()
-        if y is not None:
-            labels = as_factor(y)
-            require_same_rows(len(predictions), len(labels))
-            # R has dropped the other rows, so they are not counted as wrong.
-            kept = (labels.codes >= 0) & ~np.isnan(predictions[:, 0])
-            codes = np.asarray(match_labels(labels.categories, pd.Index(self.levels_)))[labels.codes[kept]]
-            if len(codes) and (codes < 0).all():
-                raise ValueError(f"y holds none of the classes {self.classes_.tolist()}. Label it as in training.")
-            # As in R, a row of a class that training lacked is always wrong.
-            error, predictions = (
-                error._replace(classes=np.where(codes < 0, len(self.levels_), codes)),
-                predictions[kept],
-            )
-        return np.asarray(error.errors(predictions.T[np.newaxis])[0])
+    def _as_outcome(self, outcome: Floats) -> Array:
+        return self._as_labels(class_codes(np.where(outcome < len(self.levels_), outcome, np.nan), -1))
+
+    def _error_rate_of(self, scored: Scored) -> ClassError:
+        return ClassError(class_codes(scored.outcome, -1)[scored.order], self.perf_type == "brier", self.r_defects)
 
     def _error_names(self) -> list[Any]:
         return ["all", *self.levels_.tolist()]

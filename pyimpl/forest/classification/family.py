@@ -3,8 +3,8 @@
 Rules: docs/internals/randomForestSRC.md, "Classification".
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pyimpl.forest.buffers import Search
 from pyimpl.forest.candidates import every_cut
 from pyimpl.forest.classification.gini import Counts, score_by_gini
 from pyimpl.forest.layout import LEAF, Training
+from pyimpl.forest.table import LABEL
 from pyimpl.forest.totals import or_nan
 
 
@@ -48,11 +49,15 @@ class ClassCriterion(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassFamily:
-    classes: Indices  # of the rows used, as positions among the levels
+    classes: Indices  # of the rows used, as positions among the levels. A missing one, which is never read, is 0
     width: int  # the number of levels, in use or not
     overflows: bool
 
     keeps_draw_order = needs_draw_order = False
+    outcome_kinds = (LABEL,)
+
+    def with_outcome(self, outcome: Floats) -> Self:
+        return replace(self, classes=class_codes(outcome, 0).astype(np.uint32))
 
     @property
     def order(self) -> Ints:
@@ -60,6 +65,10 @@ class ClassFamily:
 
     def criterion(self, training: Training, size: int, is_plain: bool) -> ClassCriterion:
         return ClassCriterion(self.classes, Counts.allocate(training, size, self.width, self.overflows))
+
+
+def class_codes(outcome: Floats, if_missing: int) -> Ints:
+    return np.asarray(np.nan_to_num(outcome[0], nan=if_missing), np.int64)
 
 
 class ClassError(NamedTuple):

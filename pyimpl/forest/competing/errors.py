@@ -7,20 +7,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Ints
+from pyimpl.arrays import Bools, Floats, Ints
 from pyimpl.forest.survival.errors import RULES
+from pyimpl.forest.survival.outcome import with_any_time
 from pyimpl.forest.totals import or_nan
-from pyimpl.metrics.censoring import gated_weights
 from pyimpl.metrics.cindex import many_concordances
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.metrics.weighted import weigh_pairs
-from pyimpl.outcome import Causes, Outcome
-
-
-def uno_weights(scored: Causes, train: Causes, r_defects: bool) -> Floats:
-    # For its curve of censoring, R takes every cause but that with the code 1 for censoring.
-    fitted = risk_table(Outcome(train.time, train.status == 1 if r_defects else train.status > 0))
-    return gated_weights(risk_table(scored.of_any_cause), fitted, train.status > 0, misplaced=r_defects)
+from pyimpl.outcome import Causes
 
 
 class CauseError(NamedTuple):
@@ -30,17 +24,19 @@ class CauseError(NamedTuple):
     slot: Ints  # per row, as are the rest
     status: Ints
     weight: Floats | None
+    takes_part: Bools
 
     @classmethod
     def of(cls, codes: Ints, outcome: Causes, weight: Floats | None) -> Self:
-        return cls(codes, risk_table(outcome.of_any_cause, RULES.time_ties).slot, outcome.status, weight)
+        slot = risk_table(with_any_time(outcome.of_any_cause), RULES.time_ties).slot
+        return cls(codes, slot, outcome.status, weight, outcome.of_any_cause.known & (weight is None or weight > 0))
 
     def errors(self, predictions: Floats) -> Floats:
         return np.column_stack([self._of_cause(code, predictions[:, k]) for k, code in enumerate(self.codes)])
 
     def _of_cause(self, code: int, risks: Floats) -> Floats:
         is_other = (self.status > 0) & (self.status != code)
-        used = ~np.isnan(risks[0]) & (~is_other if self.weight is None else True)
+        used = ~np.isnan(risks[0]) & self.takes_part & (~is_other if self.weight is None else True)
         if not used.any():
             return np.full(len(risks), np.nan)
         is_case, is_other, risks = self.status[used] == code, is_other[used], risks.compress(used, axis=1)

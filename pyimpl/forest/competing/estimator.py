@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Floats, Ints
+from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import one_of, whole_number
-from pyimpl.forest.competing.errors import CauseError, uno_weights
+from pyimpl.forest.competing.errors import CauseError
 from pyimpl.forest.competing.family import CompetingFamily
 from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.estimator import BaseForest
-from pyimpl.forest.preparing import Cohort, cohort_of, require_same_rows
+from pyimpl.forest.family import Scored
+from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.forest.survival.curves import leaf_curves
 from pyimpl.forest.survival.ensemble import CurveEnsemble
-from pyimpl.outcome import as_numbers, read_causes
+from pyimpl.forest.survival.errors import uno_weights
+from pyimpl.outcome import Causes, as_numbers, competing_outcome, time_and_status
 from pyimpl.predictors import Predictors
 
 _MOST_CAUSES = 100
@@ -61,7 +63,7 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
         As for `RandomSurvivalForest`.
     ntree, nodedepth, nsplit, bootstrap, samptype, sampsize, samp, case_wt, xvar_wt
         As for `RandomSurvivalForest`.
-    importance, block_size, na_action, r_defects, seed, random_state, n_jobs
+    importance, block_size, na_action, nimpute, r_defects, seed, random_state, n_jobs
         As for `RandomSurvivalForest`.
 
     Attributes
@@ -82,7 +84,9 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
         One row for each node, with each tree in preorder.
     leaf_cumulative_incidence_, leaf_cumulative_hazard_ : ndarray of shape (n_leaves, n_times, n_causes)
         The curves of each leaf, in the order of `nodes_`.
-    inbag_, membership_, imputed_data_, leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
+    inbag_, membership_, imputed_data_, imputed_outcome_
+        As for `RandomSurvivalForest`.
+    leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
         As for `RandomSurvivalForest`.
     """
 
@@ -95,9 +99,8 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
 
     def _read(self, X: Any, y: Any) -> tuple[Cohort, CompetingFamily]:
         one_of("use_uno", self.use_uno, (True, False))
-        learnt, outcome = Predictors.learn(X, type(self).__name__), read_causes(y)
-        cohort = cohort_of(*learnt, outcome.of_any_cause.known, self._imputes())
-        outcome = outcome.rows(cohort.kept_rows)
+        cohort = cohort_of(*Predictors.learn(X, type(self).__name__), self._read_outcome(y), self._imputes())
+        outcome = Causes.of(*cohort.outcome)
         codes = np.unique(outcome.status[outcome.status > 0])
         if not 2 <= len(codes) <= _MOST_CAUSES:
             raise ValueError(
@@ -107,21 +110,15 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
         weights = _cause_weights(self.cause, len(codes))
         return cohort, CompetingFamily.of(outcome, codes, self.ntime, weights, self.splitrule == "logrankCR")
 
-    def _error_rate(self) -> CauseError:
-        train, order = self._family.outcome, self._family.order
-        weights = uno_weights(train, train, self.r_defects)[order] if self.use_uno else None
-        return CauseError.of(self._family.codes, train.rows(order), weights)
+    def _read_outcome(self, y: Any) -> Floats:
+        return np.array(time_and_status(y))
 
-    def _errors(self, y: Any, predictions: Floats) -> Floats:
-        outcome = train = self._family.outcome
-        if y is not None:
-            require_same_rows(len(predictions), len((outcome := read_causes(y)).time))
-            kept = ~np.isnan(predictions[:, 0] + outcome.time)  # R has dropped the others before it hands out weights
-            if not kept.any():
-                return np.full(self._family.width, np.nan)
-            outcome, predictions = outcome.rows(kept), predictions[kept]
-        weights = uno_weights(outcome, train, self.r_defects) if self.use_uno else None
-        return np.asarray(CauseError.of(self._family.codes, outcome, weights).errors(predictions.T[np.newaxis])[0])
+    def _as_outcome(self, outcome: Floats) -> Array:
+        return competing_outcome(*outcome)
+
+    def _error_rate_of(self, scored: Scored) -> CauseError:
+        weights = uno_weights(scored, self._forest.outcome, self.r_defects) if self.use_uno else None
+        return CauseError.of(self._family.codes, Causes.of(*scored.outcome[:, scored.order]), weights)
 
     def _error_names(self) -> list[Any]:
         return list(self.causes_.tolist())
@@ -136,7 +133,7 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
         return range(is_hazard * self._family.width, (is_hazard + 1) * self._family.width)
 
     def _curves(self, ensemble: Ensemble, is_hazard: bool, times: ArrayLike | None = None) -> Floats:
-        own, kinds = CurveEnsemble(ensemble, self._family.curves), self._kinds(is_hazard)
+        own, kinds = CurveEnsemble(ensemble, self._leaf_family.curves), self._kinds(is_hazard)
         return np.stack(
             list(own.curves(kinds) if times is None else own.at_times(kinds, self._family.grid, times, 0.0)), -1
         )
@@ -288,7 +285,7 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
 
     def _leaf_curves(self, is_hazard: bool) -> Floats:
         trees = self._forest.trees
-        return np.stack([leaf_curves(self._family.curves, trees, kind) for kind in self._kinds(is_hazard)], -1)
+        return np.stack([leaf_curves(self._leaf_family.curves, trees, kind) for kind in self._kinds(is_hazard)], -1)
 
 
 def _cause_weights(cause: Any, n_causes: int) -> Floats:

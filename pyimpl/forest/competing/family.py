@@ -1,6 +1,6 @@
 """Plugs competing risks into the grower. Rows are sorted as for survival, with an event of any cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from pyimpl.forest.competing.logrank import CauseTerms, score_by_causes
 from pyimpl.forest.layout import Training
 from pyimpl.forest.survival.outcome import sort_outcome, time_grid
 from pyimpl.forest.survival.stopping import outcomes_vary
+from pyimpl.forest.table import LABEL, TIME
 from pyimpl.jit.lanes import padded
 from pyimpl.outcome import Causes
 
@@ -52,13 +53,16 @@ class CompetingFamily:
     others_stay: bool
 
     keeps_draw_order = needs_draw_order = False
+    outcome_kinds = TIME, LABEL
 
     @classmethod
     def of(cls, outcome: Causes, codes: Ints, ntime: Any, cause_weights: Floats, others_stay: bool) -> Self:
         grid = time_grid(outcome.of_any_cause, ntime)
-        in_order, order = sort_outcome(outcome.of_any_cause, grid)
-        causes = np.searchsorted(codes, outcome.status[order], "right").astype(np.uint32)
-        return cls(outcome, codes, grid, CauseCurves(in_order, causes, len(codes)), order, cause_weights, others_stay)
+        return cls(outcome, codes, grid, *_sorted(outcome, codes, grid), cause_weights, others_stay)
+
+    def with_outcome(self, outcome: Floats) -> Self:
+        curves, order = _sorted(own := Causes.of(*outcome), self.codes, self.grid)
+        return replace(self, outcome=own, curves=curves, order=order)
 
     @property
     def width(self) -> int:
@@ -67,3 +71,9 @@ class CompetingFamily:
     def criterion(self, training: Training, size: int, is_plain: bool) -> CompetingCriterion:
         terms = CauseTerms.allocate(size, self.cause_weights, self.others_stay)
         return CompetingCriterion(self.curves, terms, np.diff(self.grid), np.empty(padded(len(self.grid))))
+
+
+def _sorted(outcome: Causes, codes: Ints, grid: Floats) -> tuple[CauseCurves, Ints]:
+    in_order, order = sort_outcome(outcome.of_any_cause, grid)
+    causes = np.searchsorted(codes, outcome.status[order], "right").astype(np.uint32)
+    return CauseCurves(in_order, causes, len(codes)), order

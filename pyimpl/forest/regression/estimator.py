@@ -12,8 +12,9 @@ from sklearn.base import RegressorMixin
 from pyimpl.arrays import Floats
 from pyimpl.checks import DataWarning
 from pyimpl.forest.estimator import BaseForest
+from pyimpl.forest.family import Scored
 from pyimpl.forest.layout import EPSILON
-from pyimpl.forest.preparing import Cohort, cohort_of, require_same_rows
+from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.forest.regression.family import RegressionFamily, SquaredError
 from pyimpl.predictors import Predictors
 from pyimpl.regressor import read_numbers
@@ -35,7 +36,7 @@ class RegressionForest(RegressorMixin, BaseForest[RegressionFamily]):  # type: i
         The statistic that chooses a split. "random" draws one predictor and one cut.
     ntree, nodedepth, nsplit, bootstrap, samptype, sampsize, samp, case_wt, xvar_wt
         As for `RandomSurvivalForest`.
-    importance, block_size, na_action, r_defects, seed, random_state, n_jobs
+    importance, block_size, na_action, nimpute, r_defects, seed, random_state, n_jobs
         As for `RandomSurvivalForest`.
 
     Attributes
@@ -48,7 +49,9 @@ class RegressionForest(RegressorMixin, BaseForest[RegressionFamily]):  # type: i
         The rise in that error for each column. It is set only if `importance` was given.
     nodes_ : DataFrame
         One row for each node, with each tree in preorder.
-    inbag_, membership_, imputed_data_, leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
+    inbag_, membership_, imputed_data_, imputed_outcome_
+        As for `RandomSurvivalForest`.
+    leaf_counts_, seed_, n_dropped_, n_features_in_, feature_names_in_
         As for `RandomSurvivalForest`.
     """
 
@@ -58,9 +61,8 @@ class RegressionForest(RegressorMixin, BaseForest[RegressionFamily]):  # type: i
     _SPLIT_RULES = ("mse", "random")
 
     def _read(self, X: Any, y: Any) -> tuple[Cohort, RegressionFamily]:
-        learnt, outcome = Predictors.learn(X, type(self).__name__), read_numbers(y)
-        cohort = cohort_of(*learnt, ~np.isnan(outcome), self._imputes())
-        outcome = outcome[cohort.kept_rows]
+        cohort = cohort_of(*Predictors.learn(X, type(self).__name__), self._read_outcome(y), self._imputes())
+        outcome = cohort.outcome[~np.isnan(cohort.outcome)]
         if outcome.min() < outcome.max() and outcome.var() < _LEAST_VARIANCE:
             warnings.warn(
                 f"The variance of y is only {outcome.var():g}. As in R, no node is split once its variance is "
@@ -69,18 +71,19 @@ class RegressionForest(RegressorMixin, BaseForest[RegressionFamily]):  # type: i
                 stacklevel=4,
             )
         is_factor = np.array([each.n_unordered_levels > 0 for each in cohort.predictors.columns])
-        return cohort, RegressionFamily(outcome, is_factor[cohort.kept_columns], cohort.has_missing)
+        return cohort, RegressionFamily(cohort.outcome[0], is_factor[cohort.kept_columns], cohort.has_missing)
 
     def _default_mtry(self, p: int) -> int:
         return math.ceil(p / 3)
 
-    def _error_rate(self) -> SquaredError:
-        return SquaredError(self._family.y)
+    def _read_outcome(self, y: Any) -> Floats:
+        return read_numbers(y)[np.newaxis]
 
-    def _errors(self, y: Any, predictions: Floats) -> Floats:
-        outcome = self._family.y if y is None else read_numbers(y)
-        require_same_rows(len(predictions), len(outcome))
-        return np.asarray(SquaredError(outcome).errors(predictions.T[np.newaxis])[0])
+    def _as_outcome(self, outcome: Floats) -> Floats:
+        return np.asarray(outcome[0])
+
+    def _error_rate_of(self, scored: Scored) -> SquaredError:
+        return SquaredError(scored.outcome[0, scored.order])
 
     def predict(self, X: Any, *, seed: int | None = None) -> Floats:
         """Predict the mean, over the trees, of the mean outcome in each row's leaf.

@@ -3,8 +3,8 @@
 Rules: docs/internals/randomForestSRC.md, "Regression".
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pyimpl.forest.buffers import Search
 from pyimpl.forest.candidates import every_cut
 from pyimpl.forest.layout import EPSILON, LEAF, Training
 from pyimpl.forest.regression.squares import Sums, score_by_squares
+from pyimpl.forest.table import NUMBER
 from pyimpl.forest.variance import sum_of, variance_of
 
 
@@ -47,6 +48,10 @@ class RegressionFamily:
     width = 1
     keeps_draw_order = True
     needs_draw_order = False
+    outcome_kinds = (NUMBER,)
+
+    def with_outcome(self, outcome: Floats) -> Self:
+        return replace(self, y=outcome[0], has_missing=False)
 
     @property
     def order(self) -> Ints:

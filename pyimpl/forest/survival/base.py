@@ -32,7 +32,7 @@ class SurvivalEstimator(ForestEstimator[SurvivalFamily]):
         return SurvivalFamily.of(outcome, self.ntime, splitrule, self._min_events())
 
     def _curves(self, ensemble: Ensemble) -> CurveEnsemble:
-        return CurveEnsemble(ensemble, SurvivalCurves(self._family.sorted_outcome))
+        return CurveEnsemble(ensemble, SurvivalCurves(self._leaf_family.sorted_outcome))
 
     def predict(self, X: Any, *, seed: int | None = None) -> Floats:
         """Predict mortality, which is the cumulative hazard summed over `unique_times_`.
@@ -153,7 +153,7 @@ class SurvivalEstimator(ForestEstimator[SurvivalFamily]):
 
     def _leaf_curves(self, kind: int) -> Floats:
         trees = self._forest.trees
-        return leaf_curves(SurvivalCurves(self._family.sorted_outcome), trees, kind)
+        return leaf_curves(SurvivalCurves(self._leaf_family.sorted_outcome), trees, kind)
 
     @property
     def unique_times_(self) -> Floats:
@@ -170,7 +170,7 @@ class SurvivalEstimator(ForestEstimator[SurvivalFamily]):
         in `leaf` and its prediction in `mortality`, where a split has 0 and NaN.
         """
         table = self._forest.node_table(["mortality"])
-        events = self._forest.node_totals(self._family.sorted_outcome.key & 1)
+        events = self._forest.node_totals(self._leaf_family.sorted_outcome.key & 1)
         table.insert(list(table).index("size") + 1, "events", events)
         return table
 

@@ -1,24 +1,23 @@
 """The random survival forest."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Floats
+from pyimpl.arrays import Array, Floats
 from pyimpl.checks import one_of
 from pyimpl.forest.estimator import BaseForest
+from pyimpl.forest.family import Scored
 from pyimpl.forest.preparing import Cohort
 from pyimpl.forest.survival.base import SurvivalEstimator
 from pyimpl.forest.survival.ensemble import Prediction
-from pyimpl.forest.survival.errors import ConcordanceError
+from pyimpl.forest.survival.errors import ConcordanceError, uno_weights
 from pyimpl.forest.survival.family import SPLIT_RULES, SurvivalFamily
 from pyimpl.forest.survival.leaves import HAZARD, SURVIVAL
 from pyimpl.forest.survival.outcome import read_cohort
-from pyimpl.metrics import Concordance, concordance
-from pyimpl.outcome import Outcome, read_outcome, require_rows
+from pyimpl.outcome import Outcome, survival_outcome, time_and_event
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -73,7 +72,10 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
     block_size : int, optional
         The number of trees in a block, for importance and for `error_by_trees`. The default is 10.
     na_action : {"omit", "impute"}, default="omit"
-        Whether rows with missing predictors are left out or imputed, both in fitting and in prediction.
+        Whether rows with missing predictors or outcomes are left out or imputed, both in fitting and in prediction.
+    nimpute : int, default=1
+        How many times the forest is grown when values are imputed. Each pass takes the values that the one before
+        filled in, and the last is kept.
     r_defects : bool, default=False
         Whether error rates, importance and predictions are reported as R reports them, with its defects. The trees
         are the same either way.
@@ -105,6 +107,8 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         The leaf in which each training row ends in each tree.
     imputed_data_ : DataFrame
         The training rows that were used, with their missing values imputed.
+    imputed_outcome_ : ndarray of shape (n_rows_used,)
+        The outcome of those rows, imputed likewise, in the form of `y`.
     unique_times_ : ndarray of shape (n_times,)
         The time grid on which curves are given. It is R's `time.interest`.
     nodes_ : DataFrame
@@ -139,22 +143,17 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         cohort, outcome = read_cohort(X, y, type(self).__name__, self._imputes())
         return cohort, self._family_of(outcome, self.splitrule)
 
-    def _concordance(self, y: Any, risk: Floats) -> Concordance:
-        convention = "randomForestSRC-uno" if self.use_uno else "randomForestSRC"
-        return concordance(y, risk, convention, train=self._family.outcome, r_defects=self.r_defects)
+    def _read_outcome(self, y: Any) -> Floats:
+        return np.array(time_and_event(y))
 
-    def _errors(self, y: Any, predictions: Floats) -> Floats:
-        outcome, risk = self._family.outcome, predictions[:, 0]
-        if y is not None:
-            require_rows("X", len(risk), outcome := read_outcome(y))
-            predicted = ~np.isnan(risk)  # R has dropped the others before it hands out weights
-            outcome, risk = outcome.rows(predicted), risk[predicted]
-        return np.array([math.nan if np.isnan(risk).all() else 1 - self._concordance(outcome, risk).value])
+    def _as_outcome(self, outcome: Floats) -> Array:
+        return survival_outcome(*outcome)
 
-    def _error_rate(self) -> ConcordanceError:
-        outcome, order = self._family.outcome, self._family.order
-        weights = self._concordance(outcome, outcome.time).weights
-        return ConcordanceError.of(Outcome(outcome.time[order], outcome.event[order]), weights[order])
+    def _error_rate_of(self, scored: Scored) -> ConcordanceError:
+        weights = (
+            uno_weights(scored, self._forest.outcome, self.r_defects) if self.use_uno else np.ones(len(scored.order))
+        )
+        return ConcordanceError.of(Outcome.of(*scored.outcome[:, scored.order]), weights)
 
     def predict_training(self) -> tuple[Prediction, Prediction]:
         """Give the mortality and curves that R's fit holds for the training rows.

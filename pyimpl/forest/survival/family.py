@@ -1,6 +1,6 @@
 """Plugs right-censored survival into the grower."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
@@ -12,6 +12,7 @@ from pyimpl.forest.survival.logrankscore import Scores, score_by_scores
 from pyimpl.forest.survival.outcome import SortedOutcome, sort_outcome, time_grid
 from pyimpl.forest.survival.stopping import outcomes_vary
 from pyimpl.forest.survival.sweep import Sweep, shortlist_cuts
+from pyimpl.forest.table import LABEL, TIME
 from pyimpl.outcome import Outcome
 
 SPLIT_RULES = ("logrank", "logrankscore", "random")
@@ -60,11 +61,16 @@ class SurvivalFamily:
 
     width = 1
     keeps_draw_order = False
+    outcome_kinds = TIME, LABEL
 
     @classmethod
     def of(cls, outcome: Outcome, ntime: Any, splitrule: str, min_events: int) -> Self:
         grid = time_grid(outcome, ntime)
         return cls(outcome, grid, *sort_outcome(outcome, grid), splitrule, min_events)
+
+    def with_outcome(self, outcome: Floats) -> Self:
+        in_order, order = sort_outcome(own := Outcome.of(*outcome), self.grid)
+        return replace(self, outcome=own, sorted_outcome=in_order, order=order)
 
     @property
     def needs_draw_order(self) -> bool:

@@ -14,7 +14,7 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.checks import refuse_long_range, whole_number
 from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.metrics.risk_sets import risk_table
-from pyimpl.outcome import Outcome, as_numbers, read_outcome
+from pyimpl.outcome import Outcome, as_numbers, time_and_event
 from pyimpl.predictors import Predictors
 
 
@@ -26,17 +26,15 @@ class SortedOutcome(NamedTuple):
 
 
 def read_cohort(X: Any, y: Any, owner: str, impute: bool) -> tuple[Cohort, Outcome]:
-    learnt, outcome = Predictors.learn(X, owner), read_outcome(y)
-    cohort = cohort_of(*learnt, outcome.known, impute)
-    outcome = outcome.rows(cohort.kept_rows)
-    if not outcome.event.any():
-        raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
-    return cohort, outcome
+    cohort = cohort_of(*Predictors.learn(X, owner), np.array(time_and_event(y)), impute)
+    return cohort, Outcome.of(*cohort.outcome)
 
 
 def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     """R's `time.interest`: the event times, thinned to a number of them or to those at given times."""
-    event_times: Floats = np.unique(outcome.time[outcome.event])
+    event_times: Floats = np.unique(outcome.time[outcome.event & outcome.known])
+    if not len(event_times):
+        raise ValueError("There is no event among the complete rows. Check that events are coded 1 or True.")
     refuse_long_range("ntime", ntime)
     if np.size(ntime) != 1:
         wanted = as_numbers(ntime, "ntime")
@@ -52,8 +50,15 @@ def time_grid(outcome: Outcome, ntime: Any) -> Floats:
     return np.unique(event_times[kept])
 
 
+def with_any_time(outcome: Outcome) -> Outcome:
+    """A missing time is replaced by one that is there already."""
+    known = outcome.known
+    return outcome if known.all() else outcome._replace(time=np.where(known, outcome.time, outcome.time[known][0]))
+
+
 def sort_outcome(outcome: Outcome, grid: Floats) -> tuple[SortedOutcome, Ints]:
-    """The sorted outcome, and the order that sorts it."""
+    """The sorted outcome, and the order that sorts it. A row with no time takes part in nothing, so any will do."""
+    outcome = with_any_time(outcome)
     table = risk_table(outcome)
     key = 2 * (len(table.times) - 1 - table.slot) + outcome.event
     order = np.argsort(key, kind="stable")

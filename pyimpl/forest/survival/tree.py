@@ -9,9 +9,10 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import require_room, whole_number
-from pyimpl.forest.batches import Plan, grow_forest
-from pyimpl.forest.missing import Missing
+from pyimpl.forest.batches import Plan
+from pyimpl.forest.passes import grow_forest
 from pyimpl.forest.sampling import Sampling
+from pyimpl.forest.stream import Streams, tree_streams
 from pyimpl.forest.survival.base import SurvivalEstimator
 from pyimpl.forest.survival.outcome import read_cohort
 from pyimpl.random import RRandom
@@ -138,7 +139,8 @@ class SurvivalTree(SurvivalEstimator):
         def mortality(size: int) -> Floats:
             own = limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31))
             plan = Plan(family, own, Sampling.everyone(1, n))
-            trees = grow_forest(forest.training, forest.coding, Missing.none(), plan, self.seed_, 1).trees
+            streams = Streams(tree_streams(self.seed_, 1, 0), tree_streams(self.seed_, 1, 1))
+            trees = grow_forest(forest.training, None, plan, streams, 1).trees
             return replace(ensemble, trees=trees).mean()[:, 0]
 
         return np.array([mortality(size) for size in sizes])
