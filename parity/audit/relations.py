@@ -61,11 +61,11 @@ class Relations:
         return [(value, value) for value in first.tolist()] if is_fixed else []
 
     def _sums(self, spans: Spans) -> Iterator[str]:
-        for (place, name), (first, *_) in spans.items():
+        for (place, name), own in spans.items():
             other = {"c_index": "error", "leaves": "df"}.get(name, "")
-            if second := spans.get((place, other)):
+            for first, second in zip(own, spans.get((place, other), ()), strict=False):  # each cause has its own
                 totals = [run[place][name][0] + run[place][other][0] for run in self.runs] if other == "df" else [1]
-                if len(set(totals)) == 1 and not first[0] + second[0][0] <= int(totals[0]) <= first[1] + second[0][1]:
+                if len(set(totals)) == 1 and not first[0] + second[0] <= int(totals[0]) <= first[1] + second[1]:
                     yield f"{name} and {other} add up to {int(totals[0]):,}"
 
     def _lists(self, spans: Spans) -> Iterator[str]:

@@ -79,7 +79,8 @@ class Runner:
             return outputs
         outputs = {name.removeprefix("oob_").removeprefix("new_"): values for name, values in outputs.items()}
         outputs["predicted"] = outputs.pop(self.outcome.prediction)
-        known = ~pd.isna(outputs["predicted"])
+        first = outputs["predicted"].reshape(len(outputs["predicted"]), -1)[:, 0]
+        known = first != "" if first.dtype.kind == "U" else ~pd.isna(first)
         return outputs | {name: outputs[name][known] for name in outputs.keys() & {"predicted", "survival", "rows"}}
 
     def rows(self, predicted: Outputs, which: str = "rows") -> pd.DataFrame:

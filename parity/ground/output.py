@@ -17,6 +17,7 @@ class Scale(Enum):
 
     SURVIVAL = auto()  # a curve for each row, on the grid `times`
     HAZARD = auto()  # likewise, and cumulative
+    INCIDENCE = auto()  # a curve for each row and cause, as rows x times x causes. A hazard may have causes too
     PROBABILITY = auto()  # of each class
     LABEL = auto()
     ERROR_RATE = auto()
@@ -53,7 +54,7 @@ class Output:
 
     @property
     def is_curve(self) -> bool:
-        return self.scale in (Scale.SURVIVAL, Scale.HAZARD)
+        return self.scale in (Scale.SURVIVAL, Scale.HAZARD, Scale.INCIDENCE)
 
     @property
     def can_be_ranked(self) -> bool:

@@ -43,8 +43,8 @@ with_arguments <- function(call, arguments) {
 }
 
 # Predictors become x1, x2, ..., so that no name of the user's reaches a formula.
-with_plain_names <- function(frame) {
-  is_predictor <- !names(frame) %in% c("time", "event")
+with_plain_names <- function(frame, outcome = c("time", "event")) {
+  is_predictor <- !names(frame) %in% outcome
   names(frame)[is_predictor] <- paste0("x", seq_len(sum(is_predictor)))
   frame
 }
@@ -55,7 +55,7 @@ without_order <- function(frame) {
   frame
 }
 
-predictor_names <- function(frame) setdiff(names(frame), c("time", "event"))
+predictor_names <- function(frame, outcome = c("time", "event")) setdiff(names(frame), outcome)
 
 formula_for <- function(frame) reformulate(predictor_names(frame), quote(Surv(time, event)))
 

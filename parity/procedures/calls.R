@@ -27,7 +27,10 @@ key_of <- function(...) {
 
 forest_key <- function(object) {
   forest <- if (inherits(object, "forest")) object else object[["forest"]]
-  if (!is.null(forest[["nativeArray"]])) with(forest, key_of(seed, nativeArray$parmID, nativeArray$contPT, nativeArray$nodeSZ, yvar[[1]], time.interest))
+  if (is.null(nodes <- forest[["nativeArray"]])) return(NULL)
+  # The same trees may have other labels, or another kind of error.
+  words <- paste(c(forest$family, levels(forest$yvar), forest$perf.type == "brier", is.null(forest$uno.weights)), collapse = " ")
+  key_of(forest$seed, nodes$parmID, nodes$contPT, nodes$nodeSZ, data.matrix(data.frame(forest$yvar)), forest$time.interest, charToRaw(words))
 }
 
 # Only what the host can read: numbers, logicals and factors, with no other attributes.

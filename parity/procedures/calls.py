@@ -73,8 +73,8 @@ def keywords(arguments: Mapping[str, Any], *more: str) -> str:
     return ", ".join([*(f"{name}={value!r}".replace("$", "$$") for name, value in arguments.items()), *more])
 
 
-def outcome_expression(frame: str = "$y") -> str:
-    return f'survival_outcome({frame}["time"], {frame}["event"])'
+def outcome_expression(frame: str = "$y", maker: str = "survival_outcome") -> str:
+    return f'{maker}({frame}["time"], {frame}["event"])'
 
 
 def at_times(times: Any) -> Axis:

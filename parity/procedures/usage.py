@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 SURVIVAL_ROLES = {"time": "the time to event or to censoring", "event": "whether the event occurred"}
+COMPETING_ROLES = SURVIVAL_ROLES | {"event": "0 for censoring, or the cause of the event as 1, 2, ..."}
 CLASS_ROLES = {"outcome": "the class of each row"}
 NUMBER_ROLES = {"outcome": "the number to predict"}
 
@@ -37,7 +38,7 @@ def folders() -> list[ModuleType]:
         if each.ispkg
     )
     own = [folder for folder in found if hasattr(folder, "USAGE")]
-    return sorted(own, key=lambda folder: any(usage.roles != SURVIVAL_ROLES for usage in folder.USAGE.values()))
+    return sorted(own, key=lambda folder: all(usage.roles != SURVIVAL_ROLES for usage in folder.USAGE.values()))
 
 
 def usages() -> dict[str, Usage]:

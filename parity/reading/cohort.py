@@ -11,9 +11,11 @@ from parity.errors import InputError
 from parity.reading.cells import Column, are_codes
 from parity.reading.columns import as_factor, as_numbers, as_predictor, is_factor, looks_like_an_id, refuse_rows
 from parity.reading.names import counted, find_column, find_columns, listed
-from parity.reading.outcomes import as_classes, event_labels, labels_of_codes, tally
+from parity.reading.outcomes import as_causes, as_classes, event_labels, labels_of_codes, tally
 from parity.reading.tables import Data, load
 from pyimpl.arrays import Array
+
+_MOST_CAUSES_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +78,7 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
         If the data cannot be read, or a column is missing or doubtful.
     """
     selection = Selection(data, [time, event], choices)
-    written, codes = selection.outcomes
-    times = as_numbers(written)
-    refuse_rows(written, times < 0, "a negative time")
+    times, codes = _times(selection.outcomes[0]), selection.outcomes[1]
     labels, events = as_factor(codes), event_labels(codes, selection.event_value)
     frame = selection.frame({"time": times, "event": labels.isin(events).astype("int64")})
     used, occurred = labels.loc[frame.index], frame["event"] == 1
@@ -87,9 +87,61 @@ def survival_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices
             f"Column {codes.name!r} has no events in the {counted(len(frame), 'row')} that can be used, only "
             f"{tally(used)}. Check --event and --event-value."
         )
-    summary = f"Events: {occurred.sum():,}, where {codes.name} is {_values(used[occurred])}. Censored: "
-    summary += "none." if occurred.all() else f"{(~occurred).sum():,}, where it is {_values(used[~occurred])}."
-    return selection.cohort(frame, summary)
+    summary = f"Events: {occurred.sum():,}, where {codes.name} is {_values(used[occurred])}."
+    return selection.cohort(frame, f"{summary} {_censored(used[~occurred])}")
+
+
+def competing_cohort(data: Data, time: str, event: str, **choices: Unpack[Choices]) -> Cohort:
+    """Read data in which each event has one of several causes.
+
+    Parameters
+    ----------
+    data : data frame or path
+        A pandas, Polars or Arrow table, or the path of a data file.
+    time : str
+        The column of times.
+    event : str
+        The column of statuses, with 0 for censoring and 1, 2, ... for the causes.
+    **choices
+        The same choices as for `survival_cohort`. For any other coding, `event_value` lists the causes, which become
+        1, 2, ... in that order. Every other value is then censoring.
+
+    Returns
+    -------
+    Cohort
+        The usable rows, with an account of how they were chosen. The column `event` holds the statuses.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, a column is missing or doubtful, or there are not two causes.
+    """
+    selection = Selection(data, [time, event], choices)
+    times, codes = _times(selection.outcomes[0]), selection.outcomes[1]
+    status = as_causes(codes, selection.event_value, selection.value_codes)
+    frame = selection.frame({"time": times, "event": status})
+    used, status = as_factor(codes).loc[frame.index], frame["event"]
+    if len(causes := sorted(set(status) - {0})) < 2:
+        raise InputError(
+            f"Column {codes.name!r} has {counted(len(causes), 'cause')} in the {counted(len(frame), 'row')} that can "
+            f"be used, and competing risks need two. Its values are {tally(used)}. Check --event and --event-value."
+        )
+    lines = [
+        f"Cause {position}: {(status == code).sum():,}, where {codes.name} is {_values(used[status == code])}."
+        for position, code in enumerate(causes[:_MOST_CAUSES_LISTED], 1)
+    ]
+    lines += [f"There are {len(causes):,} causes in all."] * (len(causes) > _MOST_CAUSES_LISTED)
+    return selection.cohort(frame, " ".join([*lines, _censored(used[status == 0])]))
+
+
+def _times(written: Column) -> Column:
+    times = as_numbers(written)
+    refuse_rows(written, times < 0, "a negative time")
+    return times
+
+
+def _censored(labels: Column) -> str:
+    return f"Censored: {len(labels):,}, where it is {_values(labels)}." if len(labels) else "Censored: none."
 
 
 def class_cohort(data: Data, outcome: str, **choices: Unpack[Choices]) -> Cohort:
@@ -171,7 +223,8 @@ class Selection:
             self._table = pd.DataFrame(dict(self._table.items()) | labels, copy=False)
         self.outcomes = [self._table[name] for name in self._outcome_names]
         event = self._outcome_names[-1]
-        self.event_value = labels_of_codes(event, choices.get("event_value"), sheet.codes.get(event, {}))
+        self.value_codes = sheet.codes.get(event, {})
+        self.event_value = labels_of_codes(event, choices.get("event_value"), self.value_codes)
         self._names = self._predictor_names(choices.get("predictors"), self._find(choices.get("drop")))
         _refuse([sheet.faults[name] for name in self._outcome_names + self._names if name in sheet.faults])
         _refuse([f"Column {each.name!r} is empty. Name another." for each in self.outcomes if each.isna().all()])

@@ -14,6 +14,7 @@ from parity.reading.names import counted, folded, listed, split_commas
 from pyimpl.labels import looks_like_a_measurement
 
 _YES, _NO = {"1.0", "true", "yes"}, {"0.0", "false", "no"}
+_LARGEST_CAUSE = 2**31 - 1
 
 
 def event_labels(column: Column, event_value: object) -> list[str]:
@@ -34,6 +35,38 @@ def event_labels(column: Column, event_value: object) -> list[str]:
             )
         chosen += matches
     return [label for label in labels if label in chosen]
+
+
+def as_causes(column: Column, event_value: object, codes: Mapping[str, str]) -> Column:
+    """0 for censoring, and otherwise a cause's own code, or its place in `event_value`.
+
+    `codes` give the labels of a Stata, SPSS or SAS file's numbers.
+    """
+    factor, labels = as_factor(column), _present(column)
+    if event_value is None:
+        numbers = {label: code for code, label in codes.items() if list(codes.values()).count(label) == 1}
+        status = {label: _whole_number(numbers.get(label, label)) for label in labels}
+        if odd := [label for label, code in status.items() if code < 0]:
+            raise InputError(
+                f"Column {column.name!r} is not coded 0, 1, 2, ...: row {(factor == odd[0]).idxmax()} has {odd[0]!r}. "
+                f"Its values are {tally(factor)}. List the causes in order with --event-value."
+            )
+    else:
+        status = {}
+        for position, typed in enumerate(split_commas(event_value, labels) or [""], 1):
+            if (own := event_labels(column, [typed]))[0] in status:
+                raise InputError(f"--event-value names {own[0]!r} twice. List each cause once.")
+            status |= dict.fromkeys(own, position)
+    by_level = [status.get(label, 0) for label in factor.cat.categories]
+    return pd.Series(np.array([*by_level, 0], np.int64)[factor.cat.codes], column.index)
+
+
+def _whole_number(label: str) -> int:
+    """-1 if it is none, or is negative."""
+    with suppress(ValueError):
+        if (number := float(label)).is_integer() and 0 <= number <= _LARGEST_CAUSE:
+            return int(number)
+    return -1
 
 
 def labels_of_codes(name: str, event_value: object, codes: Mapping[str, str]) -> object:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sksurv.ensemble import RandomSurvivalForest as TheirForest
@@ -125,7 +125,7 @@ def test_a_candidate_cannot_change_the_case():
 
 def test_factors_become_numbers_and_unused_arguments_are_named():
     case = case_named("adaboost/Carseats/real-logistic")
-    outputs, notes = load(RandomForestClassifier(3)).run(type(case)("", "adaboost", case.data, {"nu": 0.5}))
+    outputs, notes = load(ExtraTreesClassifier(3)).run(type(case)("", "adaboost", case.data, {"nu": 0.5}))
     assert outputs["new_probability"].shape == (len(case.data["test"]), 2)
     assert "ShelveLoc" in notes.remarks[0]
     assert notes.unused == {"nu": 0.5}

@@ -41,13 +41,13 @@ def impossibility(case: Case, r: Outputs, other: Outputs, ranked: Collection[str
 def _wrong_shape(output: Output, r: Array, values: Array, times: Array | None) -> str:
     needed = (len(values) if output.by_node and values.ndim else len(r), *r.shape[1:]) if r.ndim else ()
     if output.is_curve and times is not None:
-        needed = (needed[0], len(times))
+        needed = (needed[0], len(times), *needed[2:])
     return "" if values.shape == needed else f"has the shape {values.shape}, and needs {needed}"
 
 
 def _wrong_values(output: Output, case: Case, r: Array, values: Array) -> str:
     if output.scale == Scale.LABEL:
-        strays = values[class_codes(values, case.data["train"]) < 0]
+        strays = values[(class_codes(values, case.data["train"]) < 0) & (r != "")]  # R has none for an incomplete row
         return f"holds {str(strays[0])!r}, which is none of the classes" if len(strays) else ""
     if output.scale == Scale.FIXED:
         return "" if np.allclose(values, r, SLACK, ROUNDING.relative, True) else "is not R's, which no seed changes"
@@ -69,8 +69,11 @@ def _faults(scale: Scale | None, values: Array) -> list[tuple[str, Array]]:
     if scale == Scale.SURVIVAL:
         return [beyond_bounds, ("rises with time, which a chance of survival cannot", np.diff(values) > SLACK)]
     if scale == Scale.HAZARD:
-        falls = np.diff(values) < -SLACK * (1 + values[:, 1:])
+        falls = np.diff(values, axis=1) < -SLACK * (1 + values[:, 1:])
         return [("is negative", values < -SLACK), ("falls with time, which a cumulative hazard cannot", falls)]
+    if scale == Scale.INCIDENCE:
+        falls = ("falls with time, which a cumulative incidence cannot", np.diff(values, axis=1) < -SLACK)
+        return [beyond_bounds, falls, ("adds up to more than 1 over the causes", values.sum(axis=2) > 1 + SLACK)]
     if scale == Scale.PROBABILITY:
         return [beyond_bounds, ("does not add up to 1 over the classes", np.abs(values.sum(axis=1) - 1) > SLACK)]
     return [beyond_bounds] if scale == Scale.ERROR_RATE else []
@@ -84,8 +87,13 @@ def on_rs_grid(listed: Collection[Output], outputs: Outputs, r: Outputs, also: C
     if own.shape == r["times"].shape and np.allclose(own, r["times"], 2**-23, 0):  # in single precision
         own = r["times"]
     curves = {
-        output.name: StepFunction(own, outputs[output.name], float(output.scale == Scale.SURVIVAL))(times)
+        output.name: _read_at(times, own, outputs[output.name], float(output.scale == Scale.SURVIVAL))
         for output in listed
         if output.is_curve and not output.by_node and output.name in outputs
     }
     return outputs | curves | {"times": times}
+
+
+def _read_at(times: Array, own: Array, curves: Array, start: float) -> Array:
+    """Time is the second axis, and any third is for causes."""
+    return np.asarray(np.moveaxis(StepFunction(own, np.moveaxis(curves, 1, -1), start)(times), -1, 1))

@@ -68,9 +68,12 @@ class Measures:
         if output.scale == Scale.LABEL:
             train = self._split.case.data["train"]
             values = np.eye(len(train["y"].cat.categories))[class_codes(values, train)]
-        table = np.asarray(values, float).reshape(len(values) if values.ndim else 1, -1)
-        if output.is_curve and len(starts := self._bands(len(table))) < table.shape[1]:
-            table = np.add.reduceat(table, starts, axis=1) / np.diff(starts, append=table.shape[1])
+        table = np.asarray(values, float)
+        if output.is_curve:  # one cause's times follow another's
+            table = np.moveaxis(table, 1, -1)
+            if len(starts := self._bands(len(table))) < table.shape[-1]:
+                table = np.add.reduceat(table, starts, axis=-1) / np.diff(starts, append=table.shape[-1])
+        table = table.reshape(len(values) if values.ndim else 1, -1)
         if output.name in self._ranked:
             table = pd.DataFrame(table).rank(pct=True).to_numpy()
         with np.errstate(over="ignore"):
@@ -161,7 +164,9 @@ class Measures:
         if over == _BY_ROW:
             where = self._split.describe(output, place, self._reference) if output.axes else ""
         else:
-            where = f"time {self._times[self._bands(r.shape[1])[place]]:.6g}"
+            bands = self._bands(r.shape[1])
+            cause, band = divmod(place, len(bands))
+            where = f"time {self._times[bands[band]]:.6g}" + f", cause {cause + 1}" * (r.shape[2] > len(bands))
         means = tuple(each.take(place, axis=2 - over[0]).mean() for each in (r, other))
         gap = Gap(lows[place], gaps.value[place], gaps.high[place])
         where = f"{where}, being {aspect}" if aspect else where

@@ -1,13 +1,14 @@
-"""rfsrc's arguments in the terms of scikit-survival."""
+"""rfsrc's arguments in the terms of scikit-survival and scikit-learn."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from parity.procedures.adapter import Adapter, Shape, Translation
 
 
-def _survival_tree(r: Mapping[str, Any], shape: Shape) -> Translation:
+def _tree(r: Mapping[str, Any], shape: Shape) -> Translation:
     # nodesize is the half of a node that may still be split, and no limit on a leaf.
     return {
         "nodesize": {"min_samples_split": max(2, 2 * r["nodesize"]), "min_samples_leaf": 1},
@@ -15,10 +16,10 @@ def _survival_tree(r: Mapping[str, Any], shape: Shape) -> Translation:
     }
 
 
-def _forest(r: Mapping[str, Any], shape: Shape) -> Translation:
-    mtry = min(r["mtry"] or math.ceil(math.sqrt(shape.predictors)), shape.predictors)
+def _forest(r: Mapping[str, Any], shape: Shape, default_mtry: Callable[[int], float] = math.sqrt) -> Translation:
+    mtry = min(r["mtry"] or math.ceil(default_mtry(shape.predictors)), shape.predictors)
     is_sampled = r["bootstrap"] == "by.root"
-    translation = _survival_tree(r, shape) | {
+    translation = _tree(r, shape) | {
         "ntree": {"n_estimators": r["ntree"]},
         "mtry": {"max_features": round(mtry * shape.columns / shape.predictors)},
         "bootstrap": {"bootstrap": is_sampled},
@@ -36,6 +37,8 @@ def _forest(r: Mapping[str, Any], shape: Shape) -> Translation:
 
 # scikit-survival's risk score sums the hazard over every event time, where R has a grid of at most ntime.
 _SKSURV: dict[str, Any] = {"by_rank": ("mortality",), "refused": ("feature_importances_",)}
+# Its importance is the fall in impurity, which R does not have.
+_SKLEARN: dict[str, Any] = {"lacking": ("nsplit", "samptype"), "refused": ("feature_importances_",)}
 
 ADAPTERS = (
     Adapter(
@@ -46,5 +49,19 @@ ADAPTERS = (
         ("nsplit", "samptype", "ntime"),
         **_SKSURV,
     ),
-    Adapter("survival-tree", "sksurv-tree", "sksurv.tree:SurvivalTree", _survival_tree, ("ntime",), **_SKSURV),
+    Adapter("survival-tree", "sksurv-tree", "sksurv.tree:SurvivalTree", _tree, ("ntime",), **_SKSURV),
+    Adapter(
+        "regression-forest",
+        "sklearn-regression-forest",
+        "sklearn.ensemble:RandomForestRegressor",
+        partial(_forest, default_mtry=lambda p: p / 3),
+        **_SKLEARN,
+    ),
+    Adapter(
+        "classification-forest",
+        "sklearn-classification-forest",
+        "sklearn.ensemble:RandomForestClassifier",
+        _forest,
+        **_SKLEARN,
+    ),
 )

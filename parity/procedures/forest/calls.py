@@ -1,14 +1,14 @@
 """A script's calls to randomForestSRC."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from parity.ground.frames import outcome_of
 from parity.ground.output import Output
 from parity.ground.tolerances import ROUNDING
-from parity.procedures.base import CURVE_ROW
+from parity.procedures.base import CURVE_ROW, Procedure
 from parity.procedures.calls import (
     Call,
     NotCoveredError,
@@ -18,57 +18,95 @@ from parity.procedures.calls import (
     keywords,
     outcome_expression,
 )
-from parity.procedures.forest.procedure import FOREST, PROCEDURES
+from parity.procedures.forest import classification, competing, regression, survival
+from parity.procedures.forest.readers import Family, as_next_call, blanked, without_rows
 
-_OUTPUTS = PROCEDURES[0].outputs
+
+class _Kind(NamedTuple):
+    """`y` is the Python for the outcome of a fit."""
+
+    procedure: Procedure
+    family: Family
+    y: str
 
 
-def _with_seed(call: Call) -> Call:
+# By R's name for the family.
+_KINDS = {
+    "surv": _Kind(survival.PROCEDURES[0], survival.FAMILY, outcome_expression()),
+    "surv-CR": _Kind(competing.PROCEDURE, competing.FAMILY, outcome_expression(maker="competing_outcome")),
+    "regr": _Kind(regression.PROCEDURE, regression.FAMILY, '$y["y"]'),
+    "class": _Kind(classification.PROCEDURE, classification.FAMILY, '$y["y"]'),
+}
+
+
+def _in_pyimpls_terms(call: Call) -> tuple[_Kind, Call]:
     """Under another generator, the seed that R drew stands in for the draw."""
     arguments = dict(call.arguments)
-    drawn = arguments.pop("drawn_seed", None)
-    return replace(call, arguments=arguments | ({"seed": drawn} if drawn and call.usual_state is None else {}))
+    kind, drawn = _KINDS[arguments.pop("family", "surv")], arguments.pop("drawn_seed", None)
+    return kind, replace(call, arguments=arguments | ({"seed": drawn} if drawn and call.usual_state is None else {}))
+
+
+def _draws_for_ties(call: Call) -> bool:
+    """Classes that tie take their draws from R's own generator, whatever the seed."""
+    shares = (values for name, values in call.outputs.items() if name.endswith("probability"))
+    return any(((each == each.max(axis=1, keepdims=True)).sum(axis=1) > 1).any() for each in shares)
 
 
 def _rfsrc(call: Call) -> Step:
-    call = _with_seed(call)
-    expression = fit_expression(FOREST.estimator, call, outcome_expression())
-    return Step(expression, fit_reader(FOREST, call), _OUTPUTS, needs_stream="seed" not in call.arguments)
+    (procedure, _, y), call = _in_pyimpls_terms(call)
+    assert procedure.model
+    expression, read = fit_expression(procedure.model.estimator, call, y), fit_reader(procedure.model, call)
+    return Step(expression, read, procedure.outputs, "seed" not in call.arguments or _draws_for_ties(call))
+
+
+def _levels_of(model: Any) -> pd.DataFrame:
+    """All that a reader needs of the training rows."""
+    return pd.DataFrame({"y": pd.Categorical([], getattr(model, "levels_", []))})
 
 
 def _predict(call: Call) -> Step:
-    arguments = dict(_with_seed(call).arguments)
-    imputes, needs_stream = arguments.pop("imputes", None), "seed" not in arguments
+    (procedure, family, _), call = _in_pyimpls_terms(call)
+    arguments = dict(call.arguments)
+    imputes, first = arguments.pop("imputes", None), family.quantities[0]
     if "X_new" not in call.inputs:
 
         def read_training(result: Any, model: Any) -> dict[str, Any]:
-            return {"mortality": result[0].mortality, "oob_mortality": result[1].mortality}
+            values = (first.as_in_r(first.part_of(each), model, _levels_of(model)) for each in result)
+            return dict(zip((first.name, f"oob_{first.name}"), values, strict=True))
 
-        return Step("$model.predict_training()", read_training, _OUTPUTS, needs_stream=False)
-    shown = call.outputs["curve_rows"].astype(int) - 1
+        return Step("$model.predict_training()", read_training, procedure.outputs, needs_stream=False)
+    X, y = call.inputs["X_new"], call.inputs.get("y_new")
+    unscored = np.zeros(len(X), bool) if y is None else family.lacks_outcome(y)
 
     def read(result: Any, model: Any) -> dict[str, Any]:
         if imputes is not None and imputes != model.na_action.endswith("impute"):
             raise NotCoveredError("pyimpl treats new rows with missing values as the fit treated its own")
-        # R predicts nothing for a row that lacks its outcome.
-        scale = np.where(call.inputs["y_new"].isna().any(axis="columns"), np.nan, 1) if "y_new" in call.inputs else 1
-        mortality, chf, survival = ((each.T * scale).T for each in result)
-        outputs = {"times": model.unique_times_, "curve_rows": shown + 1, "new_mortality": mortality}
-        outputs |= {"new_chf": chf[shown], "new_survival": survival[shown]}
+        outputs, in_step = {}, as_next_call(model.random_state if unscored.any() else None)
+        if family.has_curves:
+            outputs = {"times": model.unique_times_, "curve_rows": call.outputs["curve_rows"].astype(int)}
         if "new_error" in call.outputs:
-            y = outcome_of(call.inputs["y_new"])
-            outputs["new_error"] = model.prediction_error(call.inputs["X_new"], y, **arguments)
+            outputs["new_error"] = model.prediction_error(X, family.outcome.y(call.inputs["y_new"]), **arguments)
+        for each in family.quantities:
+            if each.is_drawn and unscored.any():  # those rows took no draw in R
+                values = in_step(lambda: model.predict(without_rows(X, unscored), **arguments))()
+            else:
+                values = blanked(each.part_of(result), unscored)
+            values = values[outputs["curve_rows"] - 1] if each.is_curve else values
+            outputs[f"new_{each.name}"] = each.as_in_r(values, model, _levels_of(model))
         return outputs
 
-    by_curve_row = [replace(each, axes=(CURVE_ROW, *each.axes[1:])) for each in _OUTPUTS if each.is_curve]
-    outputs = {each.name: each for each in (*_OUTPUTS, *(each for each in by_curve_row if "new_" in each.name))}
-    expression = f"$model.predict_all({', '.join(filter(None, ['$X_new', keywords(arguments)]))})"
-    return Step(expression, read, list(outputs.values()), needs_stream and bool(imputes))
+    outputs = [
+        replace(each, axes=(CURVE_ROW, *each.axes[1:])) if each.is_curve and each.name.startswith("new_") else each
+        for each in procedure.outputs
+    ]
+    expression = f"$model.{family.predicts_all}({', '.join(filter(None, ['$X_new', keywords(arguments)]))})"
+    return Step(expression, read, outputs, ("seed" not in arguments and bool(imputes)) or _draws_for_ties(call))
 
 
 def _vimp(call: Call) -> Step:
-    expression = f"$model.vimp({keywords(call.arguments)})"
-    return Step(expression, lambda result, model: {"vimp": result}, _OUTPUTS, "seed" not in call.arguments)
+    kind, call = _in_pyimpls_terms(call)
+    expression, outputs = f"$model.vimp({keywords(call.arguments)})", kind.procedure.outputs
+    return Step(expression, lambda result, model: {"vimp": np.asarray(result)}, outputs, "seed" not in call.arguments)
 
 
 def _max_subtree(call: Call) -> Step:
@@ -76,7 +114,7 @@ def _max_subtree(call: Call) -> Step:
         selected = result.depths.index.isin(result.selected).astype(int)
         return {"minimal_depth": result.depths, "threshold": result.threshold, "selected": selected}
 
-    outputs = (*_OUTPUTS, Output("threshold", ROUNDING))
+    outputs = (*survival.PROCEDURES[0].outputs, Output("threshold", ROUNDING))
     return Step(f"$model.minimal_depth({keywords(call.arguments)})", read, outputs)
 
 

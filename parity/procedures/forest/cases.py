@@ -1,6 +1,8 @@
 """Cases for forests and single trees. The forests are small, which keeps their fixtures small."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,14 @@ _NEW_ROWS = 16
 
 def _case(procedure: str, name: str, inputs: dict[str, Any] | None = None, **arguments: Any) -> Case:
     inputs = {"train": data(name.partition("/")[0])} | (inputs or {})
-    if procedure != "forest-brier":
+    if procedure in ("forest", "survival-tree", "competing-forest"):
         inputs["curve_rows"] = np.arange(_CURVES_KEPT) * (len(inputs["train"]) // _CURVES_KEPT) + 1
     return Case(f"{procedure}/{name}", procedure, inputs, arguments, seed=seed_of(name))
 
 
-def _held_out(name: str, every: int | None = None) -> dict[str, pd.DataFrame]:
-    train, test = split(data(name), every or len(data(name)) // _NEW_ROWS)
+def _held_out(source: str | pd.DataFrame, every: int | None = None) -> dict[str, pd.DataFrame]:
+    frame = data(source) if isinstance(source, str) else source
+    train, test = split(frame, every or len(frame) // _NEW_ROWS)
     return {"train": train, "test": test}
 
 
@@ -156,11 +159,64 @@ def _scored_forests() -> Iterator[Case]:
     yield scored("GBSG2/test-rows", _held_out("GBSG2", 3), convention="randomForestSRC")
 
 
+def _as_audits_ask(case: Case, *wanted: str) -> Case:
+    return replace(case, wanted=("leaves", *wanted))
+
+
+def _competing_forests() -> Iterator[Case]:
+    forest, follic = partial(_case, "competing-forest", ntree=6, ntime=20), data("follic")
+    yield forest("follic/default", _held_out("follic"), ntime=150, ntree=4)
+    yield forest("follic/cause-specific", splitrule="logrank", cause=2, use_uno=False, importance=True, vimp="random")
+    # R's curve of censoring takes every cause but 1 for censoring, so exchanging the codes changes its errors.
+    yield forest("follic/codes-exchanged", {"train": follic.assign(event=follic["event"] * 2 % 3)}, seed=-1)
+    yield forest("pbc-causes/imputed", _held_out("pbc-causes"), na_action="impute", max_subtree=True, block_size=4)
+    ties = data("simulated-ties")
+    three = ties.assign(event=ties["event"] * (1 + 2 * (np.arange(len(ties)) % 3)))
+    yield forest("simulated-ties/three-causes", _held_out(three), cause=[0.5, 0, 2], nodesize=2, samptype="swr")
+    yield _as_audits_ask(forest("follic/on-request"), "error", "oob_time_lost")
+
+
+def _regression_forests() -> Iterator[Case]:
+    def forest(name: str, frame: pd.DataFrame, **arguments: Any) -> Case:
+        return _case("regression-forest", name, _held_out(frame), **{"ntree": 6} | arguments)
+
+    sales = data("Carseats").rename(columns={"Sales": "y"})
+    yield forest("Carseats/default", sales)
+    yield forest("Carseats/importance", sales[:150], importance="permute", block_size=2, vimp=True, max_subtree=True)
+    # R does not centre the outcome, so here its rounding chooses among splits.
+    yield forest("Carseats/large-offset", sales.assign(y=sales["y"] * 1000 + 50_000), nodesize=1, nsplit=0, ntree=3)
+    # R stops at a variance of 1e-9, whatever the unit.
+    yield forest("Carseats/tiny-unit", sales.assign(y=sales["y"] * 1e-5))
+    yield forest("Carseats/logical", sales.assign(y=sales["y"] > 8), samptype="swr", ntree=3)
+    yield forest("pbc/imputed", data("pbc").rename(columns={"bili": "y"}), na_action="impute", ntree=3)
+    yield _as_audits_ask(forest("Carseats/on-request", sales), "mse", "oob_prediction")
+
+
+def _classification_forests() -> Iterator[Case]:
+    forest, iris = partial(_case, "classification-forest", ntree=6), data("iris")
+    yield forest("iris/default", _held_out("iris"), ntree=20)
+    # R counts a row that was never out of bag as wrong in its class's error, and so shrinks that class's importance.
+    yield forest("iris/never-out-of-bag", ntree=5, seed=-1, importance="permute", block_size=1, vimp="anti")
+    yield forest("Pima/tied-classes", _held_out("Pima", 4), ntree=4, max_subtree=True)
+    yield forest("biopsy/imputed", _held_out("biopsy", 6), na_action="impute", perf_type="brier", ntree=4)
+    unused = iris.assign(y=iris["y"].cat.set_categories(["virginica", "none", "setosa", "versicolor"]))
+    yield forest("iris/unused-level", _held_out(unused), importance=True, samptype="swr")
+    yield _as_audits_ask(forest("Pima/on-request", _held_out("Pima", 4), ntree=4), "error", "oob_label", "new_label")
+    # With 66,000 rows of a class on one side, R's squared count passes 32 bits, and it misses the perfect cut.
+    x = np.arange(132_000) % 20
+    large = {"train": pd.DataFrame({"x": x, "y": pd.Categorical.from_codes(x // 10, pd.Index(["low", "high"]))})}
+    stump = Case("", "classification-forest", large, {"ntree": 1, "nodedepth": 1, "nsplit": 0, "bootstrap": "none"})
+    yield replace(stump, name="classification-forest/simulated/counts-overflow", wanted=("nodes", "leaf_probability"))
+
+
 def cases() -> Iterator[Case]:
     yield from _forests()
     yield from _trees()
     yield from _scored_forests()
-    wanted: tuple[str, ...] = ("times", "leaves", "oob_mortality", "new_mortality", "new_survival")
+    wanted: tuple[str, ...] = ("times", "leaves", "error", "oob_mortality", "new_mortality", "new_survival")
     yield as_jobs_ask("forest", "veteran", wanted, ntree=20, samptype="swr", nodesize=3, nsplit=0, ntime=12)
     wanted = ("leaves", "mortality", "risk_by_size")
     yield as_jobs_ask("survival-tree", "GBSG2", wanted, nodesize=30, nodesizes=[1, 5, 30, 400], ntime=0)
+    yield from _competing_forests()
+    yield from _regression_forests()
+    yield from _classification_forests()

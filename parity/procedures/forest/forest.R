@@ -1,5 +1,15 @@
+# For each family, our name for each thing that it predicts, and the fit's own.
+PREDICTIONS <- list(
+  surv = c(mortality = "predicted", chf = "chf", survival = "survival"),
+  `surv-CR` = c(time_lost = "predicted", chf = "chf", cif = "cif"),
+  regr = c(prediction = "predicted"),
+  class = c(probability = "predicted", class = "class")
+)
+
 forest_fit <- function(data, arguments, formula = quote(Surv(time, event) ~ .)) {
-  train <- with_plain_names(data$train)
+  outcome <- all.vars(formula[[2]])
+  train <- with_plain_names(data$train, outcome)
+  predictors <- predictor_names(train, outcome)
   own <- arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed", "nodesizes")]
   if (!is.null(own$na_action)) own$na_action <- sub("^(na[.])?", "na.", own$na_action)
   call <- with_arguments(bquote(rfsrc(.(formula), data = train)), setNames(own, chartr("_", ".", names(own))))
@@ -20,12 +30,14 @@ forest_fit <- function(data, arguments, formula = quote(Surv(time, event) ~ .)) 
     case_wt <- eval(call$case.wt)[complete.cases(train[has_values])]
     call$case.wt <- quote(case_wt)
   }
-  if (length(call$xvar.wt) == ncol(train) - 2) call$xvar.wt <- call$xvar.wt[has_values[predictor_names(train)]]
+  if (length(call$xvar.wt) == length(predictors)) call$xvar.wt <- call$xvar.wt[has_values[predictors]]
   start <- .Random.seed
   fit <- eval(call)
   if (any(fit$leaf.count == 0)) stop("rfsrc discarded a tree whose sample had no value to impute from")
-  list2env(list(call = call, fit = fit, train = train, imputes = imputes, start = start))
+  list2env(list(call = call, fit = fit, train = train, predictors = predictors, imputes = imputes, start = start))
 }
+
+forest_of_y_fit <- function(data, arguments) forest_fit(data, arguments, quote(y ~ .))
 
 survival_tree_fit <- function(data, arguments, ...) {
   saturated <- list(ntree = 1, bootstrap = "none", mtry = ncol(data$train) - 2, nsplit = 0, nodesize = 1)
@@ -39,24 +51,32 @@ forest_read <- function(grown, data, arguments) {
   # R leaves incomplete rows out. Put each remaining row back in its place.
   kept <- match(rownames(train), rownames(fit$xvar))
   shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
-  outputs <- list(rows_used = fit$n, times = fit$time.interest, curve_rows = shown, imputed = imputed_values(fit, train))
+  outputs <- list(rows_used = fit$n, imputed = imputed_values(fit, train))
+  if (!is.null(fit$time.interest)) outputs <- c(outputs, list(times = fit$time.interest, curve_rows = shown))
   for (name in c("inbag", "membership")) if (wants(data, name)) outputs[[name]] <- t(zero_if_missing(fit[[name]][kept, , drop = FALSE]))
-  if (wants(data, "nodes", "leaf_mortality")) {
-    outputs$nodes <- node_table(fit, setNames(predictor_names(data$train), predictor_names(train)))
+  if (wants(data, "nodes", grep("^leaf_", data$wanted, value = TRUE))) {
+    outputs$nodes <- node_table(fit, setNames(predictor_names(data$train, fit$yvar.names), grown$predictors))
     outputs <- c(outputs, leaf_estimates(fit, outputs$nodes, is.null(data$without_leaf_curves) && wants(data, "leaf_chf")))
   }
-  predictions <- c("mortality", "chf", "survival")
+  predictions <- names(PREDICTIONS[[fit$family]])
   if (wants(data, predictions)) outputs <- c(outputs, ensemble(fit, "", "", kept, shown))
-  if (!is.null(fit$predicted.oob) && wants(data, paste0("oob_", c(predictions, "error")))) {
-    outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown), oob_error = fit$err.rate[fit$ntree])
+  if (!is.null(fit$predicted.oob)) {
+    if (wants(data, paste0("oob_", c(predictions, "label")))) outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown))
+    outputs <- c(outputs, oob_errors(fit))
   }
-  if (!is.null(data$test) && wants(data, paste0("new_", c(predictions, "error", "imputed")))) {
+  if (!is.null(data$test) && wants(data, paste0("new_", c(predictions, "label", "error", "imputed")), "next_uniform")) {
     outputs <- c(outputs, new_predictions(grown, data))
+    if (fit$family == "class" && wants(data, "next_uniform")) outputs$next_uniform <- runif(1)
   }
-  if (requests(data, "leaves")) outputs$leaves <- mean(fit$leaf.count)
+  if (!is.null(data$wanted)) {
+    error <- if (is.null(fit$predicted.oob)) NA_real_ * seq_len(n_errors(fit)) else outputs$oob_error
+    outputs <- c(outputs, list(leaves = mean(fit$leaf.count), error = error, mse = error, new_label = outputs[["new_class"]], oob_label = outputs[["oob_class"]]))
+  }
   if (!is.null(arguments[["vimp"]])) assign(".Random.seed", after_fit, globalenv()) # as if straight after the fit
-  c(outputs, on_variables(fit, predictor_names(train), arguments))
+  c(outputs, on_variables(fit, grown$predictors, arguments))
 }
+
+forest_of_y_read <- forest_read
 
 survival_tree_read <- function(grown, data, arguments) {
   outputs <- forest_read(grown, data, arguments)
@@ -71,19 +91,40 @@ survival_tree_read <- function(grown, data, arguments) {
 
 step_minimal_depth <- function(grown) {
   found <- max.subtree(grown$fit)
-  list(depths = unname(found$order[, 1][predictor_names(grown$train)]), threshold = found$threshold)
+  list(depths = unname(found$order[, 1][grown$predictors]), threshold = found$threshold)
 }
 
 # Given samples after an earlier fit with case weights, rfsrc frees those weights again and may crash. A plain fit resets them.
 forget_case_weights <- function() rfsrc(Surv(time, event) ~ ., data.frame(time = 1:4, event = 1, x = 1:4), ntree = 1, seed = -1)
 
+n_errors <- function(fit) if (fit$family == "surv-CR") NCOL(fit$predicted) else 1
+
+# Rows of one of R's tables of errors, which has a column for each cause, or for all classes and then for each.
+error_rows <- function(table, rows) {
+  if (is.null(table)) return(NULL)
+  table <- unname(as.matrix(table))
+  table[rows, , drop = ncol(table) == 1]
+}
+
+# The error that stands for the forest: one for each cause, or else the first.
+last_error <- function(result) error_rows(result$err.rate, result$ntree)[seq_len(n_errors(result))]
+
+oob_errors <- function(fit) {
+  outputs <- list(oob_error = last_error(fit))
+  if (fit$family == "class") outputs$oob_class_error <- error_rows(fit$err.rate, fit$ntree)[-1]
+  outputs
+}
+
 on_variables <- function(fit, predictors, arguments) {
-  in_place <- function(values) as.double(values)[match(predictors, fit$xvar.names)]
+  in_place <- function(values) error_rows(if (length(fit$xvar.names) == 1) rbind(values) else values, match(predictors, fit$xvar.names))
   outputs <- list()
   if (!is.null(fit$importance)) outputs$importance <- in_place(fit$importance)
+  if (!is.null(fit$importance) && fit$family == "class") {
+    outputs <- list(importance = outputs$importance[, 1], class_importance = outputs$importance[, -1, drop = FALSE])
+  }
   if (!is.null(fit$importance) || !is.null(arguments$block_size)) {
     outputs$tree_counts <- unique(c(seq(fit$block.size, fit$ntree, fit$block.size), fit$ntree))
-    outputs$error_by_trees <- as.double(fit$err.rate)[outputs$tree_counts]
+    outputs$error_by_trees <- error_rows(fit$err.rate, outputs$tree_counts)
   }
   if (!is.null(arguments[["vimp"]])) {
     outputs$vimp <- in_place(vimp(fit, importance = arguments[["vimp"]], seed = arguments$vimp_seed)$importance)
@@ -100,23 +141,28 @@ on_variables <- function(fit, predictors, arguments) {
 
 zero_if_missing <- function(counts) replace(counts, is.na(counts), 0L)
 
+# A row that was not `kept` is NA, or has an empty label. Curves are given only for the rows `shown`.
 ensemble <- function(fit, suffix, prefix, kept, shown) {
-  curves <- function(name) {
-    values <- fit[[paste0(name, suffix)]]
-    unname((if (is.matrix(values)) values else matrix(values, nrow = fit$n))[kept[shown], , drop = FALSE])
-  }
-  values <- list(as.vector(fit[[paste0("predicted", suffix)]])[kept], curves("chf"), curves("survival"))
-  setNames(values, paste0(prefix, c("mortality", "chf", "survival")))
+  has_columns <- fit$family %in% c("surv-CR", "class")
+  values <- lapply(PREDICTIONS[[fit$family]], function(name) {
+    own <- fit[[paste0(name, suffix)]]
+    if (name == "class") return(replace(as.character(own)[kept], is.na(own[kept]), ""))
+    is_curve <- name != "predicted"
+    rows <- matrix(own, nrow = fit$n)[if (is_curve) kept[shown] else kept, , drop = !(is_curve || has_columns)]
+    if (is_curve && has_columns) array(rows, c(nrow(rows), ncol(rows) / n_errors(fit), n_errors(fit))) else rows
+  })
+  setNames(values, paste0(prefix, names(values)))
 }
 
 new_predictions <- function(grown, data) {
   fit <- grown$fit
-  test <- with_plain_names(data$test)
+  test <- with_plain_names(data$test, fit$yvar.names)
   # Given the outcomes, predict also works out an error rate, and leaves out a row that lacks one.
-  is_scored <- wants(data, "new_error") || anyNA(test[c("time", "event")]) || grown$imputes
-  predicted <- predict(fit, if (is_scored) test else test[predictor_names(test)], na.action = if (grown$imputes) "na.impute" else "na.omit")
+  is_scored <- wants(data, "new_error") || anyNA(test[fit$yvar.names]) || grown$imputes
+  predicted <- predict(fit, if (is_scored) test else test[grown$predictors], na.action = if (grown$imputes) "na.impute" else "na.omit")
   kept <- match(rownames(test), rownames(predicted$xvar))
-  outputs <- c(ensemble(predicted, "", "new_", kept, seq_along(kept)), new_error = predicted$err.rate[fit$ntree])
+  outputs <- ensemble(predicted, "", "new_", kept, seq_along(kept))
+  outputs$new_error <- last_error(predicted)
   outputs$new_imputed <- imputed_values(predicted, test, fit$xvar)
   outputs
 }
@@ -154,8 +200,14 @@ leaf_estimates <- function(fit, nodes, with_curves) {
   leaves <- nodes[nodes$leaf > 0, ]
   place <- order(order(leaves$tree, leaves$leaf))
   stored <- fit$forest$nativeArrayTNDS
-  curves <- function(values) if (with_curves) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
-  list(leaf_chf = curves(stored$tnNLSN), leaf_survival = curves(stored$tnSURV), leaf_mortality = stored$tnMORT[place])
+  by_leaf <- function(values) matrix(values, nrow = nrow(leaves), byrow = TRUE)[place, , drop = FALSE]
+  curves <- function(values, ...) if (with_curves) array(by_leaf(values), c(nrow(leaves), length(fit$time.interest), ...))
+  switch(fit$family,
+    surv = list(leaf_chf = curves(stored$tnNLSN), leaf_survival = curves(stored$tnSURV), leaf_mortality = stored$tnMORT[place]),
+    `surv-CR` = list(leaf_chf = curves(stored$tnCSHZ, n_errors(fit)), leaf_cif = curves(stored$tnCIFN, n_errors(fit)), leaf_time_lost = by_leaf(stored$tnMORT)),
+    regr = list(leaf_mean = stored$tnREGR[place]),
+    class = list(leaf_probability = proportions(by_leaf(stored$tnCLAS), 1))
+  )
 }
 
 forest_brier <- function(data, arguments) {

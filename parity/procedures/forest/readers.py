@@ -1,6 +1,7 @@
-"""How each output is read from a survival forest or tree."""
+"""How each output is read from a forest of any family, or from a survival tree."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -8,26 +9,81 @@ import numpy as np
 import pandas as pd
 
 from parity.ground.case import Array, Case
-from parity.ground.frames import outcome_of
 from parity.ground.signatures import accepted
-from parity.procedures.model import AbsentError, Arguments, Fitted, Readers, columns_of
+from parity.procedures.model import AbsentError, Arguments, Fitted, OutcomeKind, Readers
 from parity.procedures.nodes import as_text
+from pyimpl import RRandom
+
+Reader = Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One thing that is predicted for each row.
+
+    `method` predicts it, `field` holds it in a result of `predict_all`, if there are several, and `out_of_bag` is the
+    fit's attribute. `as_in_r(values, model, train)` gives it R's form. One that `is_drawn` takes random numbers.
+    """
+
+    name: str
+    method: str
+    field: str
+    out_of_bag: str
+    is_curve: bool = False
+    is_drawn: bool = False
+    as_in_r: Callable[[Any, Any, pd.DataFrame], Any] = lambda values, model, train: values
+
+    def part_of(self, prediction: Any) -> Any:
+        return getattr(prediction, self.field) if self.field else prediction
+
+
+@dataclass(frozen=True)
+class Family:
+    """What sets one family's outputs apart. `own_readers(model, nodes, case)` read its leaves, and anything else."""
+
+    outcome: OutcomeKind
+    quantities: tuple[Quantity, ...]
+    own_readers: Callable[[Any, Reader, Case], Readers]
+
+    @property
+    def has_curves(self) -> bool:
+        return any(each.is_curve for each in self.quantities)
+
+    @property
+    def predicts_all(self) -> str:
+        """The method that stands for one call of R's predict."""
+        return "predict_all" if len(self.quantities) > 1 else "predict"
+
+    def lacks_outcome(self, frame: pd.DataFrame) -> Array:
+        """R is given the outcomes too, and predicts nothing for a row that lacks one."""
+        return frame[list(self.outcome.columns)].isna().any(axis="columns").to_numpy()
 
 
 def imputes(arguments: Arguments) -> bool:
     return str(arguments.get("na_action")).endswith("impute")
 
 
-def tree_readers(fitted: Fitted, case: Case) -> Readers:
-    model, X = fitted.model, _as_r_sees_them(fitted.X, case.data["train"])
-    shown = np.asarray(case.data.get("curve_rows", np.arange(len(X)) + 1)) - 1
-    nodes, as_next_call = cache(lambda: model.nodes_), _as_next_call(fitted)
-    in_one_pass = bool(fitted.stream and case.wanted)
+def has_importance(arguments: Arguments) -> bool:
+    return arguments.get("importance") not in (None, False, "none")
 
-    def predictions(prefix: str, rows: pd.DataFrame, curve_rows: Any) -> Readers:
-        if in_one_pass and {f"{prefix}chf", f"{prefix}survival"} & set(case.wanted or ()):
-            return _parts(cache(as_next_call(lambda: model.predict_all(rows))), prefix, curve_rows)
-        return {name: as_next_call(read) for name, read in _predictions(model, prefix, rows, curve_rows).items()}
+
+def as_next_call(stream: RRandom | None) -> Callable[[Reader], Reader]:
+    """One call of R's predict is several of ours, and each must find the stream as that one did."""
+    if stream is None:
+        return lambda read: read
+    generator = stream.generator.bit_generator
+    state = generator.state
+
+    def from_that_state(read: Reader) -> Any:
+        generator.state = state
+        return read()
+
+    return lambda read: partial(from_that_state, read)
+
+
+def tree_readers(family: Family, fitted: Fitted, case: Case) -> Readers:
+    model, train = fitted.model, case.data["train"]
+    X, nodes = without_rows(fitted.X, family.lacks_outcome(train)), cache(lambda: model.nodes_)
 
     def membership() -> Any:
         nodes()  # without these, a candidate's leaves need not have R's numbers
@@ -35,106 +91,98 @@ def tree_readers(fitted: Fitted, case: Case) -> Readers:
 
     readers: Readers = {
         "rows_used": lambda: len(X) - model.n_dropped_,
-        "times": lambda: model.unique_times_,
-        "curve_rows": lambda: shown + 1,
         "nodes": lambda: _node_table(nodes()),
         "membership": membership,
-        "leaf_mortality": lambda: columns_of(nodes(), "mortality")[nodes()["leaf"] > 0],
+        **family.own_readers(model, nodes, case),
     }
-    if "without_leaf_curves" not in case.data:
-        readers |= {"leaf_chf": lambda: model.leaf_cumulative_hazard_, "leaf_survival": lambda: model.leaf_survival_}
-    if imputes(case.arguments):  # the training rows had their own draws, which predicting them anew does not repeat
-        readers |= _parts(cache(lambda: model.predict_training()[0]), "", shown)
-    else:
-        readers |= predictions("", X, shown if "curve_rows" in case.data else slice(None))
-    if fitted.X_new is not None:
-        lacks_outcome = _lacks_outcome(case.data["test"])
-        new = predictions("new_", fitted.X_new, slice(None))
-        readers |= {name: partial(_blanked, read, lacks_outcome) for name, read in new.items()}
-    return readers
+    if family.has_curves:
+        readers |= {"times": lambda: model.unique_times_, "curve_rows": lambda: np.arange(len(X))[_shown(case)] + 1}
+    held = cache(lambda: model.predict_training()[0])
+    afresh = _predictions(family, fitted, case, "", X, _shown(case))
+    for each in family.quantities:
+        # The training rows had their own draws, which predicting them anew does not repeat.
+        read = partial(_part, each, held, _shown(case)) if each.is_drawn or imputes(case.arguments) else afresh[each]
+        readers[each.name] = partial(_in_rs_form, each, read, model, train)
+    return readers | ({} if fitted.X_new is None else _on_new_rows(family, fitted, fitted.X_new, case))
 
 
-def _as_next_call(fitted: Fitted) -> Callable[[Callable[[], Any]], Callable[[], Any]]:
-    """One call of R's predict is several of ours, and each must find the stream as that one did."""
-    if (stream := fitted.stream) is None:
-        return lambda read: read
-    generator = stream.generator.bit_generator
-    state = generator.state
-
-    def from_that_state(read: Callable[[], Any]) -> Any:
-        generator.state = state
-        return read()
-
-    return lambda read: partial(from_that_state, read)
+def _shown(case: Case) -> Any:
+    return np.asarray(case.data["curve_rows"]) - 1 if "curve_rows" in case.data else slice(None)
 
 
-def _parts(prediction: Callable[[], Any], prefix: str, shown: Any) -> Readers:
-    return {
-        f"{prefix}mortality": lambda: prediction().mortality,
-        f"{prefix}chf": lambda: prediction().cumulative_hazard[shown],
-        f"{prefix}survival": lambda: prediction().survival[shown],
-    }
+def _in_rs_form(quantity: Quantity, read: Reader, model: Any, train: pd.DataFrame) -> Any:
+    return quantity.as_in_r(read(), model, train)
 
 
-def further_readers(fitted: Fitted, case: Case) -> Readers:
-    return {
-        "leaves": lambda: fitted.model.leaf_counts_.mean(),
-        "risk_by_size": lambda: fitted.model.predict_by_nodesize(fitted.X_new, case.arguments["nodesizes"]),
-    }
+def _part(quantity: Quantity, prediction: Reader, shown: Any) -> Any:
+    return quantity.part_of(prediction())[shown if quantity.is_curve else slice(None)]
 
 
-def _lacks_outcome(frame: pd.DataFrame) -> Array:
-    """R is given the outcomes too, and predicts nothing for a row that lacks one."""
-    return (frame["time"].isna() | frame["event"].isna()).to_numpy()
+def _predictions(
+    family: Family, fitted: Fitted, case: Case, prefix: str, X: pd.DataFrame, shown: Any
+) -> dict[Quantity, Reader]:
+    model, in_step = fitted.model, as_next_call(fitted.stream)
+    if fitted.stream and any(each.is_curve and prefix + each.name in (case.wanted or ()) for each in family.quantities):
+        in_one_pass = cache(in_step(lambda: model.predict_all(X)))
+        return {each: partial(_part, each, in_one_pass, shown) for each in family.quantities}
+    return {each: in_step(partial(_predicted, each, model, X, shown)) for each in family.quantities}
 
 
-def _as_r_sees_them(X: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
-    lacks_outcome = _lacks_outcome(frame)
-    return X.mask(pd.Series(lacks_outcome, X.index), axis="index") if lacks_outcome.any() else X
+def _predicted(quantity: Quantity, model: Any, X: pd.DataFrame, shown: Any) -> Any:
+    predict = getattr(model, quantity.method)
+    if not quantity.is_curve:
+        return predict(X)
+    values = predict(X.iloc[shown], **accepted(predict, {"return_array": True}, {}))
+    if not (len(values) and callable(first := next(iter(values)))):
+        return values
+    try:
+        times = model.unique_times_
+    except AbsentError:
+        times = first.x
+    return [curve(times) for curve in values]
 
 
-def _blanked(read: Callable[[], Any], rows: Array) -> Any:
-    """New rows are predicted first, since R looks at the labels of all of them."""
-    values = read()
+def _on_new_rows(family: Family, fitted: Fitted, X_new: pd.DataFrame, case: Case) -> Readers:
+    """Rows that lack an outcome are predicted too, since R looks at their labels. But they take no draw."""
+    unscored, readers = family.lacks_outcome(case.data["test"]), {}
+    of_all, of_scored = (
+        _predictions(family, fitted, case, "new_", rows, slice(None)) for rows in (X_new, without_rows(X_new, unscored))
+    )
+    for each in family.quantities:
+        read = of_scored[each] if each.is_drawn else partial(_blanked_later, of_all[each], unscored)
+        readers[f"new_{each.name}"] = partial(_in_rs_form, each, read, fitted.model, case.data["train"])
+    return dict(readers)
+
+
+def without_rows(X: pd.DataFrame, rows: Array) -> pd.DataFrame:
+    """They keep their places, with every value missing."""
+    return X.mask(pd.Series(rows, X.index), axis="index") if rows.any() else X
+
+
+def blanked(values: Any, rows: Array) -> Any:
     return np.where(rows, np.nan, np.transpose(values)).T if rows.any() and len(values) == len(rows) else values
 
 
-def _predictions(model: Any, prefix: str, X: pd.DataFrame, shown: Any) -> Readers:
-    def curves(method: str) -> Any:
-        predict = getattr(model, method)
-        values = predict(X.iloc[shown], **accepted(predict, {"return_array": True}, {}))
-        if not (len(values) and callable(first := next(iter(values)))):
-            return values
-        try:
-            times = model.unique_times_
-        except AbsentError:
-            times = first.x
-        return [curve(times) for curve in values]
-
-    return {
-        f"{prefix}mortality": lambda: model.predict(X),
-        f"{prefix}chf": partial(curves, "predict_cumulative_hazard_function"),
-        f"{prefix}survival": partial(curves, "predict_survival_function"),
-    }
+def _blanked_later(read: Reader, rows: Array) -> Any:
+    return blanked(read(), rows)
 
 
-def forest_readers(fitted: Fitted, case: Case) -> Readers:
-    model, readers = fitted.model, tree_readers(fitted, case)
-    shown, as_next_call = readers["curve_rows"]() - 1, _as_next_call(fitted)
-    readers |= {
-        "inbag": lambda: model.inbag_.T,
-        "oob_mortality": lambda: model.oob_prediction_,
-        "oob_chf": lambda: model.oob_cumulative_hazard_function_[shown],
-        "oob_survival": lambda: model.oob_survival_function_[shown],
-        "oob_error": lambda: model.oob_error_,
-    }
+def forest_readers(family: Family, fitted: Fitted, case: Case) -> Readers:
+    model, readers, in_step = fitted.model, tree_readers(family, fitted, case), as_next_call(fitted.stream)
+
+    def out_of_bag(quantity: Quantity) -> Any:
+        values = getattr(model, quantity.out_of_bag)
+        return quantity.as_in_r(values[_shown(case)] if quantity.is_curve else values, model, case.data["train"])
+
+    readers |= {f"oob_{each.name}": partial(out_of_bag, each) for each in family.quantities}
+    readers |= {"inbag": lambda: model.inbag_.T, "oob_error": lambda: model.oob_error_}
     if imputes(case.arguments):
         readers["imputed"] = lambda: _filled_in(model.imputed_data_, case.data["train"])
     if (X_new := fitted.X_new) is not None:
-        readers["new_error"] = as_next_call(lambda: model.prediction_error(X_new, outcome_of(case.data["test"])))
+        readers["new_error"] = in_step(lambda: model.prediction_error(X_new, family.outcome.y(case.data["test"])))
         if imputes(case.arguments):
-            readers["new_imputed"] = as_next_call(lambda: _filled_in(model.impute(X_new), case.data["test"]))
-    return readers | {name: as_next_call(read) for name, read in _on_variables(model, case.arguments).items()}
+            readers["new_imputed"] = in_step(lambda: _filled_in(model.impute(X_new), case.data["test"]))
+    return readers | {name: in_step(read) for name, read in _on_variables(model, case.arguments).items()}
 
 
 def _filled_in(imputed: pd.DataFrame, given: pd.DataFrame) -> Array:
@@ -147,13 +195,13 @@ def _filled_in(imputed: pd.DataFrame, given: pd.DataFrame) -> Array:
 
 def _on_variables(model: Any, arguments: Arguments) -> Readers:
     readers: Readers = {}
-    if has_importance := arguments.get("importance") not in (None, False, "none"):
+    if has_importance(arguments):
         readers["importance"] = lambda: model.feature_importances_
-    if has_importance or arguments.get("block_size") is not None:
+    if has_importance(arguments) or arguments.get("block_size") is not None:
         errors = cache(lambda: model.error_by_trees())
-        readers |= {"tree_counts": lambda: errors().index, "error_by_trees": errors}
+        readers |= {"tree_counts": lambda: errors().index, "error_by_trees": lambda: np.asarray(errors())}
     if kind := arguments.get("vimp"):
-        readers["vimp"] = lambda: model.vimp(importance=kind, seed=arguments.get("vimp_seed"))
+        readers["vimp"] = lambda: np.asarray(model.vimp(importance=kind, seed=arguments.get("vimp_seed")))
     if arguments.get("max_subtree"):
         depth = cache(lambda: model.minimal_depth())
         readers |= {
@@ -168,3 +216,10 @@ def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
     """As R stores it, where an ordered factor has a cut and no level set."""
     table = as_text(nodes)[["tree", "variable", "cut", "levels", "size", "leaf"]]
     return table.assign(levels=table["levels"].where(table["cut"].isna(), ""))
+
+
+def leaf_values(nodes: pd.DataFrame, start: str) -> Array:
+    """Leaves x the columns whose names start so."""
+    if not (names := [name for name in nodes if str(name).startswith(start)]):
+        raise AbsentError
+    return nodes.loc[nodes["leaf"] > 0, names].to_numpy()

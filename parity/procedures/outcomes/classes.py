@@ -1,5 +1,6 @@
 """One of some classes."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -97,14 +98,21 @@ def classes_of(model: Any, levels: Any) -> Any:
         return sorted(levels)
 
 
-def _is_likeliest(outputs: Outputs, case: Case) -> Array:
-    probability, called = outputs["new_probability"], class_codes(outputs["new_class"], case.data["train"])
+def _is_likeliest(prefix: str, outputs: Outputs, case: Case) -> Array:
+    probability, called = outputs[f"{prefix}probability"], class_codes(outputs[f"{prefix}class"], case.data["train"])
     if probability.shape[1] != len(case.data["train"]["y"].cat.categories):  # ada leaves out a level that no row has
         return np.ones(1, bool)
-    return np.asarray(probability[np.arange(len(called)), called] >= probability.max(axis=1) - SLACK)
+    return np.asarray(
+        ~(probability[np.arange(len(called)), called] < probability.max(axis=1) - SLACK)
+    )  # a row may be NaN
 
 
-LIKELIEST = Identity(("new_class", "new_probability"), _is_likeliest, "new_class is the likeliest in new_probability")
+def likeliest(prefix: str) -> Identity:
+    label, probability = f"{prefix}class", f"{prefix}probability"
+    return Identity((label, probability), partial(_is_likeliest, prefix), f"{label} is the likeliest in {probability}")
+
+
+LIKELIEST = likeliest("new_")
 CLASS = counted("class")
 NEW_CLASSES = (
     Output("new_probability", ROUNDING, (NEW_ROW, CLASS), has_defect=True, scale=Scale.PROBABILITY),

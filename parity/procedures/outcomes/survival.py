@@ -19,6 +19,7 @@ MOST_CELLS = 5 * 10**7  # in one array of curves
 _MOST_TIMES = 2000
 _LEAST_EVENTS = 10
 _N_TIMES = 20
+_TIMES_HARDLY_VARY = "The held-out times hardly vary, so no C-index or IBS can be judged."
 
 
 def _too_few_events(held_out: pd.DataFrame, frame: pd.DataFrame) -> str:
@@ -26,15 +27,21 @@ def _too_few_events(held_out: pd.DataFrame, frame: pd.DataFrame) -> str:
     return f"{_LEAST_EVENTS} events, and has {n_events}" if n_events < _LEAST_EVENTS else ""
 
 
+def scored_times(time: Floats) -> Floats:
+    """Those at which held-out curves are scored. At later ones, a few rows would carry large weights."""
+    if (last := np.quantile(time, 0.9)) == 0:
+        raise NoAnswerError(_TIMES_HARDLY_VARY)
+    return np.linspace(0, last, _N_TIMES + 1)[1:]
+
+
 def _survival_scores(held_out: pd.DataFrame, outputs: Outputs) -> dict[tuple[str, str], float]:
     y, scores = outcome_of(held_out), {}
-    last = np.quantile(y["time"], 0.9)  # later, a few rows would carry large weights
+    times = scored_times(y["time"])
     if "new_mortality" in outputs:
         scores["C-index", "new_mortality"] = concordance(y, outputs["new_mortality"]).value
-    if last == 0 or np.isnan(list(scores.values())).any():
-        raise NoAnswerError("The held-out times hardly vary, so no C-index or IBS can be judged.")
+    if np.isnan(list(scores.values())).any():
+        raise NoAnswerError(_TIMES_HARDLY_VARY)
     if "new_survival" in outputs:
-        times = np.linspace(0, last, _N_TIMES + 1)[1:]
         survival = StepFunction(outputs["times"], outputs["new_survival"].clip(0, 1), 1.0)(times)
         scores["IBS", "new_survival"] = integrated_brier_score(y, survival, times).value
     return scores

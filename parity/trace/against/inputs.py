@@ -11,7 +11,7 @@ import pandas as pd
 from parity.ground.case import Array
 from parity.procedures.calls import NotCoveredError
 from pyimpl.labels import match_labels
-from pyimpl.outcome import read_outcome
+from pyimpl.outcome import read_causes, read_outcome
 
 ROUNDING = 1e-9  # two programs that read one file may differ in the last digits
 OTHER_ORDER = "the rows are the same but in another order"
@@ -27,7 +27,7 @@ def as_frame(value: Any) -> pd.DataFrame:
     """Text becomes a factor with sorted levels, as it does for an outcome."""
     try:
         if getattr(getattr(value, "dtype", None), "names", None):
-            value = read_outcome(value)._asdict()
+            value = _outcome_columns(value)
         elif isinstance(value, pd.Series | pd.Categorical):
             value = {0: pd.Series(value).array}
         frame = pd.DataFrame(value.toarray() if hasattr(value, "toarray") else value).infer_objects()
@@ -37,6 +37,13 @@ def as_frame(value: Any) -> pd.DataFrame:
         return frame.astype({name: "category" for name, dtype in frame.dtypes.items() if dtype.kind in "OU"})
     except (ValueError, TypeError):
         raise NotCoveredError(f"a {type(value).__name__} among its inputs cannot be read as a table") from None
+
+
+def _outcome_columns(y: Any) -> dict[str, Array]:
+    try:
+        return read_outcome(y)._asdict()
+    except ValueError:  # it has several causes, or else is no outcome at all
+        return dict(zip(("time", "event"), read_causes(y), strict=True))
 
 
 def _is_factor(column: "pd.Series[Any]") -> bool:

@@ -25,7 +25,9 @@ def _parts(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         value = value._asdict()
     elif dataclasses.is_dataclass(value) or (callable(value) and hasattr(value, "x")):
         value = {key: each for key, each in vars(value).items() if not key.startswith("_")}
-    elif isinstance(value, list | tuple | np.ndarray) and np.ndim(first := next(iter(np.ravel(value[:1])), 0)) == 0:
+    elif isinstance(value, tuple):
+        value = dict(enumerate(value, 1))
+    elif isinstance(value, list | np.ndarray) and np.ndim(first := next(iter(np.ravel(value[:1])), 0)) == 0:
         value = dict(enumerate(value, 1)) if callable(first) else value
     if isinstance(value, Mapping | pd.DataFrame):
         for key, each in value.items():
