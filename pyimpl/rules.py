@@ -18,6 +18,10 @@ def as_rules(nodes: pd.DataFrame, conditions: Callable[[Node], tuple[str, str]],
     return "\n".join(lines)
 
 
+def leaf_summary(node: Node) -> str:
+    return f"n = {node['size']}, {node['prediction']}{' (leaf)' if node['variable'] is None else ''}"
+
+
 def number(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 

@@ -40,6 +40,10 @@ def locate_node(index: int, outputs: Outputs) -> str:
     return f"tree {outputs['nodes']['tree'][index]}, node {index - min(paths) + 1} ({'.'.join(paths[index])})"
 
 
+def locate_split(index: int, outputs: Outputs) -> str:
+    return "tree {}, node {}, {}".format(*outputs["splits"][index].tolist()[:3])
+
+
 def show_node(row: Any) -> str:
     """What goes left."""
     node = dict(zip(row.dtype.names, row.tolist(), strict=True))

@@ -11,8 +11,10 @@ from pyimpl.boost.outputs import GENTLE, REAL, fill_outputs
 from pyimpl.boost.stages import Settings, State, boost
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data
-from pyimpl.rpart.methods import anova, classification
+from pyimpl.rpart.methods import Signs, anova, classification
+from pyimpl.rpart.order import Orders
 from pyimpl.rpart.route import allocate_routing, find_nodes
+from pyimpl.rpart.screens.joint_bins import sign_screen
 from pyimpl.rpart.trees import DECISIONS, EVERYTHING, LEAF, Trees, allocate_tree_buffers, concatenate, copy_from_buffers
 from pyimpl.rpart.workspace import Workspace
 
@@ -49,8 +51,11 @@ class Ensemble:
         bags = np.arange(n, dtype=np.uint32)[np.newaxis] if self.bags is None else self.bags
         weight, per_call = np.full(n, 1 / n), max(1, min(self.n_iter, _ROWS_PER_CALL // n))
         is_regression = settings.type == GENTLE
-        response = anova.make_response(y, weight) if is_regression else classification.make_response(y > 0, weight)
-        work = Workspace.allocate(data, bags.shape[1], controls.maxdepth)
+        response = Signs(
+            *(anova.make_response(y, weight) if is_regression else classification.make_response(y > 0, weight))
+        )
+        screen, orders = sign_screen(data, controls.maxdepth), Orders.allocate(len(data.values), n, bags.shape[1])
+        work = Workspace.allocate(data, response, screen, orders, controls.maxdepth)
         buffers = allocate_tree_buffers(data, response, controls, bags.shape[1], per_call)
         state = State(y, np.zeros(n), allocate_routing(n), np.empty(len(buffers.nodes)), np.empty(n), np.empty((2, n)))
         alpha, batches = np.empty(self.n_iter), []

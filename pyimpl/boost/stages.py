@@ -11,7 +11,8 @@ from pyimpl.jit import kernel, step
 from pyimpl.jit.longsum import long_sum
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.grow import grow_tree, start_tree
-from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.layout import Data
+from pyimpl.rpart.methods import Signs
 from pyimpl.rpart.route import descend
 from pyimpl.rpart.trees import Trees
 from pyimpl.rpart.workspace import Workspace
@@ -40,7 +41,7 @@ class State(NamedTuple):
 def boost(
     data: Data,
     controls: Controls,
-    response: Response,
+    response: Signs,
     settings: Settings,
     bags: Indices,
     work: Workspace,
@@ -53,8 +54,8 @@ def boost(
     """Add a tree for each entry of `alpha`. Returns how many were added before the weights broke down, if they did."""
     for tree in range(len(alpha)):
         bag, root = bags[tree * settings.is_bagged], trees.roots[tree]
-        start_tree(data, controls, response, bag, settings.is_bagged, work)
-        grow_tree(data, controls, response, bag, work, trees, tree, detail, kept[root:])
+        start_tree(data, controls, response, bag, settings.is_bagged, bag, work)
+        grow_tree(data, controls, response, bag, len(bag), np.nan, work, trees, tree, detail, kept[root:])
         write_outputs(trees, root, trees.roots[tree + 1], settings.type, True, state.node_output)
         descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.routing)
         for row in range(len(state.y)):

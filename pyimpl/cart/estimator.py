@@ -15,7 +15,7 @@ from pyimpl.fitting import SeededEstimator
 from pyimpl.frames import as_pandas, declared_factor
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom, as_stream
-from pyimpl.rules import Node, as_rules, level_set, number
+from pyimpl.rules import Node, as_rules, leaf_summary, level_set, number
 
 
 class BaseTree(SeededEstimator, ABC):
@@ -202,7 +202,7 @@ class BaseTree(SeededEstimator, ABC):
         str
             One line for each node, with its condition, its number of rows and its prediction.
         """
-        return as_rules(self.nodes_.assign(prediction=self._predictions_as_text()), _conditions, _summary)
+        return as_rules(self.nodes_.assign(prediction=self._predictions_as_text()), _conditions, leaf_summary)
 
     def __str__(self) -> str:
         return self.rules() if hasattr(self, "n_features_in_") else repr(self)
@@ -223,7 +223,3 @@ def _conditions(node: Node) -> tuple[str, str]:
     if node["levels"] is None:
         return f"{name} < {number(node['cut'])}", f"{name} >= {number(node['cut'])}"
     return f"{name} in {level_set(node['levels'])}", f"{name} in {level_set(node['right_levels'])}"
-
-
-def _summary(node: Node) -> str:
-    return f"n = {node['size']}, {node['prediction']}{' (leaf)' if node['variable'] is None else ''}"

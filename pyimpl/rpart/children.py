@@ -9,7 +9,6 @@ from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data, Response
 from pyimpl.rpart.order import row_of
 from pyimpl.rpart.route import side_of, surrogate_side
-from pyimpl.rpart.screen import fill_histogram
 from pyimpl.rpart.surrogates import choose_surrogates
 from pyimpl.rpart.trees import EVERYTHING, LEFT, NOWHERE, RIGHT, Trees
 from pyimpl.rpart.workspace import BY_INPUT, BY_ROW, Workspace
@@ -31,8 +30,8 @@ def partition_node(
     size, depth = node["size"], node["depth"] + 1
     _assign_sides(data, controls, response, sample, start, node, work, trees)
     n_left = n_right = 0
-    is_screened = work.search[0]["margin"] < np.inf
-    may_stay = data.has_missing[trees.splits[node["split"]]["variable"]] or not is_screened
+    variable = trees.splits[node["split"]]["variable"]
+    may_stay = data.has_missing[variable] or data.n_levels[variable] > 0
     for k in range(len(work.lists) if depth < controls.maxdepth else 1):
         if k != BY_INPUT or work.candidate_sides.size:  # only factors use it below the root
             entries = work.lists[k, start : start + size]
@@ -40,20 +39,9 @@ def partition_node(
                 n_left, n_right = partition(entries, work.scratch, _sides_or_neither, work.side)
             else:
                 n_left, n_right = partition(entries, work.scratch, _sides, work.side)
-    if is_screened and depth < controls.maxdepth:
+    if work.search[0]["margin"] < np.inf and depth < controls.maxdepth:
         left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
-        smaller = int(n_right < n_left)
-        parent, own, other = (
-            work.histograms[depth - 1, branch],
-            work.histograms[depth, smaller],
-            work.histograms[depth, 1 - smaller],
-        )
-        fill_histogram(data, response.signed, right if smaller else left, own)
-        if n_left + n_right < size:
-            fill_histogram(data, response.signed, left if smaller else right, other)
-        else:
-            for i in range(len(parent)):
-                other[i] = parent[i] - own[i]
+        work.screen.divide_screen(response, left, right, n_left + n_right == size, depth, branch)
     return n_left, n_right
 
 
@@ -71,18 +59,15 @@ def _assign_sides(
     split, members = trees.splits[node["split"]], work.lists[BY_ROW, start : start + node["size"]]
     column, may_be_unplaced = data.values[split["variable"]], data.has_missing[split["variable"]]
     for i in range(len(members)):
-        value = column[row_of(members[i])]
-        work.side[row_of(members[i])] = (
-            side_of(value, split, data.n_levels, trees.sides) if np.isfinite(value) else NOWHERE
-        )
+        work.side[row_of(members[i])] = side_of(column[row_of(members[i])], split, data.n_levels, trees.sides, True)
     for level in range(data.n_levels[split["variable"]]):
         may_be_unplaced |= trees.sides[split["levels"] + level] == NOWHERE
     if not (controls.maxsurrogate and (may_be_unplaced or work.search[0]["detail"] == EVERYTHING)):
         return
-    heavier = choose_surrogates(data, controls, response.weight, sample, start, node, work, trees)
+    heavier = node["heavier"] = choose_surrogates(data, controls, response.weight, sample, start, node, work, trees)
     for i in range(len(members) if controls.usesurrogate else 0):
         row = row_of(members[i])
-        if work.side[row] == NOWHERE:
+        if work.side[row] == NOWHERE and not np.isfinite(column[row]):  # one of weight 0 may have a level with no side
             side = surrogate_side(trees, node, data.n_levels, data.values, int(np.int64(row)), True)
             work.side[row] = heavier if side == NOWHERE and controls.usesurrogate == 2 else side
 

@@ -21,7 +21,11 @@ class Controls(NamedTuple):
     @classmethod
     def of(cls, model: Any) -> Self:
         """Check the attributes of `model` that have these names."""
-        minsplit = whole_number("minsplit", model.minsplit, 0, _LARGEST_COUNT)
+        minsplit = model.minsplit
+        if minsplit is None:
+            given = model.minbucket
+            minsplit = 20 if given is None else 3 * whole_number("minbucket", given, 0, _LARGEST_COUNT // 3)
+        minsplit = whole_number("minsplit", minsplit, 0, _LARGEST_COUNT)
         minbucket = round(minsplit / 3) if model.minbucket is None else model.minbucket
         return cls(
             maxdepth=whole_number("maxdepth", model.maxdepth, 1, _DEEPEST),

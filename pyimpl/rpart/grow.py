@@ -4,60 +4,68 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices
 from pyimpl.jit import routine, step
-from pyimpl.rpart import methods
 from pyimpl.rpart.children import partition_node
 from pyimpl.rpart.choose import choose_split
 from pyimpl.rpart.controls import Controls
-from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.layout import Data
+from pyimpl.rpart.methods import AnyOutcome, Signs
 from pyimpl.rpart.order import pack, row_of, sort_sample
-from pyimpl.rpart.screen import fill_histogram
-from pyimpl.rpart.trees import DECISIONS, LEAF, Trees
+from pyimpl.rpart.trees import DECISIONS, LEAF, NOWHERE, Trees
 from pyimpl.rpart.workspace import BY_FIRST, BY_INPUT, BY_ROW, Workspace
 
 
 @routine
 def start_tree(
-    data: Data, controls: Controls, response: Response, sample: Indices, is_new_sample: bool, work: Workspace
+    data: Data,
+    controls: Controls,
+    response: Signs | AnyOutcome,
+    sample: Indices,
+    is_new_sample: bool,
+    members: Indices,
+    work: Workspace,
 ) -> None:
-    """Get ready to grow a tree on `sample`, which lists rows in input order, and none more than three times.
+    """Get ready to grow a tree on `members`, which are all of `sample` or, in cross-validation, a part of it.
 
-    The row orders of the last tree are used again unless `is_new_sample`.
+    Both list rows in input order, and none more than three times. The row orders are those of the whole sample, and
+    the last tree's are used again unless `is_new_sample`.
     """
-    is_screened = methods.prepare(response, sample, controls.minbucket, work.items.value)
+    response.prepare_tree(members, work.scratch.view(np.float64))
     for variable in range(len(work.candidates) * is_new_sample):
         work.orders.is_sorted[variable] = False
     sort_sample(data.ranks, 0, data.n_levels[0] > 0, sample, work.orders)
-    drawn, total, lightest = work.orders.in_node, 0.0, np.inf
+    drawn, count, sorted_rows = work.orders.in_node, np.uint64(0), work.screen.sorted_rows
+    for i in range(len(members)):
+        work.lists[BY_INPUT, i] = pack(np.uint32(0), members[i])
+        drawn[members[i]] += 1
     for i in range(len(sample)):
-        row = sample[i]
-        work.lists[BY_FIRST, i], work.lists[BY_INPUT, i] = work.orders.entries[0, i], pack(np.uint32(0), row)
-        total, lightest = total + response.weight[row], min(lightest, response.weight[row])
-        drawn[row] += 1
-    for k in range(len(data.sorted_rows)):
+        entry = work.lists[BY_FIRST, count] = work.orders.entries[0, i]
+        count += np.uint64(len(members) == len(sample) or drawn[row_of(entry)] > 0)
+    for k in range(len(sorted_rows)):
         entries, count = work.lists[BY_ROW + k], np.uint64(0)
         for i in range(len(drawn)):
-            entry = entries[count] = data.sorted_rows[k, i]
+            entry = entries[count] = sorted_rows[k, i]
             times = drawn[row_of(entry)]
             if times > 1:
                 entries[count + np.uint64(1)] = entries[count + np.uint64(2)] = entry
             count += times
-    for row in sample:
+    for row in members:
         drawn[row] = 0
-    is_screened &= lightest > 0  # the screen would count rows of no weight
-    work.search[0]["margin"] = max(1e-10, 1e-15 * len(sample)) * total if is_screened else np.inf
-    if is_screened:
-        fill_histogram(data, response.signed, work.lists[BY_ROW, : len(sample)], work.histograms[0, 0])
-    for i in range(0 if is_screened else len(work.items.value)):
-        work.items.value[i] = np.nan
-    work.largest_improvement[0] = 0.0
+    search = work.search[0]
+    work.screen.begin_screen(response, controls.minbucket, work.lists[BY_ROW, : len(members)], search)
+    if len(members) == len(sample):  # in rpart, a fold takes up where the last tree left off
+        search["largest"] = 0.0
+        for i in range(0 if search["margin"] < np.inf else len(work.items.value)):
+            work.items.value[i] = np.nan
 
 
 @routine
 def grow_tree(
     data: Data,
     controls: Controls,
-    response: Response,
+    response: Signs | AnyOutcome,
     sample: Indices,
+    n_members: int,
+    threshold: float,
     work: Workspace,
     trees: Trees,
     tree: int,
@@ -66,6 +74,7 @@ def grow_tree(
 ) -> None:
     """Grow what `start_tree` began, as number `tree` in the tree buffers. Tree 0 starts them afresh.
 
+    Splits of complexity `threshold` or less are pruned. If it is NaN, it is `cp` times the root's risk.
     Most splits are pruned again, so `detail` is worked out only for the nodes marked in `kept`: those that an earlier
     fit of the same tree has shown to stay split.
     """
@@ -74,14 +83,14 @@ def grow_tree(
     root, path, search = trees.roots[tree], work.path, work.search[0]
     nodes = trees.nodes[root:]
     index = depth = start = branch = 0
-    size, bound, threshold = len(sample), np.inf, 0.0
+    size, bound = n_members, np.inf
     while True:
         node, state = nodes[index], path[depth]
         members = work.lists[BY_FIRST if depth else BY_INPUT, start : start + size]
-        search["signed"] = methods.evaluate(response, members, node, trees.statistics[root + index])
+        search["signed"] = response.evaluate_node(members, node, trees.statistics[root + index])
         _make_leaf(node)
         if depth == 0:
-            bound, threshold = node["risk"], controls.cp * node["risk"]
+            bound, threshold = node["risk"], controls.cp * node["risk"] if np.isnan(threshold) else threshold
         node["size"], node["depth"], node["complexity"] = size, depth, threshold
         state["index"], state["sides_used"], state["bound"] = index, work.used[1], bound
         state["is_kept"] = (depth == 0 or path[depth - 1]["is_kept"] != 0) and index < len(kept) and kept[index]
@@ -89,7 +98,7 @@ def grow_tree(
         # Only splits that leave a child empty, as a cut that rounds onto a value can, could fill the buffers.
         may_deepen = depth < controls.maxdepth and index < 2 * (len(sample) + controls.maxdepth)
         if size >= controls.minsplit and may_deepen and min(node["risk"], bound) > threshold:
-            choose_split(data, controls, response, sample, start, work.histograms[depth, branch], node, work, trees)
+            choose_split(data, controls, response, sample, start, branch, node, work, trees)
         index += 1
         if node["split"] != LEAF:
             size, state["right_size"] = partition_node(
@@ -124,6 +133,7 @@ def grow_tree(
 @step
 def _make_leaf(node: np.void) -> None:
     node["split"], node["n_competitors"], node["n_surrogates"], node["right"] = LEAF, 0, 0, 0
+    node["heavier"] = NOWHERE
 
 
 @step

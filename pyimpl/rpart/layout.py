@@ -10,7 +10,7 @@ from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 Entries = Array
 ROW_BITS = np.uint64(32)
 
-CLASS, ANOVA = range(2)
+CLASS, ANOVA, POISSON = range(3)
 
 
 class Data(NamedTuple):
@@ -18,25 +18,20 @@ class Data(NamedTuple):
 
     values: Floats  # predictors x rows. An ordered factor counts from 1, an unordered one from 0
     ranks: Indices  # of the values, with missing values taking part as 0
-    distinct: Floats  # the values that the ranks stand for
-    distinct_starts: Ints
     n_levels: Ints  # per predictor: 0 unless it is an unordered factor
     is_ordered: Bools
     has_missing: Bools
-    binned: Ints  # the predictors that are screened by histogram
-    bins: Indices  # rows x groups of binned predictors: the place in the histogram of the row's values
-    bin_starts: Ints  # each binned predictor's last bin is for missing values
-    joint_parts: Indices  # for each joint bin, which follow the rest: the places of the bins that it adds to
-    presorted: Ints  # the predictors that are screened by scanning their sorted rows
-    sorted_rows: Entries  # all rows by number, and then by each presorted predictor, missing values last
+    cost: Floats  # per predictor: what divides its `improve`
 
 
 class Response(NamedTuple):
-    """What a tree is fitted to. Each method's module makes its own, and only that module reads `y` and `parameters`."""
+    """What a tree is fitted to. Each method's module makes its own."""
 
-    method: int  # CLASS or ANOVA
+    method: int
+    variant: int  # the impurity of classes, or the error of rates
     y: Floats
-    weight: Floats  # the case weights, which may change between trees
-    signed: Floats  # for the screen: each weight times a response of -1 or 1. The method sets it for each tree
-    parameters: Floats  # a matrix, which the method sets for each tree
+    exposure: Floats  # only rates have one
+    weight: Floats  # the case weights
+    signed: Floats  # for the screen of signs: each weight times a response of -1 or 1
+    parameters: Floats  # a matrix
     n_statistics: int  # the width of `Trees.statistics`

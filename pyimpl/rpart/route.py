@@ -11,22 +11,20 @@ from pyimpl.rpart.trees import LEAF, NOWHERE, Trees
 
 
 @step
-def side_of(value: float, split: np.void, n_levels: Ints, sides: Array) -> int:
-    if np.isnan(value):
+def side_of(value: float, split: np.void, n_levels: Ints, sides: Array, is_fitting: bool) -> int:
+    if np.isnan(value) or (is_fitting and np.isinf(value)):
         return NOWHERE
     if n_levels[np.uint64(split["variable"])]:
         return int(sides[split["levels"] + int(value)])
-    return int(split["low_side"] * (2 * (value < split["cut"]) - 1))
+    return int(split["low_side"] * (2 * (value < (split["midpoint"] if is_fitting else split["cut"])) - 1))
 
 
 @step
-def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, row: int, finite_only: bool) -> int:
+def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, row: int, is_fitting: bool) -> int:
     first = node["split"] + 1 + node["n_competitors"]
     for index in range(first, first + node["n_surrogates"]):
         value = values[trees.splits[index]["variable"], row]
-        side = (
-            NOWHERE if finite_only and np.isinf(value) else side_of(value, trees.splits[index], n_levels, trees.sides)
-        )
+        side = side_of(value, trees.splits[index], n_levels, trees.sides, is_fitting)
         if side != NOWHERE:
             return side
     return NOWHERE
@@ -91,7 +89,7 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
 
 @step
 def _sides(row: np.uint32, at: _AtSplit) -> tuple[bool, bool]:
-    side = side_of(at.column[row], at.split, at.n_levels, at.trees.sides)
+    side = side_of(at.column[row], at.split, at.n_levels, at.trees.sides, False)
     if side == NOWHERE:
         at.was_unplaced[0], at.reached[row] = True, at.node
         side = _fall_back(int(np.int64(row)), at)

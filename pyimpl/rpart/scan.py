@@ -24,15 +24,17 @@ class Items(NamedTuple):
     value: Floats  # of the rows, as rpart holds them. Past their end lie those of an earlier, longer list
     level: Ints
     by_level: Floats  # levels x (3 amounts, size)
+    by_class: Floats  # for more than two classes
 
     @classmethod
-    def allocate(cls, size: int, n_levels: int) -> "Items":
+    def allocate(cls, size: int, n_levels: int, n_classes: int) -> "Items":
         return cls(
             np.empty((size, 3)),
             np.empty(size, np.int64),
             np.empty(size + 1),
             np.empty(n_levels, np.int64),
             np.empty((n_levels, 4)),
+            np.empty((n_levels + 2, n_classes + 2)),
         )
 
 
@@ -111,10 +113,11 @@ def write_split(
         for i in range(count):
             sides[items.level[i]] = split["low_side"] if i < n_low else -split["low_side"]
     elif n_low:
-        split["cut"] = cut_between(items.value[n_low - 1], items.value[n_low], is_ordered)
+        set_cut(split, items.value[n_low - 1], items.value[n_low], is_ordered)
 
 
 @step
-def cut_between(low: float, high: float, is_ordered: bool) -> float:
-    """A level that falls on the midpoint counts as low."""
-    return float(np.floor((low + high) / 2) + 0.5) if is_ordered else (low + high) / 2
+def set_cut(split: np.void, low: float, high: float, is_ordered: bool) -> None:
+    """A level that falls on the midpoint counts as high in fitting, but as low in prediction."""
+    split["midpoint"] = (low + high) / 2
+    split["cut"] = np.floor(split["midpoint"]) + 0.5 if is_ordered else split["midpoint"]

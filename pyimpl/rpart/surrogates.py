@@ -10,7 +10,7 @@ from pyimpl.jit import routine, step
 from pyimpl.rpart.candidates import NEGLIGIBLE, list_rows, store_best
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data
-from pyimpl.rpart.scan import cut_between
+from pyimpl.rpart.scan import set_cut
 from pyimpl.rpart.trees import LEFT, NOWHERE, RIGHT, Trees
 from pyimpl.rpart.workspace import Workspace
 
@@ -50,7 +50,8 @@ def choose_surrogates(
             a, b = (own_left, own_right) if controls.surrogatestyle else (left, right)
             agreement, baseline = agreeing / (a + b), max(a, b) / (a + b)
             # A side too light to register makes this 0 / 0, and rpart then keeps the surrogate.
-            if agreeing and not (agreement - baseline) / (1 - baseline) <= NEGLIGIBLE:
+            candidate["adjusted"] = (agreement - baseline) / (1 - baseline)
+            if agreeing and not candidate["adjusted"] <= NEGLIGIBLE:
                 candidate["improve"] = agreement
     node["n_surrogates"] = store_best(
         work.candidates, work.candidate_sides, data.n_levels, controls.maxsurrogate, trees, work.used
@@ -87,10 +88,8 @@ def _by_cut(
         if max(high_left + low_right, low_left + high_right) > agreement and n_low >= 2 and column[row] != previous:
             goes_right = high_left + low_right > agreement
             agreement = high_left + low_right if goes_right else low_left + high_right
-            split["low_side"], split["cut"] = (
-                RIGHT if goes_right else LEFT,
-                cut_between(previous, column[row], is_ordered),
-            )
+            split["low_side"] = RIGHT if goes_right else LEFT
+            set_cut(split, previous, column[row], is_ordered)
         crosses, to_left, to_right = (
             (side[row] != NOWHERE) & (weight[row] > 0),
             weight[row] * (side[row] == LEFT),

@@ -26,7 +26,8 @@ NODE = np.dtype(
         ("weight", np.float64),
         ("risk", np.float64),
         ("complexity", np.float64),
-        ("value", np.float64),  # rpart's `yval`: a class, counted from 0, or a mean
+        ("value", np.float64),  # rpart's `yval`: a class, counted from 0, a mean or a rate
+        ("heavier", np.int64),  # the side that the split gives more weight, if surrogates were sought
     ]
 )
 
@@ -37,6 +38,8 @@ SPLIT = np.dtype(
         ("levels", np.int64),  # for an unordered factor, where its sides start in `sides`
         ("cut", np.float64),
         ("improve", np.float64),  # for a surrogate, its agreement
+        ("adjusted", np.float64),  # a surrogate's agreement, from 0 at the baseline to 1
+        ("midpoint", np.float64),  # the cut in fitting
     ]
 )
 

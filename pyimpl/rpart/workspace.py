@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.jit.lanes import aligned_zeros
-from pyimpl.rpart.layout import Data, Entries
+from pyimpl.rpart.layout import Data, Entries, Response
 from pyimpl.rpart.order import Orders
 from pyimpl.rpart.scan import Items
-from pyimpl.rpart.screen import BIN, SEARCH
+from pyimpl.rpart.screens import SEARCH, Screen
 from pyimpl.rpart.trees import SPLIT
 
 # A node's rows are the same stretch of every list: in the first predictor's order, in input order, by row number
@@ -37,34 +36,32 @@ class Workspace(NamedTuple):
     side: Array  # by row
     path: Array  # by depth
     search: Array  # one record, for the node in hand
-    histograms: Floats  # depths x sides x bins
+    screen: Screen
     top_gain: Floats  # per predictor, if near the best when it was seen; infinite where the screen cannot tell
     orders: Orders
     items: Items
     candidates: Array  # a split for each predictor
     candidate_sides: Array  # predictors x levels
-    largest_improvement: Floats  # so far in this tree
     used: Ints  # how many splits and sides the tree buffers hold
 
     @classmethod
-    def allocate(cls, data: Data, size: int, maxdepth: int) -> "Workspace":
-        """For samples of `size` rows."""
+    def allocate(cls, data: Data, response: Response, screen: Screen, orders: Orders, maxdepth: int) -> "Workspace":
+        """For samples of the size that `orders` has room for."""
         p, n = data.values.shape
-        n_levels, n_bins = int(data.n_levels.max()), int(data.bin_starts[-1]) + 1 + len(data.joint_parts)
+        n_levels, size = int(data.n_levels.max()), orders.entries.shape[1]
         candidates = np.zeros(p, SPLIT)
         candidates["variable"] = np.arange(p)
         return cls(
-            lists=np.empty((PRESORTED + len(data.presorted), size + 3), np.uint64),
+            lists=np.empty((BY_ROW + len(screen.sorted_rows), size + 3), np.uint64),
             scratch=np.empty(size, np.uint64),
             side=np.empty(n, np.int8),
             path=np.zeros(maxdepth + 1, _PATH_NODE),
             search=np.zeros(1, SEARCH),
-            histograms=aligned_zeros((maxdepth + 1, 2, BIN * n_bins)),
+            screen=screen,
             top_gain=np.empty(p),
-            orders=Orders.allocate(p, n, size),
-            items=Items.allocate(size, n_levels),
+            orders=orders,
+            items=Items.allocate(size, n_levels, response.parameters.shape[1]),
             candidates=candidates,
             candidate_sides=np.empty((p, n_levels), np.int8),
-            largest_improvement=np.zeros(1),
             used=np.zeros(2, np.int64),
         )

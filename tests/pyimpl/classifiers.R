@@ -25,8 +25,3 @@ sums <- function(vectors) vapply(vectors, sum, 0)
 read_numbers <- function(text) as.numeric(text)
 
 as_text <- function(numbers) as.character(numbers)
-
-regression_tree <- function(data, weights, cp) {
-  fit <- rpart::rpart(y ~ ., data, weights, method = "anova", cp = cp, xval = 0)
-  c(as.list(fit$frame[c("n", "wt", "dev", "yval")]), list(improve = unname(fit$splits[, "improve"])))
-}

@@ -14,9 +14,9 @@ recorders[["ada::ada.default"]] <- list(force = c("x", "y"), record = function(c
   control <- control[intersect(names(defaults), names(control))]
   # rpart knows the columns by the names that data.frame makes of them.
   known_as <- attr(fit$model$trees[[1]]$terms, "term.labels")
-  nodes <- rpart_tables(fit, setNames(X, known_as), setNames(names(X), known_as))$nodes
+  tables <- ada_tables(fit, setNames(X, known_as), setNames(names(X), known_as))
   outputs <- list(
-    nodes = nodes[setdiff(names(nodes), c("risk", "estimate", "improve"))], node_estimate = nodes$estimate, node_improve = nodes$improve,
+    nodes = tables$nodes, node_estimate = tables$node_estimate, node_improve = tables$node_improve,
     alpha = fit$model$alpha, train_score = unname(fit$model$F[[1]]), weights = unname(fit$model$lw),
     train_error = fit$model$errs[, 1], train_kappa = fit$model$errs[, 2], oob_error = fit$model$oob.str$oobm.err
   )

@@ -19,7 +19,15 @@ from parity.ground.output import Output, Scale
 from parity.ground.tolerances import COMPLEMENT, EXACT, ROUNDING
 from parity.procedures.base import NEW_ROW, NEXT_UNIFORM, ROW, Procedure, counted, on_request
 from parity.procedures.model import SLACK, Fitted, Identity, Model, OtherDefaults, Readers, columns_of
-from parity.procedures.nodes import RULE, TWO_WAY_NODES, as_text, locate_node, show_both_ways, split_margin
+from parity.procedures.nodes import (
+    RULE,
+    TWO_WAY_NODES,
+    as_text,
+    locate_node,
+    locate_split,
+    show_both_ways,
+    split_margin,
+)
 from parity.procedures.outcomes.classes import (
     CLASSES,
     LIKELIEST,
@@ -106,10 +114,6 @@ def _follows_sign(outputs: Outputs, case: Case) -> Array:
     return np.asarray((outputs["new_score"] == 0) | ((outputs["new_score"] > 0) == (outputs["new_class"] == last)))
 
 
-def _split(index: int, outputs: Any) -> str:
-    return "tree {}, node {}, {}".format(*outputs["splits"][index].tolist()[:3])
-
-
 # An iteration gives its nodes, then their other splits, then its stage weight.
 def _when_grown(index: int, outputs: Any) -> tuple[int, ...]:
     return outputs["nodes"]["tree"][index], 0, index
@@ -153,8 +157,8 @@ _OUTPUTS = (
         Output(name, ROUNDING, (locate_node,), moment=_when_grown)
         for name in ("node_risk", "node_estimate", "node_improve")
     ),
-    Output("splits", EXACT, (_split,), show=show_both_ways, margin=split_margin, moment=_when_ranked),
-    Output("split_improve", ROUNDING, (_split,), moment=_when_ranked),
+    Output("splits", EXACT, (locate_split,), show=show_both_ways, margin=split_margin, moment=_when_ranked),
+    Output("split_improve", ROUNDING, (locate_split,), moment=_when_ranked),
     Output("alpha", ROUNDING, (_ITERATION,), moment=_when_weighed, scale=Scale.NUMBER),
     *(Output(name, ROUNDING, (ROW,), scale=Scale.NUMBER) for name in ("train_score", "weights")),
     Output("train_error", COMPLEMENT, (_ITERATION,), has_defect=True, scale=Scale.ERROR_RATE),
@@ -172,6 +176,12 @@ _TELLING = ("new_score", "new_probability", "train_score")
 
 PROCEDURES = (
     Procedure.of_model(
-        "adaboost", ADABOOST, ("adaboost/adaboost.R",), "adaboost", ("ada", "rpart"), _OUTPUTS, _TELLING
+        "adaboost",
+        ADABOOST,
+        ("rpart/tables.R", "adaboost/adaboost.R"),
+        "adaboost",
+        ("ada", "rpart"),
+        _OUTPUTS,
+        _TELLING,
     ),
 )

@@ -12,7 +12,7 @@ from parity.procedures.case_inputs import data, held_out, labelled_case
 _OUTCOMES = {"Carseats": "Sales", "Pima": "glu", "pbc": "bili", "peakVO2": "peak.vo2", "simulated-levels": "time"}
 
 
-def _measured(name: str) -> pd.DataFrame:
+def measured(name: str) -> pd.DataFrame:
     frame = data(name).rename(columns={"y": "class", "time": "days"})
     return frame.assign(y=data(name)[_OUTCOMES[name]].astype(float)).drop(
         columns=_OUTCOMES[name].replace("time", "days")
@@ -20,7 +20,7 @@ def _measured(name: str) -> pd.DataFrame:
 
 
 def _case(name: str, frame: pd.DataFrame | None = None, **arguments: Any) -> Case:
-    frame = _measured(name.partition("/")[0]) if frame is None else frame
+    frame = measured(name.partition("/")[0]) if frame is None else frame
     return labelled_case("regression-tree", name, held_out(frame), **arguments)
 
 
@@ -28,11 +28,11 @@ def cases() -> Iterator[Case]:
     for name in ("Carseats", "Pima", "peakVO2"):
         yield _case(f"{name}/default")
         yield _case(f"{name}/pruned", prune="deviance")
-    carseats = _measured("Carseats")
+    carseats = measured("Carseats")
     yield _case("Carseats/old-sampler", prune="deviance", folds=5, sample_kind="Rounding")
     yield _case("Carseats/large-offset", carseats.assign(y=carseats["y"] + 1e7), mindev=0.002)
     yield _case("Carseats/six-digit-cuts", carseats.assign(Price=1e6 + carseats["Price"] / 10))
     yield _case("pbc/incomplete-rows", minsize=4)
     yield _case("pbc/missing-values-passed", na_action="pass", prune="deviance")
-    yield _case("simulated-levels/32-levels", _measured("simulated-levels")[["levels6", "levels32", "y"]], mindev=0)
+    yield _case("simulated-levels/32-levels", measured("simulated-levels")[["levels6", "levels32", "y"]], mindev=0)
     yield replace(_case("Pima/on-request", prune="deviance"), wanted=("new_prediction", "leaves", "deviance", "df"))

@@ -44,7 +44,7 @@ _OUTPUTS = (
     NEXT_UNIFORM,
     *map(on_request, SUMMARY),
 )
-_R_FILES = ("tree/tree.R", "regression_tree/regression_tree.R")
+_R_FILES = ("tree/tree.R", "tree/steps.R", "regression_tree/regression_tree.R")
 _TELLING = ("new_prediction", "node_mean")
 
 PROCEDURES = (

@@ -10,7 +10,7 @@ from parity.procedures.tree import strategy as of_classes
 
 R_FAILS_WITH = {"regression-tree": (*of_classes.R_FAILS_WITH["tree"], "a split node without children")}
 
-_NOISE: Kinds = {
+NOISE: Kinds = {
     "continuous": lambda rng, n: rng.normal(size=n),
     "tied": lambda rng, n: rng.integers(0, 3, n) * 1.0,
     "tenths": lambda rng, n: rng.integers(0, 20, n) / 10,
@@ -24,7 +24,7 @@ def regression_tree_cases(draw: DrawFn) -> Case:
     """The outcome is the class of `labelled_rows`, which leans on a predictor, with noise, in some unit and offset."""
     arguments, rng = draw(of_classes.tree_arguments(["deviance"])), draw(generators)
     data = draw(labelled_train_and_test(least=2, n_classes=4))
-    noise = _NOISE[draw(st.sampled_from(list(_NOISE)))]
+    noise = NOISE[draw(st.sampled_from(list(NOISE)))]
     offset, unit = draw(st.sampled_from([0, 0, 100, -1e6])), draw(st.sampled_from([1, 1, 1e-3, 1e5]))
     for name, frame in data.items():
         data[name] = frame.assign(y=(frame["y"].cat.codes + noise(rng, len(frame)) + offset) * unit)

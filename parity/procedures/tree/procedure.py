@@ -76,4 +76,8 @@ _OUTPUTS = (
 )
 _TELLING = ("new_probability", "node_probability")
 
-PROCEDURES = (Procedure.of_model("tree", TREE, ("tree/tree.R",), "classification_tree", ("tree",), _OUTPUTS, _TELLING),)
+PROCEDURES = (
+    Procedure.of_model(
+        "tree", TREE, ("tree/tree.R", "tree/steps.R"), "classification_tree", ("tree",), _OUTPUTS, _TELLING
+    ),
+)

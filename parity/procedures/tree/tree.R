@@ -7,18 +7,18 @@ tree_fit <- function(data, arguments) {
   if (identical(arguments$na_action, "pass")) call$na.action <- quote(na.pass)
   call$split <- arguments[["split"]]
   fit <- eval(call)
-  grown <- list2env(list(call = call, fit = fit, whole = fit, folds = arguments$folds))
+  grown <- list2env(list(call = call, fit = fit, whole = fit, folds = arguments$folds, cross_validate = tree_cross_validate, prune = tree_prune))
   # cv.tree stops at a lone root, which matters only if its losses are asked for.
   if (!is.null(arguments$prune) && (nrow(fit$frame) > 1 || wants(data, "cv_dev"))) {
-    step_cross_validate(grown, arguments$prune)
-    step_prune(grown, arguments$prune)
+    tree_cross_validate(grown, arguments$prune)
+    tree_prune(grown, arguments$prune)
   }
   grown
 }
 
 pruner <- function(method) if (method == "misclass") quote(prune.misclass) else quote(prune.tree)
 
-step_cross_validate <- function(grown, method) {
+tree_cross_validate <- function(grown, method) {
   fit <- grown$whole
   call <- with_arguments(bquote(cv.tree(fit, FUN = .(pruner(method)))), list(K = grown$folds))
   grown$cv <- eval(call)
@@ -26,7 +26,7 @@ step_cross_validate <- function(grown, method) {
   list(sizes = grown$cv$size, losses = grown$cv$dev)
 }
 
-step_prune <- function(grown, method, best = NULL) {
+tree_prune <- function(grown, method, best = NULL) {
   fit <- grown$whole
   if (is.null(best)) best <- min(grown$cv$size[grown$cv$dev == min(grown$cv$dev)])
   call <- bquote(.(pruner(method))(fit, best = .(best)))

@@ -10,17 +10,7 @@ from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
 
 def make_response(y: Floats, weight: Floats) -> Response:
-    return Response(ANOVA, y, weight, np.empty(len(y)), np.empty((0, 0)), 0)
-
-
-@step
-def prepare(response: Response, sample: Indices, minbucket: int) -> bool:
-    is_screened = minbucket > 0  # the screen knows nothing of cuts with an empty side
-    for i in range(len(sample)):
-        row = sample[i]
-        response.signed[row] = response.y[row] * response.weight[row]
-        is_screened &= abs(response.y[row]) == 1
-    return is_screened
+    return Response(ANOVA, 0, y, np.empty(0), weight, np.empty(len(y)), np.empty((0, 0)), 0)
 
 
 @step

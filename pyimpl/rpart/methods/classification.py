@@ -1,22 +1,38 @@
-"""Two classes, split by the Gini index. See docs/internals/rpart.md, "The class method"."""
+"""Classes: node values for any number, and splits for two. See docs/internals/rpart.md, "The class method"."""
+
+import math
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
-from pyimpl.jit import step
+from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.longsum import long_add, long_sum
 from pyimpl.rpart.layout import CLASS, Entries, Response
 from pyimpl.rpart.order import row_of
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
-# The rows of `Response.parameters`: what scales each class's weight in the Gini index, the risk and a probability.
-# The first two are 1 but for rounding, which matters.
-_IN_GINI, _IN_RISK, _IN_PROBABILITY = range(3)
+SPLITS = ("gini", "information")
+GINI, INFORMATION = range(2)
+
+# The rows of `Response.parameters`. The first three scale each class's weight in a split, a risk and a probability.
+# Then come its total weight, its prior or NaN, and from LOSS on the loss of each prediction for each true class.
+IN_SPLIT, IN_RISK, IN_PROBABILITY, TOTAL, PRIOR, LOSS = range(6)
 
 
-def make_response(codes: Array, weight: Floats) -> Response:
-    """The classes are coded 0 and 1. A node's statistics are their probabilities."""
-    return Response(CLASS, codes.astype(np.float64), weight, np.empty(len(codes)), np.empty((3, 2)), 2)
+def make_response(
+    codes: Array,
+    weight: Floats,
+    n_classes: int = 2,
+    prior: Floats | None = None,
+    loss: Floats | None = None,
+    impurity: int = GINI,
+) -> Response:
+    """The classes are coded from 0. A node's statistics are their probabilities, and then their weights."""
+    parameters = np.full((LOSS + n_classes, n_classes), np.nan)
+    parameters[PRIOR] = np.nan if prior is None else prior
+    parameters[LOSS:] = 1 - np.eye(n_classes) if loss is None else loss
+    y = codes.astype(np.float64)
+    return Response(CLASS, impurity, y, np.empty(0), weight, np.empty(len(y)), parameters, 2 * n_classes)
 
 
 @step
@@ -26,50 +42,70 @@ def long_pair(a: float, b: float) -> float:
     return high + low
 
 
-@step
-def prepare(response: Response, sample: Indices, scratch: Floats) -> bool:
-    y, weight, factors, everyone = response.y, response.weight, response.parameters, 0.0
-    for i in range(len(sample)):
-        row = sample[i]
-        response.signed[row] = weight[row] * (2 * y[row] - 1)
-        everyone += weight[row]
-    for k in range(2):
+@routine
+def set_factors(response: Response, members: Indices, scratch: Floats) -> None:
+    """With the default priors and losses the first two are 1 but for rounding, which matters."""
+    y, weight, factors, everyone, all_losses = response.y, response.weight, response.parameters, 0.0, 0.0
+    for i in range(len(members)):
+        everyone += weight[members[i]]
+    for k in range(factors.shape[1]):
         count, plain = 0, 0.0
-        for i in range(len(sample)):
-            scratch[np.uint64(count)] = weight[sample[i]]
-            count += (y[sample[i]] > 0) == k
+        for i in range(len(members)):
+            scratch[np.uint64(count)] = weight[members[i]]
+            count += y[members[i]] == k
         for i in range(count):
             plain += scratch[i]
-        factors[0, k], factors[1, k] = long_sum(scratch[:count]), plain / everyone
-    totals, shares = (factors[0, 0], factors[0, 1]), (factors[1, 0], factors[1, 1])
-    both = long_pair(totals[0], totals[1])
-    for k in range(2):
-        prior = totals[k] / both
-        factors[_IN_GINI, k] = prior / ((totals[0] / both + totals[1] / both) * shares[k]) if shares[k] else 0.0
-        factors[_IN_RISK, k] = prior / shares[k] if shares[k] else 0.0
-        factors[_IN_PROBABILITY, k] = prior / max(1.0, totals[k])  # so a total below 1 meets the prior twice
-    return True
+        factors[TOTAL, k], factors[IN_RISK, k] = long_sum(scratch[:count]), plain / everyone
+    total = long_sum(factors[TOTAL])
+    for k in range(factors.shape[1]):
+        prior, own_losses = factors[TOTAL, k] / total if np.isnan(factors[PRIOR, k]) else factors[PRIOR, k], 0.0
+        for loss in factors[LOSS + k]:
+            own_losses, all_losses = own_losses + loss * prior, all_losses + loss * prior
+        factors[IN_SPLIT, k], factors[IN_PROBABILITY, k] = own_losses, prior
+    for k in range(factors.shape[1]):
+        prior, share = factors[IN_PROBABILITY, k], factors[IN_RISK, k]
+        factors[IN_SPLIT, k] /= all_losses * share if share else 1.0
+        factors[IN_RISK, k] = prior / share if share else prior
+        factors[IN_PROBABILITY, k] = prior / max(1.0, factors[TOTAL, k])  # so a total below 1 meets the prior twice
+
+
+@kernel
+def weigh_classes(response: Response, members: Indices, scratch: Floats) -> None:
+    set_factors(response, members, scratch)
 
 
 @step
-def evaluate(response: Response, members: Entries, node: np.void, probabilities: Floats) -> float:
-    factors = response.parameters
+def add_up_signs(response: Response, members: Entries, node: np.void, statistics: Floats) -> float:
+    """Set the weights of a node and of its two classes. Returns their difference."""
     weight = first = second = signed = 0.0
     for i in range(len(members)):
         own = response.signed[row_of(members[i])]
         weight, signed = weight + abs(own), signed + own
         first, second = first + (abs(own) - own) / 2, second + (abs(own) + own) / 2
-    losses = first * factors[_IN_RISK, 0], second * factors[_IN_RISK, 1]
-    node["weight"], node["value"], node["risk"] = weight, losses[0] < losses[1], min(losses[0], losses[1])
-    first, second = first * factors[_IN_PROBABILITY, 0], second * factors[_IN_PROBABILITY, 1]
-    both = long_pair(first, second)
-    probabilities[0], probabilities[1] = first / both, second / both
+    node["weight"], statistics[2], statistics[3] = weight, first, second
     return signed
+
+
+@step
+def evaluate(response: Response, node: np.void, statistics: Floats) -> None:
+    """From the weights of the classes, which are already among the statistics."""
+    factors, n_classes = response.parameters, response.parameters.shape[1]
+    for k in range(n_classes):
+        risk = 0.0
+        for truth in range(n_classes):
+            risk += statistics[n_classes + truth] * factors[LOSS + truth, k] * factors[IN_RISK, truth]
+        if k == 0 or risk < node["risk"]:
+            node["value"], node["risk"] = k, risk
+        statistics[k] = statistics[n_classes + k] * factors[IN_PROBABILITY, k]
+    total = long_sum(statistics[:n_classes])
+    for k in range(n_classes):
+        statistics[k] /= total
 
 
 @step
 def best_split(
     response: Response,
+    by_information: bool,
     column: Floats,
     is_ordered: bool,
     minbucket: int,
@@ -79,7 +115,7 @@ def best_split(
     sides: Array,
 ) -> None:
     """An item's amounts are its mass, which is its scaled weight, and its weight in each class."""
-    factors = response.parameters[_IN_GINI]
+    factors = response.parameters[IN_SPLIT]
     n, mass, first, second = 0, 0.0, 0.0, 0.0
     for i in range(len(rows)):
         row, own = rows[i], items.amounts[np.uint64(n)]
@@ -89,8 +125,10 @@ def best_split(
             mass, first, second = mass + own[0], first + own[1], second + own[2]
             items.value[n], items.size[n] = column[row], 1
             n += 1
-    count, by_level, scale = count_items(items, n, len(sides)), len(sides) > 0, (factors[0], factors[1])
-    unsplit = _gini(mass, scale[0] * first) + _gini(mass, scale[1] * second)
+    count, by_level, scale = count_items(items, n, len(sides)), len(sides) > 0, (factors[0], factors[1], by_information)
+    unsplit = contribution(mass, scale[0] * first, by_information) + contribution(
+        mass, scale[1] * second, by_information
+    )
     split["improve"], n_low, low, high = best_cut(
         items,
         count if by_level else count - 1,
@@ -107,12 +145,19 @@ def best_split(
 
 
 @step
-def _impurity(low: Amounts, high: Amounts, scale: tuple[float, float]) -> float:
-    of_first = _gini(low[0], scale[0] * low[1]) + _gini(high[0], scale[0] * high[1])
-    return of_first + _gini(low[0], scale[1] * low[2]) + _gini(high[0], scale[1] * high[2])
+def _impurity(low: Amounts, high: Amounts, scale: tuple[float, float, bool]) -> float:
+    first, second, by_information = scale
+    total = contribution(low[0], first * low[1], by_information) + contribution(
+        high[0], first * high[1], by_information
+    )
+    total += contribution(low[0], second * low[2], by_information)
+    return total + contribution(high[0], second * high[2], by_information)
 
 
 @step
-def _gini(mass: float, of_class: float) -> float:
+def contribution(mass: float, of_class: float, by_information: bool) -> float:
+    """To the impurity. It is NaN if rounding has left the class below 0, and rpart then skips the cut."""
     share = of_class / mass
+    if by_information:
+        return mass * (-share * math.log(share) if share else 0.0)
     return mass * (share * (1 - share))

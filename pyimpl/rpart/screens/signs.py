@@ -1,17 +1,22 @@
-"""A quick look at every cut of a node, in whatever order of additions is fastest.
+"""The screen for a response of -1 and 1. It looks at every cut of a node, adding up in whatever order is fastest.
 
 With W the weight of a side and S its weight signed by class, the Gini index and the squared error both
 fall in proportion to the gain S_low^2 / W_low + S_high^2 / W_high - S^2 / W.
-See docs/internals/rpart.md, "The screen".
+See docs/internals/rpart.md, "The screen of signs".
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Floats
+from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.lanes import add_four
-from pyimpl.rpart.layout import Data, Entries
+from pyimpl.rpart.candidates import NEGLIGIBLE
+from pyimpl.rpart.layout import ANOVA, Data, Entries, Response
 from pyimpl.rpart.order import rank_of, row_of
+from pyimpl.rpart.screens import note_gain, subtract
+from pyimpl.rpart.workspace import PRESORTED
 
 BIN = 4  # weight, signed weight, rows, and padding
 
@@ -20,48 +25,90 @@ _WEIGHTLESS = 0.01
 
 _STRIDE = 16  # sorted rows that are passed over together when no cut among them can be the best
 
-# The state of the search for a node's split.
-SEARCH = np.dtype(
-    [
-        ("margin", np.float64),  # gains closer than this are a near tie. Infinite when the screen is not used
-        ("detail", np.int64),  # how much of this node is worked out exactly
-        ("signed", np.float64),  # the node's sum of `Response.signed`
-        ("best", np.float64),
-        ("second", np.float64),
-        ("variable", np.int64),
-        ("below", np.int64),  # the ranks of the values on either side of the best cut
-        ("above", np.int64),
-        ("low_is_left", np.bool_),
-    ],
-    align=True,
-)
+
+class SignScreen(NamedTuple):
+    sorted_rows: Entries  # all rows by number, and then by each presorted predictor, missing values last
+    presorted: Ints  # the predictors that are screened by scanning their sorted rows
+    binned: Ints  # and those that are screened by histogram
+    bins: Indices  # rows x groups of binned predictors: the place in the histogram of the row's values
+    bin_starts: Ints  # each binned predictor's last bin is for missing values
+    joint_parts: Indices  # for each joint bin, which follow the rest: the places of the bins that it adds to
+    distinct: Floats  # the values that the ranks stand for
+    distinct_starts: Ints
+    histograms: Floats  # depths x sides x bins
+
+    def begin_screen(self, response: Response, minbucket: int, members: Entries, search: np.void) -> None:
+        total, lightest = 0.0, np.inf
+        for i in range(len(members)):
+            weight = response.weight[row_of(members[i])]
+            total, lightest = total + weight, min(lightest, weight)
+        # It would count rows of no weight, and knows nothing of anova's cut with an empty side.
+        applies = lightest > 0 and (minbucket > 0 or response.method != ANOVA)
+        search["margin"], search["most_levels"] = max(1e-10, 1e-15 * len(members)) * total if applies else np.inf, 2
+        if applies:
+            _fill_histogram(self, response.signed, members, self.histograms[0, 0])
+
+    def screen_node(
+        self,
+        data: Data,
+        response: Response,
+        minbucket: int,
+        lists: Entries,
+        start: int,
+        branch: int,
+        node: np.void,
+        search: np.void,
+        top_gain: Floats,
+    ) -> bool:
+        if node["risk"] == 0 and 2.2e-16 * node["size"] * node["weight"] < NEGLIGIBLE * search["largest"]:
+            return False  # a pure node can improve only by rounding
+        search["to_gain"] = node["risk"] if response.method == ANOVA else 2.0
+        histogram, row_signed = self.histograms[node["depth"], branch], response.signed
+        for variable in range(len(top_gain)):
+            if data.n_levels[variable] > 2:
+                top_gain[variable] = np.inf
+        for k in range(len(self.binned)):
+            bins = histogram[BIN * self.bin_starts[k] : BIN * self.bin_starts[k + 1]]
+            _screen_bins(bins, self.binned[k], minbucket, search, top_gain)
+        for k in range(len(self.presorted)):
+            variable, entries = self.presorted[k], lists[PRESORTED + k, start:]
+            n, weight, signed = node["size"], node["weight"], search["signed"]
+            while n and not np.isfinite(data.values[variable, row_of(entries[n - 1])]):
+                n -= 1
+                own = row_signed[row_of(entries[n])]
+                weight, signed = weight - abs(own), signed - own
+            _screen_rows(entries[:n], weight, signed, row_signed, variable, minbucket, search, top_gain)
+        if search["variable"] >= 0:
+            values = self.distinct[self.distinct_starts[search["variable"]] :]
+            search["low_value"], search["high_value"] = values[search["below"]], values[search["above"]]
+        return True
+
+    def divide_screen(
+        self, response: Response, left: Entries, right: Entries, has_all: bool, depth: int, branch: int
+    ) -> None:
+        smaller = int(len(right) < len(left))
+        own, other = self.histograms[depth, smaller], self.histograms[depth, 1 - smaller]
+        _fill_histogram(self, response.signed, right if smaller else left, own)
+        if has_all:
+            subtract(self.histograms[depth - 1, branch], own, other)
+        else:
+            _fill_histogram(self, response.signed, left if smaller else right, other)
 
 
 @routine
-def fill_histogram(data: Data, signed: Floats, members: Entries, histogram: Floats) -> None:
+def _fill_histogram(screen: SignScreen, signed: Floats, members: Entries, histogram: Floats) -> None:
     for i in range(len(histogram)):
         histogram[i] = 0.0
     for i in range(len(members)):
         row = row_of(members[i])
-        bins, amounts = data.bins[row], (abs(signed[row]), signed[row], 1.0, 0.0)
+        bins, amounts = screen.bins[row], (abs(signed[row]), signed[row], 1.0, 0.0)
         for k in range(len(bins)):
             add_four(histogram, bins[k], amounts)
-    joint = histogram[BIN * (data.bin_starts[-1] + 1) :]
-    for at in range(len(data.joint_parts)):
+    joint = histogram[BIN * (screen.bin_starts[-1] + 1) :]
+    for at in range(len(screen.joint_parts)):
         amounts = joint[BIN * at], joint[BIN * at + 1], joint[BIN * at + 2], 0.0
-        for k in range(data.joint_parts.shape[1] if amounts[2] else 0):
-            add_four(histogram, data.joint_parts[at, k], amounts)
-
-
-@step
-def note_gain(search: np.void, top_gain: Floats, variable: int, gain: float) -> bool:
-    """Returns whether this is the best so far."""
-    top_gain[variable] = max(top_gain[variable], gain)
-    search["second"] = max(search["second"], min(gain, search["best"]))
-    if not gain > search["best"]:
-        return False
-    search["best"], search["variable"] = gain, variable
-    return True
+        for k in range(screen.joint_parts.shape[1] if amounts[2] else 0):
+            add_four(histogram, screen.joint_parts[at, k], amounts)
 
 
 @step
@@ -79,7 +126,7 @@ def _note_cut(
 
 
 @step
-def screen_bins(histogram: Floats, variable: int, minbucket: int, search: np.void, top_gain: Floats) -> None:
+def _screen_bins(histogram: Floats, variable: int, minbucket: int, search: np.void, top_gain: Floats) -> None:
     n_bins = len(histogram) // BIN - 1
     weight = signed = n = 0.0
     for rank in range(n_bins):
@@ -104,7 +151,7 @@ def screen_bins(histogram: Floats, variable: int, minbucket: int, search: np.voi
 
 
 @step
-def screen_rows(
+def _screen_rows(
     entries: Entries,
     weight: float,
     signed: float,

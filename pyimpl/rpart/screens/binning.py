@@ -1,0 +1,125 @@
+"""Sorts and bins the predictors for the screen of bounds. See docs/internals/rpart.md, "The screen of bounds"."""
+
+import math
+
+import numpy as np
+
+from pyimpl.arrays import Array, Bools, Floats, Ints
+from pyimpl.jit import kernel
+from pyimpl.jit.lanes import aligned_zeros
+from pyimpl.rpart.controls import Controls
+from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
+from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION
+from pyimpl.rpart.order import Orders, pack
+from pyimpl.rpart.screens.bounds import CHANNELS, MASS, ROWS, BoundScreen, Limits
+
+_MOST_SLOTS = 256  # a row's slot is one byte
+_MOST_BINS = 120  # and a long run of equal values can add one for each
+
+
+def bound_screen(data: Data, response: Response, controls: Controls, orders: Orders) -> BoundScreen:
+    """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
+    p, n = data.values.shape
+    n_bins = min(max(int(0.7 * math.sqrt(n)), 4), _MOST_BINS)
+    as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
+    bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
+    edges, is_tied = np.empty(p * _MOST_SLOTS, np.int64), np.empty(p * _MOST_SLOTS, np.bool_)
+    _bin(data, as_sorted, as_sorted.argsort(), -(-n // n_bins), orders, bins, first_slots, edges, is_tied)
+    amounts, n_channels = _amounts(response)
+    limits = _limits(response, amounts)
+    # The screen knows nothing of costs, or of anova's cut with an empty side.
+    if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
+        limits = limits._replace(margin=np.inf)
+    return BoundScreen(
+        sorted_rows=np.arange(n, dtype=np.uint64)[np.newaxis],
+        method=response.method,
+        is_logarithmic=response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION),
+        n_channels=n_channels,
+        limits=limits,
+        smallest=n_bins // 3,
+        amounts=amounts,
+        ascending=orders.entries,
+        bins=np.ascontiguousarray(bins.T),
+        first_slots=first_slots,
+        edges=edges,
+        is_tied=is_tied,
+        histograms=aligned_zeros((controls.maxdepth + 1, 2, int(first_slots[-1]), amounts.shape[1])),
+        ceilings=np.empty(first_slots[-1]),
+        rates=np.empty((p, n_channels)),
+        low=np.empty(n_channels),
+        stamps=np.zeros(n + 1, np.uint32),
+        opened=np.empty(n + 1, np.uint32),
+    )
+
+
+def _amounts(response: Response) -> tuple[Floats, int]:
+    y, weight = response.y, response.weight
+    n_channels = response.parameters.shape[1] if response.method == CLASS else 1
+    amounts = np.zeros((len(y), -(-(CHANNELS + n_channels) // 4) * 4))
+    amounts[:, ROWS] = weight > 0
+    if response.method == CLASS:
+        codes = y.astype(np.int64)
+        amounts[:, MASS] = amounts[np.arange(len(y)), CHANNELS + codes] = response.parameters[IN_SPLIT, codes] * weight
+    elif response.method == POISSON:
+        amounts[:, MASS], amounts[:, CHANNELS] = response.exposure * weight, y * weight
+    else:
+        centred = y - (y * weight).sum() / weight.sum()
+        amounts[:, MASS], amounts[:, CHANNELS], amounts[:, CHANNELS + 1] = weight, centred * weight, centred**2 * weight
+    return amounts, n_channels
+
+
+def _limits(response: Response, amounts: Floats) -> Limits:
+    """Each is some times the worst that rounding can do to a sum of all the rows."""
+    rounding, mass = 1e-15 * len(amounts), float(amounts[:, MASS].sum())
+    if response.method == ANOVA:
+        spread, size = float(np.ptp(response.y)), float(np.abs(response.y).max())
+        margin = 1e-10 * float(amounts[:, CHANNELS + 1].sum()) + rounding * mass * spread * (spread + size) / 4
+        return Limits(margin, rounding * mass, 0.0, np.inf)
+    share = max(1e-10, 100 * rounding)
+    if response.method == CLASS:
+        return Limits(share * mass, rounding * mass, rounding * mass, np.inf)
+    events = float(amounts[:, CHANNELS].sum())
+    margin = share * events * (1 + abs(math.log(events / mass))) if events / mass > 0 else np.inf
+    return Limits(margin, rounding * mass, rounding * events, 1000 * events / mass)
+
+
+@kernel
+def _bin(
+    data: Data,
+    as_sorted: Floats,
+    ascending: Ints,
+    bin_size: int,
+    orders: Orders,
+    bins: Array,
+    first_slots: Ints,
+    edges: Ints,
+    is_tied: Bools,
+) -> None:
+    """Equal values share a bin, and have it to themselves if they would fill it."""
+    n = as_sorted.shape[1]
+    for variable in range(len(as_sorted)):
+        column, rows, own, first = as_sorted[variable], ascending[variable], bins[variable], first_slots[variable]
+        entries, ranks, place = orders.entries[variable], data.ranks[variable], orders.place[variable]
+        count = rank = start = 0
+        while start < n:
+            end, value = start + 1, column[np.uint64(rows[start])]
+            while end < n and column[np.uint64(rows[end])] == value:
+                end += 1
+            if not count or start - edges[first + count - 1] >= bin_size or end - start >= bin_size:
+                edges[first + count], is_tied[first + count] = start, True
+                count += 1
+            else:
+                is_tied[first + count - 1] = False
+            for i in range(start, end):
+                row = np.uint32(rows[i])
+                entries[i], ranks[row], place[row], own[row] = pack(np.uint32(rank), row), rank, i, count
+            rank, start = rank + 1, end
+        edges[first + count], n_levels = n, data.n_levels[variable]
+        orders.is_sorted[variable] = rank == n and not n_levels
+        if n_levels:
+            count = n_levels if n_levels < _MOST_SLOTS - 1 else 0
+            for i in range(n):
+                own[i] = int(column[i]) + 1 if count else 1
+        for i in range(n if data.has_missing[variable] else 0):
+            own[i] = own[i] if np.isfinite(data.values[variable, i]) else count + 1
+        first_slots[variable + 1] = first + count + 2
