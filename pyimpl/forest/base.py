@@ -10,12 +10,14 @@ import numpy as np
 from pyimpl.arrays import Ints
 from pyimpl.checks import one_of, whole_number
 from pyimpl.estimator import Estimator
+from pyimpl.forest.arguments import refuse_other_rules
 from pyimpl.forest.batches import Plan
 from pyimpl.forest.ensemble import Ensemble
 from pyimpl.forest.family import Family
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.model import Forest
 from pyimpl.forest.preparing import Cohort
+from pyimpl.forest.releases import CURRENT, Release, Rules, release_named
 from pyimpl.forest.route import SKIPPED
 from pyimpl.forest.unsupported import refuse_unsupported
 from pyimpl.random import RRandom, as_stream
@@ -68,6 +70,12 @@ class ForestEstimator(Estimator, ABC, Generic[FamilyT]):
     def _n_threads(self) -> int:
         return 1
 
+    def _release(self) -> Release:
+        return release_named(CURRENT)
+
+    def _rules(self) -> Rules:
+        return Rules()
+
     def _imputes(self) -> bool:
         return False
 
@@ -91,6 +99,8 @@ class ForestEstimator(Estimator, ABC, Generic[FamilyT]):
 
     def _grow(self, cohort: Cohort, plan: Plan[FamilyT], stream: RRandom | None = None) -> Self:
         one_of("r_defects", self.r_defects, (True, False))
+        plan = plan.by_rules(self._rules(), cohort.has_missing)
+        refuse_other_rules(plan, cohort, self._release().version)
         seed = seed_of_call(self.seed, stream or as_stream(self.random_state))
         self._grown = Forest.grow(cohort, plan, seed, self._n_threads())
         self._family, self._leaf_family, self.seed_ = plan.family, cast(FamilyT, self._grown.leaf_family), seed

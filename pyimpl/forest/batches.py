@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from pyimpl.forest.grow import grow_trees
 from pyimpl.forest.layout import LEAF, NODE, Limits, Training, Trees
 from pyimpl.forest.missing import Donors, IncompleteRows
 from pyimpl.forest.preparing import Cohort
+from pyimpl.forest.releases import Rules
 from pyimpl.forest.rules import LEVELS_PER_WORD
 from pyimpl.forest.sampling import Sampling
-from pyimpl.forest.stream import Streams
+from pyimpl.forest.stream import Streams, hand_on
 from pyimpl.forest.table import Missing, Table
 from pyimpl.forest.weighted_sampling import Weights
 from pyimpl.threads import run_tasks
@@ -41,6 +42,18 @@ class Plan(NamedTuple, Generic[_Family]):
     nimpute: int = 1
     trees_per_error: int = 0  # how often R works out an error, if it does
     with_importance: bool = False
+    rules: Rules = Rules()
+
+    def by_rules(self, rules: Rules, has_missing: bool) -> Self:
+        is_plain = not (has_missing or len(self.variable_weights.items))
+        in_order = rules.tries_columns_in_order and self.limits.mtry > 1 and is_plain
+        limits = self.limits._replace(tries_columns_in_order=in_order, draws_every_cut=rules.draws_every_cut)
+        return self._replace(limits=limits, rules=rules)
+
+    @property
+    def draws_for_two_values(self) -> bool:
+        """Whether a split may cost a draw even where a predictor has only two values."""
+        return self.random_splits or (self.limits.draws_every_cut and self.limits.nsplit == 1)
 
     @property
     def has_options(self) -> bool:
@@ -93,12 +106,13 @@ class Grower:
         self.n_summarised, self.missing = n_summarised, table.missing if table else Missing.none()
         sampling, n = plan.sampling, len(training.position)
         work = max(n, sampling.size, sampling.weights.n_copies, n * len(self.missing.columns) // _CELLS_PER_ROW)
-        self.largest_batch = min(sampling.ntree, max(1, _ROWS_PER_BATCH // work))
+        self.largest_batch = min(1 if plan.rules.shares_streams else sampling.ntree, max(1, _ROWS_PER_BATCH // work))
         self.members = np.empty((sampling.ntree, sampling.size), np.uint32)
         self.in_bag = np.empty((sampling.ntree, math.ceil(n / 8)), np.uint8)
 
     def grow(self, trees: range, receive: Receiver, n_threads: int) -> None:
         """The batches take their turns in the order of `trees`."""
+        n_threads = 1 if self.plan.rules.shares_streams else n_threads
         queue = _Queue(len(trees), min(self.largest_batch, len(trees)), n_threads)
 
         def work() -> Iterator[None]:
@@ -128,13 +142,16 @@ class Grower:
 
     def _grow_batch(self, batch: slice, workspace: _Workspace) -> Batch:
         training, buffers, members = self.training, workspace.buffers, self.members[batch]
+        for streams in self.streams if self.plan.rules.shares_streams else ():
+            hand_on(streams, batch.start)
         samples, splits = self.streams.samples[batch], self.streams.splits[batch]
         drawn = self.plan.sampling.draw(batch, samples, training.position)
         counts, roots = np.zeros((len(drawn), len(training.position)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
         if self.table and len(self.missing.columns):
             _require_donors(self.table, drawn)
-        streams = Streams(samples, splits)
-        n_words = grow_trees(training, self.plan.limits, streams, drawn, counts, members, roots, *workspace)
+        n_words = grow_trees(
+            training, self.plan.limits, Streams(samples, splits), drawn, counts, members, roots, *workspace
+        )
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
         nodes = copy_records(buffers.nodes[: roots[-1]])
         values = np.where(nodes["variable"][:, np.newaxis] == LEAF, buffers.values[: roots[-1]], np.nan)

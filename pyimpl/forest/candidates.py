@@ -6,6 +6,7 @@ Rules: docs/internals/randomForestSRC.md, "Candidate splits".
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
+from pyimpl.forest.layout import Limits
 from pyimpl.forest.rules import bit_of, word_of
 from pyimpl.forest.stream import take, uniform
 from pyimpl.jit import step
@@ -22,10 +23,10 @@ def every_cut(values: Indices, cuts: Indices) -> int:
 
 
 @step
-def propose_cuts(stream: Ints, values: Indices, nsplit: int, cuts: Indices, spare: Indices) -> int:
+def propose_cuts(stream: Ints, values: Indices, limits: Limits, cuts: Indices, spare: Indices) -> int:
     """Write ascending cuts taken from all but the largest of `values`, which are overwritten, and return how many."""
-    available = len(values) - 1
-    if nsplit == 0 or available <= nsplit:
+    available, nsplit = len(values) - 1, limits.nsplit
+    if nsplit == 0 or available + limits.draws_every_cut <= nsplit:
         return every_cut(values, cuts)
     for i in range(nsplit):
         spare[i] = take(stream, values, available - i)

@@ -38,7 +38,7 @@ class MinimalDepth:
         return self.depths.index[self.depths <= self.threshold].tolist()
 
 
-def minimal_depth(forest: Forest, conservative: bool) -> MinimalDepth:
+def minimal_depth(forest: Forest, conservative: bool, r_defects: bool = False) -> MinimalDepth:
     """Everything is NaN if no tree has a split."""
     nodes, roots, p = forest.trees.nodes, forest.trees.roots, len(forest.training.codes)
     is_split = nodes["variable"] != LEAF
@@ -56,8 +56,9 @@ def minimal_depth(forest: Forest, conservative: bool) -> MinimalDepth:
 
     reaching = np.cumsum(np.bincount(height)[::-1])[::-1]
     mean_profile = (profiles.sum(axis=0) / reaching)[: max(1, int(height.mean()))]
-    strict = float(_chance_of_going_deeper(mean_profile, p).sum())
-    liberal = float(np.sum(_chance_of_going_deeper(profiles, p), where=profiles > 0) / len(profiles))
+    chance = _earlier_chance if r_defects and forest.rules.threshold_counts_one_level else _chance_of_going_deeper
+    strict = float(chance(mean_profile, p).sum())
+    liberal = float(np.sum(chance(profiles, p), where=profiles > 0) / len(profiles))
     return MinimalDepth(depths, strict if conservative else liberal - 0.5 if liberal - 0.5 > strict else liberal)
 
 
@@ -65,3 +66,10 @@ def _chance_of_going_deeper(splits_by_depth: Floats, p: int) -> Floats:
     """That splits on random predictors all miss a given one down to each depth. The sum is its expected depth."""
     miss = 1 - 1 / p if p > 1 else 1.0  # R lets a lone predictor be missed every time
     return miss ** np.cumsum(splits_by_depth, axis=-1)
+
+
+def _earlier_chance(splits_by_depth: Floats, p: int) -> Floats:
+    """Up to version 3.4.5, R asks only that the level just above be missed. It scales chances that add to over 1."""
+    missed = _chance_of_going_deeper(splits_by_depth[..., np.newaxis], p)[..., 0]
+    stopped = np.cumsum(np.insert(missed[..., :-1], 0, 1.0, axis=-1) * (1 - missed), axis=-1)
+    return np.asarray(1 - stopped / np.maximum(stopped[..., -1:], 1))

@@ -34,7 +34,8 @@ class Ensemble:
     n_outputs: int
     out_of_bag: bool
     n_threads: int
-    imputed: Imputed | None = None
+    imputed: Imputed | None
+    step: int  # from each tree to the next that is added
 
     def mean(self) -> Floats:
         """Rows x width: the mean of each row's leaf values."""
@@ -58,9 +59,9 @@ class Ensemble:
         result = np.full((self.n_outputs, len(roots) - 1), SKIPPED)
 
         def note(block: range) -> Iterator[None]:
-            for last_tree, _, reached in self.routes(block):
-                trees = slice(last_tree + 1 - len(reached), last_tree + 1)
-                result[self.destination_of(block), trees] = reached[::-1].T + roots[trees]
+            for routes in self.routes(block):
+                trees = routes.trees()
+                result[np.ix_(self.destination_of(block), trees)] = routes.reached.T + roots[trees]
                 yield
 
         self.for_each_block(note)
@@ -77,14 +78,14 @@ class Ensemble:
         run_tasks([task(rows[start : start + size]) for start in rows[::size]], self.n_threads)
 
     def routes(self, block: range, trees: range | None = None, per_step: int = 0) -> Iterator[Routes]:
-        """A few trees at a time, from the last tree down."""
-        trees = trees or range(len(self.trees.members))
+        """A few trees at a time, in the order that they are added. `trees` ascend."""
+        trees = (trees or range(len(self.trees.members)))[:: self.step]
         per_step = min(len(trees), per_step or max(1, ROUTES_PER_STEP // len(block)))
         scratch = routing_scratch(len(block))
         reached = np.empty((per_step, len(block)), np.int32)
-        for last_tree in trees[::-per_step]:
-            routes = Routes(last_tree, block.start, reached[: last_tree + 1 - trees.start])
+        for done in range(0, len(trees), per_step):
+            routes = Routes(trees[done], self.step, block.start, reached[: len(trees) - done])
             route(self.trees, self.training.by_levels, self.codes, self.out_of_bag, scratch, routes)
             if self.imputed:
-                self.imputed.overrule(routes, last_tree)
+                self.imputed.overrule(routes)
             yield routes

@@ -23,8 +23,8 @@ from pyimpl.forest.importance import Importance, errors_by_trees
 from pyimpl.forest.model import RowsWithOutcome
 from pyimpl.forest.permutation import KINDS
 from pyimpl.forest.preparing import Cohort, require_same_rows
+from pyimpl.forest.releases import not_given, settled
 from pyimpl.forest.sampling import Sampling
-from pyimpl.forest.stream import tree_streams
 from pyimpl.forest.table import with_cells
 from pyimpl.forest.weighted_sampling import Weights
 from pyimpl.frames import as_pandas
@@ -34,7 +34,7 @@ from pyimpl.threads import thread_count
 _SHARE_WITHOUT_REPLACEMENT = 0.632
 _MOST_TREES = 10**6
 _MOST_PASSES = 1000
-_BLOCK_SIZE = 10
+_BLOCK_SIZE, _VIMP_BLOCK_SIZE = 10, not_given("vimp_block_size")
 _LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW = 10**6, 10  # whichever allows more
 
 
@@ -98,7 +98,7 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         summaries = self._forest.outcome_summaries
         if summaries is None or not self.r_defects:
             return Fillings({}, {})
-        return summaries.fillings(tree_streams(seed, len(summaries.by_tree), 0), block_size, with_importance)
+        return summaries.fillings(self._forest.later_streams(seed), block_size, with_importance)
 
     def _errors(self, observed: Floats, predictions: Floats, filled: Floats | None = None) -> Floats:
         """Of new rows x width. R has dropped the rows that it cannot score before it weights or counts the rest."""
@@ -153,7 +153,7 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
 
     def _sampling(self, cohort: Cohort, sample_weight: ArrayLike | None) -> Sampling:
         one_of("bootstrap", self.bootstrap, ("by.root", "none", "by.user"))
-        one_of("samptype", self.samptype, ("swor", "swr"))
+        one_of("samptype", samptype := settled(self.samptype, self._release()), ("swor", "swr"))
         if (self.bootstrap == "by.user") != (self.samp is not None):
             raise ValueError("Samples of your own need both bootstrap='by.user' and samp, of rows x trees.")
         if sample_weight is not None and self.case_wt is not None:
@@ -165,12 +165,12 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         largest = min(max(_LARGEST_SAMPLE, _LARGEST_SAMPLE_PER_ROW * len(cohort.kept_rows)), 2**31)
         if self.samp is not None:
             return given_sampling(self.samp, cohort, largest)
-        ntree = whole_number("ntree", self.ntree, 1, _MOST_TREES)
+        ntree = whole_number("ntree", settled(self.ntree, self._release()), 1, _MOST_TREES)
         if self.bootstrap == "none":
             return Sampling.everyone(ntree, n)
         size = None if self.sampsize is None else count("sampsize", self.sampsize, 1, largest, round)
         weights = Weights.read(name, given, cohort.kept_rows, "rows")
-        if self.samptype == "swr":
+        if samptype == "swr":
             return Sampling(ntree, size or n, replace=True, weights=weights)
         size = min(size or round(n * _SHARE_WITHOUT_REPLACEMENT), n)
         if 0 < len(weights.items) < size:
@@ -213,12 +213,15 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         self._oob_errors = error_rate.errors(by_input_row[forest.input_row].T[np.newaxis])[0]
         self._trees_per_error = plan.trees_per_error
         self.oob_error_ = self._as_reported(self._oob_errors)
-        self._importance_kind = kind_of_importance(self.importance)
+        self._importance_kind = self._kind_of(self.importance)
         self.__dict__.pop("feature_importances_", None)
         if self._importance_kind:
             self._importances = self._importance(self._importance_kind, None, None, None)
             self.feature_importances_ = self._as_reported(self._importances.to_numpy())
         return self
+
+    def _kind_of(self, importance: Any) -> str:
+        return kind_of_importance(importance, self._release().defaults["kind_of_importance"])
 
     def _require_sampling(self, purpose: str) -> None:
         if self.bootstrap == "none":
@@ -232,8 +235,8 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         self,
         xvar_names: Sequence[Any] | None = None,
         *,
-        importance: str | bool = "anti",
-        block_size: int = _BLOCK_SIZE,
+        importance: str | bool = True,
+        block_size: int = _VIMP_BLOCK_SIZE,
         seed: int | None = None,
     ) -> Any:
         """Compute variable importance, as R's `vimp(fit)` does.
@@ -242,11 +245,11 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         ----------
         xvar_names : sequence, optional
             The predictors to measure. The default is all of them.
-        importance : {"anti", "permute", "random"} or True, default="anti"
+        importance : {"anti", "permute", "random"} or True, default=True
             What a row does at a split on the predictor: it goes the other way, uses another out-of-bag row's value,
-            or takes a random branch. True means "anti".
+            or takes a random branch. True means "anti", or "permute" before version 2.14.0.
         block_size : int, default=10
-            The number of trees in each block whose error is measured.
+            The number of trees in each block whose error is measured. Version 2.8.0 has the default 1.
         seed : int, optional
             The `seed` of R's `vimp`. As in R, it has no effect if the fit computed the same kind of importance.
 
@@ -258,7 +261,8 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         self._require_fit()
         self._require_sampling("vimp")
         one_of("importance", importance, (True, *KINDS))
-        table = self._importance(kind_of_importance(importance), self._later_seed(seed), xvar_names, block_size)
+        block_size = settled(block_size, self._release())
+        table = self._importance(self._kind_of(importance), self._later_seed(seed), xvar_names, block_size)
         self._draw_training_labels()
         return _or_series(table, "importance")
 
@@ -267,17 +271,15 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
 
     def _importance(self, kind: str, seed: int | None, names: Any, block_size: int | None) -> pd.DataFrame:
         """The fit's own has no `seed`."""
-        forest, ntree = self._forest, len(self._forest.trees.members)
-        is_as_fitted = seed is None or kind == self._importance_kind
-        streams = (
-            tree_streams(self.seed_, ntree, forest.importance_run)
-            if is_as_fitted
-            else tree_streams(seed or 0, ntree, 1)
-        )
+        forest = self._forest
+        if seed is None or (kind == self._importance_kind and not forest.rules.vimp_draws_afresh):
+            draws = forest.importance_draws(self.seed_, is_fits_own=True)
+        else:
+            draws = forest.importance_draws(seed, is_fits_own=False)
         variables, size = forest.variables_named(names), self._trees_per_block(block_size)
         fillings = forest.fillings if seed is None else self._later_fillings(seed, size, True)
         values = Importance(forest, self._error_rates(fillings.of_block), self.r_defects).measure(
-            kind, streams, variables, size, self._n_threads()
+            kind, draws, variables, size, self._n_threads()
         )
         index = pd.Index([forest.coding.predictors[each].name for each in variables], tupleize_cols=False)
         table = pd.DataFrame(values, index, self._error_names())
@@ -294,8 +296,8 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
         Returns
         -------
         Series or DataFrame
-            The error by number of trees. It is R's `err.rate` without its NAs. As in R, k trees are the last k.
-            With causes or classes, it has R's columns.
+            The error by number of trees. It is R's `err.rate` without its NAs. As in R, k trees are the last k,
+            or the first k up to version 3.0.2. With causes or classes, it has R's columns.
         """
         ntree, size = len(self._forest.trees.members), self._trees_per_block(block_size)
         self._require_sampling("error_by_trees")
@@ -323,7 +325,7 @@ class BaseForest(Analyses, ForestEstimator[FamilyT]):
             Each predictor's mean minimal depth, the threshold, and the predictors that it selects.
         """
         one_of("conservative", conservative, (True, False))
-        return minimal_depth(self._forest, conservative)
+        return minimal_depth(self._forest, conservative, self.r_defects)
 
     def prediction_error(self, X: Any, y: Any, *, seed: int | None = None) -> Any:
         """Compute the error on new rows by the same rule as `oob_error_`.

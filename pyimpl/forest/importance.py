@@ -1,10 +1,11 @@
-"""Variable importance and the error by number of trees. Both take the trees in blocks, from the last one down.
+"""Variable importance and the error by number of trees. Both take the trees in blocks, in the order of adding.
 
 Rules: docs/internals/randomForestSRC.md, "Importance".
 """
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import require_room
 from pyimpl.forest.family import ErrorRate
 from pyimpl.forest.model import Forest
-from pyimpl.forest.permutation import Permutation, add_permuted
+from pyimpl.forest.permutation import BY_TREE, Draws, Permutation, add_permuted
 from pyimpl.forest.totals import N_TREES, add_values, mean_value, new_totals, or_nan
 from pyimpl.threads import run_tasks
 
@@ -20,15 +21,14 @@ _VALUES_PER_STEP = 2**21
 
 
 def errors_by_trees(forest: Forest, error_rate: Callable[[int], ErrorRate], counts: Ints) -> list[Floats]:
-    """The out-of-bag errors of the last `counts` trees, for ascending counts. Each count has its `error_rate`."""
+    """The out-of-bag errors once `counts` trees are added, which ascend. Each count has its `error_rate`."""
     ensemble, rows = forest.on_training_rows(True, 1), range(len(forest.input_row))
     totals, errors = new_totals(forest.trees.values.shape[1], len(rows)), []
-    end = len(forest.trees.members)
-    for start in (end - counts).tolist():
-        for routes in ensemble.routes(rows, range(start, end)):
+    order = range(len(forest.trees.members))[:: ensemble.step]
+    for done, count in pairwise([0, *counts.tolist()]):
+        for routes in ensemble.routes(rows, order[done:count][:: ensemble.step]):
             add_values(forest.trees, routes, totals)
-        errors.append(error_rate(len(forest.trees.members) - start).errors(mean_value(totals)[np.newaxis])[0])
-        end = start
+        errors.append(error_rate(count).errors(mean_value(totals)[np.newaxis])[0])
     return errors
 
 
@@ -38,15 +38,18 @@ class Importance:
     error_rate: Callable[[int], ErrorRate]  # of the block that ends before this tree
     r_defects: bool
 
-    def measure(self, kind: str, streams: Ints, variables: Ints, block_size: int, n_threads: int) -> Floats:
+    def measure(self, kind: str, draws: Draws, variables: Ints, block_size: int, n_threads: int) -> Floats:
         """Variables x errors: the mean rise in a block's error. Trees left over do not count, nor does a NaN."""
-        ends, width = range(len(streams), block_size - 1, -block_size), self.forest.trees.values.shape[1]
+        forest, ntree, width = self.forest, len(self.forest.trees.members), self.forest.trees.values.shape[1]
+        from_first, from_last = range(block_size, ntree + 1, block_size), range(ntree, block_size - 1, -block_size)
+        ends = from_first if forest.rules.takes_first_tree_first else from_last
+        n_threads = n_threads if draws.owner == BY_TREE else 1
         require_room(len(ends) * width, len(variables), "Raise block_size, or name fewer predictors.")
         require_room(len(self.forest.input_row) * width, len(variables), "Name fewer predictors at a time.")
         by_block: dict[int, Floats] = {}
 
         def measure(share: range) -> Iterator[None]:
-            own = Permutation.allocate(kind, streams, variables, self.forest.training, self.forest.trees)
+            own = Permutation.allocate(kind, forest.rules, draws, variables, forest.training, forest.trees)
             for end in share:
                 unpermuted = yield from self._permute(range(end - block_size, end), own)
                 by_block[end] = yield from self._rises(own, unpermuted, self.error_rate(end))

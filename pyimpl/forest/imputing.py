@@ -15,8 +15,10 @@ from pyimpl.coding import Coding
 from pyimpl.forest.filling import Tally, out_of_bag_only
 from pyimpl.forest.layout import Training, Trees
 from pyimpl.forest.missing import Donors, IncompleteRows, repeat_imputation
+from pyimpl.forest.releases import Rules
 from pyimpl.forest.route import Imputed
 from pyimpl.forest.sampling import Sampling
+from pyimpl.forest.stream import hand_on
 from pyimpl.forest.table import LABEL, Missing, Table, with_cells
 from pyimpl.threads import run_tasks
 
@@ -48,6 +50,7 @@ class Imputer:
     outcome_kinds: tuple[str, ...]
     trees: Trees
     sampling: Sampling
+    rules: Rules
     sample_streams: Ints  # as each tree found its own
     split_streams: Ints  # as the fit left those of the first tree and the last
 
@@ -56,13 +59,14 @@ class Imputer:
         return Table.of(self.outcome, self.outcome_kinds, self.training, self.coding)
 
     def _repeated(
-        self, trees: range, summarised: bool, new: NewRows | None = None, descending: bool = False
+        self, trees: range, summarised: bool, new: NewRows | None = None, step: int = 1
     ) -> Iterator[tuple[slice, IncompleteRows]]:
         """Each batch of `trees`, and what became of the `new` rows, whose streams move on, or of the training rows."""
         table, size = self.table, self.sampling.size
         missing, codes = (new.missing, new.codes.copy()) if new else (Missing.none(), table.codes[:, :0].copy())
         n_rows = max(size, len(table.position), codes.shape[1])
-        per_batch = min(len(trees), max(1, _CELLS_PER_BATCH // (n_rows * len(codes))))
+        hands_on = new is not None and self.rules.shares_streams
+        per_batch = min(1 if hands_on else len(trees), max(1, _CELLS_PER_BATCH // (n_rows * len(codes))))
         n_nodes = int(np.diff(self.trees.roots[trees.start : trees.stop + 1]).max())
         n_own = len(table.missing.columns) * (summarised and not new)
         donors = Donors.allocate(table, size, n_rows)
@@ -70,8 +74,10 @@ class Imputer:
         others = IncompleteRows.allocate(
             missing, codes, False, size, per_batch, n_nodes, len(missing.columns) * summarised
         )
-        for first in trees[::per_batch][:: -1 if descending else 1]:
+        for first in trees[::per_batch][::step]:
             batch = slice(first, min(first + per_batch, trees.stop))
+            if new and hands_on:
+                hand_on(new.streams, first)
             samples = self.sample_streams[batch].copy()
             drawn = self.sampling.draw(batch, samples, table.position)
             streams = samples, new.streams[batch] if new else samples
@@ -87,19 +93,19 @@ class Imputer:
                 imputed.leaves[batch] = incomplete.reached[: batch.stop - batch.start, imputed.rows]
                 yield
 
-        share = -(-ntree // n_threads)
+        share = ntree if self.rules.shares_streams else -(-ntree // n_threads)
         run_tasks([note(range(first, min(first + share, ntree))) for first in range(0, ntree, share)], n_threads)
         return imputed
 
     def codes_by_tree(self, trees: range) -> Iterator[tuple[int, Indices]]:
-        """The training rows' predictors as each tree leaves them, from the last tree down. One array serves for all."""
+        """The training rows' predictors as each tree leaves them, in the order of adding. One array serves for all."""
         table, missing = self.table, self.table.missing
         codes, coding = table.codes.copy(), table.coding.of_only(missing.columns)
-        for batch, incomplete in self._repeated(trees, True, descending=True):
+        for batch, incomplete in self._repeated(trees, True, step=self.rules.tree_step):
             values = np.nan_to_num(incomplete.summaries[: batch.stop - batch.start])
             summaries: Array = coding.encode(values.reshape(-1, len(missing.columns)).T).T.reshape(values.shape)
             by_cell = incomplete._replace(summaries=summaries).by_cell(len(values))
-            for tree in range(batch.start, batch.stop)[::-1]:
+            for tree in range(batch.start, batch.stop)[:: self.rules.tree_step]:
                 codes[missing.cell_column, missing.cell_row] = by_cell[tree - batch.start]
                 yield tree, codes[table.first_predictor :]
 

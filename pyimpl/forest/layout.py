@@ -44,6 +44,9 @@ class Limits(NamedTuple):
     nodesize: int
     nodedepth: int
     nsplit: int
+    # Rules of earlier releases.
+    tries_columns_in_order: bool = False  # without a draw, where all that are eligible will be tried
+    draws_every_cut: bool = False  # where there are exactly `nsplit`
 
 
 class Trees(NamedTuple):

@@ -18,10 +18,13 @@ from pyimpl.forest.filling import Fillings, OutcomeSummaries
 from pyimpl.forest.imputing import Imputer, NewRows
 from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.passes import filled_by_a_pass, grow_forest
+from pyimpl.forest.permutation import BY_PREDICTOR, BY_TREE, SHARED, Draws
 from pyimpl.forest.preparing import Cohort, check_factors, lay_out, require_same_rows, without_shortcuts
+from pyimpl.forest.releases import Rules
 from pyimpl.forest.route import Imputed
-from pyimpl.forest.stream import Streams, tree_streams
+from pyimpl.forest.stream import Streams, started_streams, tree_streams
 from pyimpl.forest.table import Table
+from pyimpl.forest.unsupported import UNCHECKED_IMPUTATION
 from pyimpl.predictors import Predictors
 
 
@@ -51,23 +54,24 @@ class Forest:
     fillings: Fillings
     earlier_samples: tuple[Ints, ...]  # the streams with which each earlier pass began
     importance_run: int  # of the fit's seeds
+    rules: Rules
 
     @classmethod
     def grow(cls, cohort: Cohort, plan: Plan[Family], seed: int, n_threads: int) -> Self:
         used = tuple(each for each, kept in zip(cohort.predictors.columns, cohort.kept_columns, strict=True) if kept)
-        ntree, outcome, kinds = plan.sampling.ntree, cohort.outcome, plan.family.outcome_kinds
+        ntree, outcome, kinds, rules = plan.sampling.ntree, cohort.outcome, plan.family.outcome_kinds, plan.rules
 
         def prepare(values: Floats, filled: Bools | None) -> tuple[Coding, Training, Table | None]:
             coding = Coding.learn(used, values)
             check_factors(coding)
             training = lay_out(coding, values, plan.family.order)
-            if not (plan.has_options or cohort.has_missing):
-                return coding, training, None
-            training = without_shortcuts(training, coding, plan.random_splits)
-            return coding, training, Table.of(outcome, kinds, training, coding, filled)
+            is_plain = not (plan.has_options or cohort.has_missing)
+            if plan.draws_for_two_values or not is_plain:
+                training = without_shortcuts(training, coding, plan.draws_for_two_values)
+            return coding, training, None if is_plain else Table.of(outcome, kinds, training, coding, filled)
 
         coding, training, table = prepare(cohort.values, None)
-        streams, earlier, last_run = Streams(tree_streams(seed, ntree, 0), tree_streams(seed, ntree, 1)), [], 1
+        streams, earlier, last_run = Streams.of(seed, ntree, rules.shares_streams), [], 1
         for _ in range(plan.nimpute - 1 if cohort.has_missing else 0):
             assert table
             earlier.append(streams.samples.copy())
@@ -79,6 +83,8 @@ class Forest:
             streams = streams._replace(samples=tree_streams(seed, ntree, last_run))
         samples = streams.samples.copy()
         grown = grow_forest(training, table, plan, streams, n_threads)
+        if rules.shares_streams:
+            samples[1:] = streams.samples[:-1]
         first_and_last = streams.splits[:: max(ntree - 1, 1)].copy()
         return cls(
             predictors=cohort.predictors,
@@ -90,18 +96,21 @@ class Forest:
             trees=grown.trees,
             oob_prediction=grown.oob_prediction[training.position],
             imputed=grown.imputed,
-            imputer=Imputer(training, coding, outcome, kinds, grown.trees, plan.sampling, samples, first_and_last),
+            imputer=Imputer(
+                training, coding, outcome, kinds, grown.trees, plan.sampling, rules, samples, first_and_last
+            ),
             outcome=cohort.outcome,
             leaf_family=grown.leaf_family,
             outcome_summaries=grown.outcome_summaries,
             fillings=grown.fillings,
             earlier_samples=tuple(earlier),
             importance_run=last_run + 1,
+            rules=rules,
         )
 
     def on_training_rows(self, out_of_bag: bool, n_threads: int) -> Ensemble:
         rows = self.training.codes, self.input_row, self.n_input_rows
-        return Ensemble(self.training, self.trees, *rows, out_of_bag, n_threads, self.imputed)
+        return Ensemble(self.training, self.trees, *rows, out_of_bag, n_threads, self.imputed, self.rules.tree_step)
 
     def read(self, X: Any, r_defects: bool) -> Floats:
         values = self.predictors.read(X.X if isinstance(X, RowsWithOutcome) else X)
@@ -115,21 +124,46 @@ class Forest:
         """To impute. Without an outcome, they are as if they had a whole one."""
         outcome = X.outcome if isinstance(X, RowsWithOutcome) else np.zeros((len(self.outcome), values.shape[1]))
         require_same_rows(values.shape[1], outcome.shape[1])
-        return NewRows.of(outcome, values, self.coding, tree_streams(seed, len(self.trees.members), 0))
+        if self.rules.has_unchecked_imputation and np.isnan(outcome).any():
+            raise ValueError(UNCHECKED_IMPUTATION)
+        return NewRows.of(outcome, values, self.coding, self.later_streams(seed))
+
+    def later_streams(self, seed: int) -> Ints:
+        """Those with which a call of `predict` or `vimp` imputes."""
+        return tree_streams(self._later(seed), len(self.trees.members), 0, self.rules.shares_streams)
+
+    def _later(self, seed: int) -> int:
+        return 0 if self.rules.ignores_later_seeds else seed
+
+    def importance_draws(self, seed: int, is_fits_own: bool) -> Draws:
+        """From the fit's `seed`, or else from that of a call of `vimp`."""
+        (seed, run), ntree = (
+            (seed, self.importance_run) if is_fits_own else (self._later(seed), 1),
+            len(self.trees.members),
+        )
+        if self.rules.shares_streams:
+            return Draws(started_streams(seed, 1, run), SHARED)
+        if self.rules.has_stream_per_predictor and not self.imputed:
+            return Draws(started_streams(seed, len(self.training.codes), run * ntree), BY_PREDICTOR)
+        return Draws(tree_streams(seed, ntree, run), BY_TREE)
 
     def on_new_rows(self, X: Any, imputing_seed: int | None, n_threads: int, r_defects: bool) -> Ensemble:
         values = self.read(X, r_defects)
-        n_rows = values.shape[1]
+        n_rows, step = values.shape[1], self.rules.tree_step
         complete = np.flatnonzero(~np.isnan(values).any(axis=0))
         if len(complete) < n_rows and imputing_seed is not None:
             new = self.new_rows(X, values, imputing_seed)
             codes, imputed = new.codes[len(self.outcome) :], self.imputer.leaves(new, n_threads)
-            return Ensemble(self.training, self.trees, codes, np.arange(n_rows), n_rows, False, n_threads, imputed)
+            return Ensemble(
+                self.training, self.trees, codes, np.arange(n_rows), n_rows, False, n_threads, imputed, step
+            )
         if len(complete) < n_rows:
             message = f"{n_rows - len(complete)} of {n_rows} rows have missing values, and so no prediction."
             warnings.warn(message, DataWarning, stacklevel=4)
             values = values[:, complete]
-        return Ensemble(self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads)
+        return Ensemble(
+            self.training, self.trees, self.coding.encode(values), complete, n_rows, False, n_threads, None, step
+        )
 
     def by_predictor(self, values: Floats, name: str) -> "pd.Series[float]":
         """For every input column, with NaN for one that was dropped."""

@@ -50,7 +50,7 @@ def grow_forest(training: Training, table: Table | None, plan: Plan[Family], str
     if table and not table.is_filled and len(table.outcome_cells):
         return _grow_imputing_outcomes(training, table, plan, streams, n_threads)
     kept = _KeptTrees(Grower(training, table, plan, streams))
-    kept.grower.grow(range(plan.sampling.ntree)[::-1], kept.receive, n_threads)
+    kept.grower.grow(range(plan.sampling.ntree)[:: plan.rules.tree_step], kept.receive, n_threads)
     return Grown(kept.joined(), mean_value(kept.oob_totals).T, kept.imputed, plan.family, None, Fillings({}, {}))
 
 
@@ -72,10 +72,11 @@ class _KeptTrees:
     def receive(self, batch: Batch) -> Callable[[], object]:
         self.keep(batch)
         training, trees, n = self.grower.training, batch.trees, self.oob_totals.shape[1]
-        routes = Routes(len(trees.members) - 1, 0, np.empty((len(trees.members), n), np.int32))
+        step = self.grower.plan.rules.tree_step
+        routes = Routes(range(len(trees.members))[::step][0], step, 0, np.empty((len(trees.members), n), np.int32))
         route(trees, training.by_levels, training.codes, True, routing_scratch(n), routes)
         if self.imputed:
-            self.imputed.overrule(routes, batch.numbers.stop - 1)
+            self.imputed.overrule(routes, batch.numbers.start)
         return lambda: add_values(trees, routes, self.oob_totals)
 
     def joined(self) -> Trees:
@@ -112,5 +113,7 @@ def _grow_imputing_outcomes(
         grow(range(ntree))
     trees = kept.joined()
     family = fill_leaves_with(in_leaves, table, plan.family, training, trees)
-    oob = Ensemble(training, trees, training.codes, np.arange(n), n, True, n_threads, kept.imputed).mean()
+    oob = Ensemble(
+        training, trees, training.codes, np.arange(n), n, True, n_threads, kept.imputed, plan.rules.tree_step
+    ).mean()
     return Grown(trees, oob, kept.imputed, family, out_of_bag, fillings)

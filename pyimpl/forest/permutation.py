@@ -12,28 +12,38 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.forest.layout import LEAF, Training, Trees
+from pyimpl.forest.releases import Rules
 from pyimpl.forest.route import SKIPPED, Routes
 from pyimpl.forest.rules import goes_left
-from pyimpl.forest.stream import STREAM_SIZE, copy_stream, pick, skip, uniform
+from pyimpl.forest.stream import pick, skip, uniform
 from pyimpl.forest.totals import VALUE, add_tree, new_totals
 from pyimpl.jit import kernel, step
 from pyimpl.jit.bits import count_bits, lowest_bit
 from pyimpl.jit.lanes import LANES, aligned_zeros, choose, load, padded, store
 
 KINDS = ("anti", "permute", "random")
-_ANTI, _PERMUTE, _RANDOM = range(3)
+_PERMUTE, _RANDOM = KINDS.index("permute"), KINDS.index("random")
 _UNMET = -1
+BY_TREE, BY_PREDICTOR, SHARED = range(3)
+
+
+class Draws(NamedTuple):
+    """A stream for each tree. In earlier releases, one for each predictor or for all runs on through the trees."""
+
+    streams: Ints
+    owner: int
 
 
 class Permutation(NamedTuple):
     kind: int  # a position in KINDS
-    streams: Ints  # per tree
+    has_even_odds: bool  # for a random branch
+    flips_root: bool  # instead of drawing its branch
+    draws: Draws
     variables: Ints  # in the order that they take their draws
     # The rows' totals so far. A tie between classes turns on the last bit, so each is added up as R adds it.
     start: Floats  # with nothing permuted
     permuted: Floats  # variables x width x rows
     changed: Bools  # per variable: whether a tree has used it. Until then, its totals are those of `start`
-    stream: Ints
     last_used_in: Ints  # per predictor: the tree that last split on it
     first_meeting: Ints  # per node: its highest ancestor that splits on the variable
     daughters: Indices  # per node: right and left. The compiler would turn any other choice of them into a branch
@@ -44,17 +54,19 @@ class Permutation(NamedTuple):
     before: Indices
 
     @classmethod
-    def allocate(cls, kind: str, streams: Ints, variables: Ints, training: Training, trees: Trees) -> Self:
+    def allocate(cls, kind: str, rules: Rules, draws: Draws, variables: Ints, training: Training, trees: Trees) -> Self:
+        flips_root = kind == "anti" and rules.flips_only_the_root
         (p, n), most_nodes = training.codes.shape, np.diff(trees.roots).max()
         rows, meeting, donor, node = np.zeros((4, n), np.uint32)
         return cls(
-            kind=KINDS.index(kind),
-            streams=streams,
+            kind=_RANDOM if flips_root else KINDS.index(kind),
+            has_even_odds=rules.branches_at_even_odds,
+            flips_root=flips_root,
+            draws=draws._replace(streams=draws.streams.copy()),
             variables=variables,
             start=new_totals(trees.values.shape[1], n),
             permuted=np.empty((len(variables), trees.values.shape[1], n)),
             changed=np.zeros(len(variables), np.bool_),
-            stream=np.empty(STREAM_SIZE, np.int64),
             last_used_in=np.full(p, -1),
             first_meeting=np.empty(most_nodes, np.int64),
             daughters=np.empty((most_nodes, 2), np.uint32),
@@ -72,7 +84,7 @@ def add_permuted(
 ) -> None:
     """Add the trees of `routes` to the totals of `own`."""
     for k in range(len(routes.reached)):
-        tree, leaf_of = routes.last_tree - k, routes.reached[k]
+        tree, leaf_of = routes.tree + k * routes.step, routes.reached[k]
         nodes = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]]
         values = trees.values[trees.roots[tree] :]
         for index in range(len(nodes)):
@@ -83,21 +95,23 @@ def add_permuted(
         for i in range(len(position)):  # R draws for the rows in their input order
             own.rows[np.uint64(n_rows)] = position[i]
             n_rows += leaf_of[position[i]] != SKIPPED
-        copy_stream(own.streams[tree], own.stream)
         draws_owed = 0
         for turn in range(len(own.variables)):
             variable, totals = own.variables[turn], own.permuted[turn]
-            if own.last_used_in[variable] != tree:
-                draws_owed += n_rows  # R permutes even a predictor that the tree does not use
+            owner, is_used = own.draws.owner, own.last_used_in[variable] == tree
+            stream = own.draws.streams[tree if owner == BY_TREE else variable if owner == BY_PREDICTOR else 0]
+            draws_owed += 0 if is_used else n_rows  # R permutes even a predictor that the tree does not use
+            if own.kind == _PERMUTE and (is_used or owner != BY_TREE):
+                skip(stream, draws_owed)
+                draws_owed = 0
+            if not is_used:
                 if own.changed[turn]:
                     for i in range(n_rows):
                         own.node[i] = leaf_of[own.rows[i]]
                     _add_leaves(values, n_rows, own, totals)
                 continue
             if own.kind == _PERMUTE:
-                skip(own.stream, draws_owed)
-                draws_owed = 0
-                _permute(n_rows, own)
+                _permute(n_rows, stream, own)
             for column in range(0 if own.changed[turn] else len(totals)):
                 for row in range(len(leaf_of)):
                     totals[column, row] = own.start[VALUE + column, row]
@@ -105,7 +119,8 @@ def add_permuted(
             meeting = own.meeting[: _list_meeting(nodes, variable, leaf_of, n_rows, own)]
             at_once = 1 if own.kind == _RANDOM else max(len(meeting), 1)  # R makes all of one row's draws first
             for first in range(0, len(meeting), at_once):
-                _descend(nodes, trees.level_sets, by_levels, codes, variable, meeting[first : first + at_once], own)
+                going = meeting[first : first + at_once]
+                _descend(nodes, trees.level_sets, by_levels, codes, variable, going, stream, own)
             _add_leaves(values, n_rows, own, totals)
         add_tree(values, leaf_of, own.start)
 
@@ -119,7 +134,7 @@ def _add_leaves(values: Floats, n_rows: int, own: Permutation, totals: Floats) -
 
 
 @step
-def _permute(n_rows: int, own: Permutation) -> None:
+def _permute(n_rows: int, stream: Ints, own: Permutation) -> None:
     """The last row first gives its value to one of those still without.
 
     They are found by rank in a tree, where each of a node's sixteen children knows how many are left before it.
@@ -133,7 +148,7 @@ def _permute(n_rows: int, own: Permutation) -> None:
             before[np.uint64(level + child)] = child % LANES * width
         width, level = width >> 4, level + _level_size(n_rows, width)
     for remaining in range(n_rows, 0, -1):
-        rank, found, width, level = pick(own.stream, remaining), 0, widest, 0
+        rank, found, width, level = pick(stream, remaining), 0, widest, 0
         while width:
             counts = load(before, level + found * LANES)
             later = counts > rank
@@ -168,7 +183,14 @@ def _list_meeting(nodes: Array, variable: int, leaf_of: Array, n_rows: int, own:
 
 @step
 def _descend(
-    nodes: Array, level_sets: Indices, by_levels: Bools, codes: Indices, variable: int, going: Indices, own: Permutation
+    nodes: Array,
+    level_sets: Indices,
+    by_levels: Bools,
+    codes: Indices,
+    variable: int,
+    going: Indices,
+    stream: Ints,
+    own: Permutation,
 ) -> None:
     """The rows take one step each in turn, so that none waits for memory or guesses a branch."""
     n_going = len(going)
@@ -179,12 +201,13 @@ def _descend(
             index = own.node[i]
             node, here = nodes[index], np.uint32(nodes[index]["variable"])
             is_permuted = here == variable
-            if own.kind == _RANDOM and is_permuted:
-                left = uniform(own.stream) <= (nodes[index + 1]["end"] - node["start"]) / (node["end"] - node["start"])
+            if own.kind == _RANDOM and is_permuted and not (own.flips_root and index == 0):
+                share = (nodes[index + 1]["end"] - node["start"]) / (node["end"] - node["start"])
+                left = uniform(stream) <= (0.5 if own.has_even_odds else share)
             else:
                 row = own.rows[i] ^ (own.rows[i] ^ own.donor[i]) * np.uint32(is_permuted & (own.kind == _PERMUTE))
                 left = goes_left(codes[here, row], by_levels[here], node["rule"], level_sets)
-                left ^= is_permuted & (own.kind == _ANTI)
+                left ^= is_permuted & (own.kind != _PERMUTE)
             index = own.node[i] = own.daughters[index, np.uint32(left)]
             n_left_over += nodes[index]["variable"] != LEAF
         n_going = n_left_over

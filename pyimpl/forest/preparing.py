@@ -88,9 +88,11 @@ def _check_levels(predictor: Predictor, used: Any) -> None:
         )
 
 
-def without_shortcuts(training: Training, coding: Coding, random_splits: bool) -> Training:
-    """A packed bit has no room for a missing value, and a random split may send either of two levels left."""
-    by_levels = training.by_levels | [random_splits and each.n_unordered_levels == 2 for each in coding.predictors]
+def without_shortcuts(training: Training, coding: Coding, draws_for_two_values: bool) -> Training:
+    """A packed bit has no room for a missing value, and two levels take other draws than two numbers do."""
+    by_levels = training.by_levels | [
+        draws_for_two_values and each.n_unordered_levels == 2 for each in coding.predictors
+    ]
     return training._replace(
         by_levels=by_levels, packed=training.packed[:0], packed_bit=np.zeros_like(training.packed_bit)
     )

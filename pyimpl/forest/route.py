@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Indices
+from pyimpl.arrays import Array, Bools, Indices, Ints
 from pyimpl.forest.layout import LEAF, Trees
 from pyimpl.forest.rules import split_rows
 from pyimpl.forest.sampling import is_in_bag
@@ -17,11 +17,15 @@ SKIPPED = -1
 
 
 class Routes(NamedTuple):
-    """`reached[k, i]` is the node, counted from its root, where row `first_row + i` ends in tree `last_tree - k`."""
+    """`reached[k, i]` is the node, counted from its root, where row `first_row + i` ends in tree `tree + k * step`."""
 
-    last_tree: int
+    tree: int
+    step: int
     first_row: int
     reached: Array
+
+    def trees(self) -> Ints:
+        return self.tree + self.step * np.arange(len(self.reached))
 
 
 class Imputed(NamedTuple):
@@ -34,10 +38,11 @@ class Imputed(NamedTuple):
     def allocate(cls, rows: Indices, ntree: int, sample_size: int) -> "Imputed":
         return cls(rows, np.empty((ntree, len(rows)), np.min_scalar_type(-2 * sample_size)))
 
-    def overrule(self, routes: Routes, last_tree: int) -> None:
-        n_trees, n_rows = routes.reached.shape
+    def overrule(self, routes: Routes, first_tree: int = 0) -> None:
+        """`routes` count their trees from `first_tree`."""
+        n_rows = routes.reached.shape[1]
         own = slice(*np.searchsorted(self.rows, [routes.first_row, routes.first_row + n_rows]))
-        rows, leaves = self.rows[own] - routes.first_row, self.leaves[last_tree::-1, own][:n_trees]
+        rows, leaves = self.rows[own] - routes.first_row, self.leaves[first_tree + routes.trees(), own]
         routes.reached[:, rows] = np.where(routes.reached[:, rows] == SKIPPED, SKIPPED, leaves)
 
 
@@ -50,7 +55,7 @@ def route(trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scra
     """Fill in `routes`. With `out_of_bag`, the rows are the training rows, and a tree's own are SKIPPED."""
     rows = scratch[0]
     for k in range(len(routes.reached)):
-        tree, leaf_of = routes.last_tree - k, routes.reached[k]
+        tree, leaf_of = routes.tree + k * routes.step, routes.reached[k]
         in_bag = trees.in_bag[tree]
         count = 0
         for row in range(len(leaf_of)):

@@ -83,6 +83,8 @@ def _draw_candidates(
     for n_drawn in range(min(limits.mtry, n_eligible)):
         if options is not None and len(options.variables.item):
             variable = draw_item(options.variables, n_eligible, search.stream, False)
+        elif limits.tries_columns_in_order and n_eligible <= limits.mtry:
+            variable = search.eligible[n_drawn]
         else:
             variable = take(search.stream, search.eligible, n_eligible - n_drawn)
         column, n_codes, bit = training.codes[variable], training.n_codes[variable], training.packed_bit[variable]
@@ -111,7 +113,7 @@ def _draw_candidates(
             added = criterion.shortlist(observed, gathered[: len(observed)], values, none_shortlisted, rules)
             none_shortlisted = False
         else:
-            added = propose_cuts(search.stream, values, limits.nsplit, rules, search.spare)
+            added = propose_cuts(search.stream, values, limits, rules, search.spare)
         for i in range(added):
             search.turn[np.uint64(count + i)] = turn
         search.variable[turn] = variable

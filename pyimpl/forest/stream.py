@@ -28,12 +28,30 @@ class Streams(NamedTuple):
     samples: Ints
     splits: Ints
 
+    @classmethod
+    def of(cls, seed: int, ntree: int, are_shared: bool) -> "Streams":
+        return cls(tree_streams(seed, ntree, 0, are_shared), tree_streams(seed, ntree, 1, are_shared))
 
-def tree_streams(seed: int, ntree: int, run: int) -> Ints:
-    """A stream for each tree. Seeds are handed out in runs of `ntree`, so `ntree` changes every run but the first."""
-    streams = np.empty((ntree, STREAM_SIZE), np.int64)
-    _start_streams(abs(seed) % _SEED_MODULUS, run * ntree, streams)
+
+def started_streams(seed: int, count: int, n_passed: int) -> Ints:
+    """Streams from the `count` seeds that follow the first `n_passed` of those that `seed` gives."""
+    streams = np.empty((count, STREAM_SIZE), np.int64)
+    _start_streams(abs(seed) % _SEED_MODULUS, n_passed, streams)
     return streams
+
+
+def tree_streams(seed: int, ntree: int, run: int, are_shared: bool = False) -> Ints:
+    """A stream for each tree. Seeds are handed out in runs of `ntree`, so `ntree` changes every run but the first.
+
+    A shared stream has a run of one seed, and is handed on from each tree to the next.
+    """
+    return (
+        np.repeat(started_streams(seed, 1, run), ntree, 0) if are_shared else started_streams(seed, ntree, run * ntree)
+    )
+
+
+def hand_on(streams: Ints, tree: int) -> None:
+    streams[tree] = streams[max(tree - 1, 0)]
 
 
 @step

@@ -21,7 +21,7 @@ def new_totals(width: int, n_rows: int) -> Floats:
 @kernel
 def add_values(trees: Trees, routes: Routes, totals: Floats) -> None:
     for k in range(len(routes.reached)):
-        add_tree(trees.values[trees.roots[routes.last_tree - k] :], routes.reached[k], totals)
+        add_tree(trees.values[trees.roots[routes.tree + k * routes.step] :], routes.reached[k], totals)
 
 
 @step

@@ -27,8 +27,19 @@ UNSUPPORTED = {
 }
 
 
+UNCHECKED_IMPUTATION = (
+    "Imputing outcomes, and nimpute above 1, have not been checked against releases before 3.4.1. Drop the rows that "
+    "lack an outcome and leave out nimpute, or give a later version."
+)
+
+
 def refuse_unsupported(names: Iterable[str]) -> None:
     """Names may be spelt as in R."""
     for name in names:
+        if name in ("version", "openmp"):
+            raise ValueError(
+                f"The argument {name} is not supported for this kind of forest: only RandomSurvivalForest and "
+                "SurvivalTree have been checked against earlier releases."
+            )
         if reason := UNSUPPORTED.get(name.replace(".", "_")):
             raise ValueError(f"rfsrc's argument {name} is not supported: {reason}")

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import RegressorTags
 
 from pyimpl.arrays import Array, Floats
-from pyimpl.checks import whole_number
+from pyimpl.checks import one_of, whole_number
 from pyimpl.forest.base import ForestEstimator
 from pyimpl.forest.ensemble import Ensemble
+from pyimpl.forest.releases import Release, Rules, release_named, settled
 from pyimpl.forest.survival.curves import leaf_curves
 from pyimpl.forest.survival.ensemble import CurveEnsemble, Prediction
 from pyimpl.forest.survival.family import SurvivalFamily
@@ -24,12 +25,21 @@ from pyimpl.steps import StepFunction
 class SurvivalEstimator(ForestEstimator[SurvivalFamily]):
     min_events: int
     ntime: Any
+    version: str
+    openmp: bool
+
+    def _release(self) -> Release:
+        return release_named(self.version)
+
+    def _rules(self) -> Rules:
+        one_of("openmp", self.openmp, (True, False))
+        return self._release().rules(self.openmp)
 
     def _min_events(self) -> int:
         return whole_number("min_events", self.min_events, 0, 2**31)
 
     def _family_of(self, outcome: Outcome, splitrule: str) -> SurvivalFamily:
-        return SurvivalFamily.of(outcome, self.ntime, splitrule, self._min_events())
+        return SurvivalFamily.of(outcome, settled(self.ntime, self._release()), splitrule, self._min_events())
 
     def _curves(self, ensemble: Ensemble) -> CurveEnsemble:
         return CurveEnsemble(ensemble, SurvivalCurves(self._leaf_family.sorted_outcome))

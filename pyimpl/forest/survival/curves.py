@@ -57,7 +57,7 @@ def add_curves(curves: LeafCurves, trees: Trees, routes: Routes, table: LeafTabl
             for row in range(n_rows):
                 starts[row] = 0
             continue
-        tree, leaf_of = routes.last_tree - k, routes.reached[k]
+        tree, leaf_of = routes.tree + k * routes.step, routes.reached[k]
         used = _table_leaves(curves, trees, tree, leaf_of, table, used)
         for row in range(n_rows):
             starts[row] = table.start_of_node[np.uint32(leaf_of[row] + 1)]

@@ -96,7 +96,7 @@ class CurveEnsemble:
     def _table(self, kinds: Sequence[int], n_rows: int, width: int) -> LeafTable:
         ntree, size = self.ensemble.trees.members.shape
         n_nodes = np.diff(self.ensemble.trees.roots)
-        reachable = np.minimum(n_nodes[::-1] // 2 + 1, n_rows)
+        reachable = np.minimum(n_nodes[:: self.ensemble.step] // 2 + 1, n_rows)
         wanted = min(_VALUES_PER_STEP / (width * reachable.mean()), ROUTES_PER_STEP / n_rows, ntree)
         n_groups = math.ceil(wanted / GROUP)
         n_leaves = np.add.reduceat(reachable, np.arange(0, ntree, n_groups * GROUP)).max()

@@ -1,6 +1,6 @@
 """The random survival forest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from pyimpl.checks import one_of
 from pyimpl.forest.estimator import BaseForest
 from pyimpl.forest.family import Scored
 from pyimpl.forest.preparing import Cohort
+from pyimpl.forest.releases import CURRENT, not_given
 from pyimpl.forest.survival.base import SurvivalEstimator
 from pyimpl.forest.survival.ensemble import Prediction
 from pyimpl.forest.survival.errors import ConcordanceError, uno_weights
@@ -65,9 +66,10 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         Rules out any split that leaves a daughter with fewer events than this. R has no such argument. It needs
         `splitrule="logrank"`.
     use_uno : bool, default=True
-        Whether the error rate is weighted for censoring.
+        Whether the error rate is weighted for censoring. As in R, it has no effect before version 3.5.0.
     importance : {"anti", "permute", "random"} or bool, optional
-        The kind of variable importance to compute during the fit. True means "anti". By default none is
+        The kind of variable importance to compute during the fit. True means "anti", or "permute" before
+        version 2.14.0. By default none is
         computed.
     block_size : int, optional
         The number of trees in a block, for importance and for `error_by_trees`. The default is 10.
@@ -76,6 +78,11 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
     nimpute : int, default=1
         How many times the forest is grown when values are imputed. Each pass takes the values that the one before
         filled in, and the last is kept.
+    version : str, default="3.6.0"
+        The release of randomForestSRC to follow, from "2.8.0" on. An argument that is not given takes that release's
+        default. Those shown here are today's.
+    openmp : bool, default=True
+        Whether that release was compiled with OpenMP. It matters only up to 2.14.0.
     r_defects : bool, default=False
         Whether error rates, importance and predictions are reported as R reports them, with its defects. The trees
         are the same either way.
@@ -129,10 +136,14 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         The names of those columns. It is set only if they are all strings.
     """
 
+    ntree: int = field(default=not_given("ntree"), kw_only=False)
     splitrule: str = "logrank"
-    ntime: int | ArrayLike | None = 150
+    samptype: str = field(default=not_given("samptype"))
+    ntime: int | ArrayLike | None = field(default=not_given("ntime"))
     min_events: int = 0
     use_uno: bool = True
+    version: str = CURRENT
+    openmp: bool = True
 
     _SPLIT_RULES = SPLIT_RULES
 
@@ -150,9 +161,9 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         return survival_outcome(*outcome)
 
     def _error_rate_of(self, scored: Scored) -> ConcordanceError:
-        weights = (
-            uno_weights(scored, self._forest.outcome, self.r_defects) if self.use_uno else np.ones(len(scored.order))
-        )
+        forest, weights = self._forest, np.ones(len(scored.order))
+        if self.use_uno and not forest.rules.scores_by_harrell:
+            weights = uno_weights(scored, forest.outcome, self.r_defects)
         return ConcordanceError.of(Outcome.of(*scored.outcome[:, scored.order]), weights)
 
     def predict_training(self) -> tuple[Prediction, Prediction]:

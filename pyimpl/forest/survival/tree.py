@@ -11,14 +11,16 @@ from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import require_room, whole_number
 from pyimpl.forest.batches import Plan
 from pyimpl.forest.passes import grow_forest
+from pyimpl.forest.releases import CURRENT, not_given
 from pyimpl.forest.sampling import Sampling
-from pyimpl.forest.stream import Streams, tree_streams
+from pyimpl.forest.stream import Streams
 from pyimpl.forest.survival.base import SurvivalEstimator
 from pyimpl.forest.survival.outcome import read_cohort
 from pyimpl.random import RRandom
 from pyimpl.rules import Node, as_rules, level_set, number
 
 _MOST_NODESIZES = 10_000
+_NTIME = not_given("ntime")
 
 
 class SurvivalTree(SurvivalEstimator):
@@ -38,6 +40,11 @@ class SurvivalTree(SurvivalEstimator):
     ntime : int or array-like, default=150
         The size of the time grid, 0 or None for all event times, or a list of ascending times. The scale of
         mortality depends on it.
+    version : str, default="3.6.0"
+        The release of randomForestSRC to follow, from "2.8.0" on. An argument that is not given takes that release's
+        default. Those shown here are today's.
+    openmp : bool, default=True
+        Whether that release was compiled with OpenMP. It matters only up to 2.14.0.
     r_defects : bool, default=False
         Whether predictions are reported as R reports them, with its defects. The tree is the same either way.
     seed : int, optional
@@ -76,7 +83,9 @@ class SurvivalTree(SurvivalEstimator):
         *,
         nodedepth: int | None = None,
         min_events: int = 0,
-        ntime: Any = 150,
+        ntime: Any = _NTIME,
+        version: str = CURRENT,
+        openmp: bool = True,
         r_defects: bool = False,
         seed: int | None = None,
         random_state: int | RRandom | None = None,
@@ -85,6 +94,8 @@ class SurvivalTree(SurvivalEstimator):
         self.nodedepth = nodedepth
         self.min_events = min_events
         self.ntime = ntime
+        self.version = version
+        self.openmp = openmp
         self.r_defects = r_defects
         self.seed = seed
         self.random_state = random_state
@@ -138,9 +149,8 @@ class SurvivalTree(SurvivalEstimator):
 
         def mortality(size: int) -> Floats:
             own = limits._replace(nodesize=whole_number("nodesize", size, 1, 2**31))
-            plan = Plan(family, own, Sampling.everyone(1, n))
-            streams = Streams(tree_streams(self.seed_, 1, 0), tree_streams(self.seed_, 1, 1))
-            trees = grow_forest(forest.training, None, plan, streams, 1).trees
+            plan = Plan(family, own, Sampling.everyone(1, n)).by_rules(forest.rules, has_missing=False)
+            trees = grow_forest(forest.training, None, plan, Streams.of(self.seed_, 1, False), 1).trees
             return replace(ensemble, trees=trees).mean()[:, 0]
 
         return np.array([mortality(size) for size in sizes])
