@@ -4,7 +4,7 @@ Rules: docs/internals/pec.md, "Resampled estimates".
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,17 +12,11 @@ import numpy as np
 from pyimpl.arrays import Floats, Ints
 from pyimpl.metrics import brier_score
 from pyimpl.outcome import Outcome
-from pyimpl.steps import StepFunction
+from pyimpl.resampling.models import Curves
+from pyimpl.resampling.refits import Predicted
 
 # pec's grid has a time for each row, so rows x times is scored a block of times at once.
 _CELLS_IN_A_BLOCK = 2**22
-
-
-class Predicted(NamedTuple):
-    """The survival of some `rows`: a curve for each, or one for them all."""
-
-    rows: Ints
-    survival: StepFunction
 
 
 @dataclass(frozen=True)
@@ -35,17 +29,26 @@ class Scorer:
     def score(self, parts: Sequence[Predicted]) -> Floats:
         """The mean loss of the rows in `parts`."""
 
-        def survival(times: Floats) -> Floats:
+        def block(times: Floats) -> Floats:
             # The other rows stay in, for the weights, with predictions that are perfect and add no loss.
             predictions: Floats = np.greater.outer(self.outcome.time, times).astype(np.float64)
             for part in parts:
                 predictions[part.rows] = part.survival(times)
-            return predictions
+            # One missing prediction leaves its time without a score, as in pec.
+            lacking = np.isnan(predictions.sum(axis=0))
+            predictions[:, lacking] = 0
+            return np.where(lacking, np.nan, self._brier(predictions, times))
 
         share_scored = sum(len(part.rows) for part in parts) / len(self.outcome.time)
-        return self._by_blocks(lambda times: self._brier(survival(times), times)) / share_scored
+        return self._by_blocks(block) / share_scored
 
-    def no_information(self, survival: StepFunction) -> Floats:
+    def score_with_own_weights(self, part: Predicted) -> Floats:
+        """The same, with censoring weights that are fitted on its rows alone."""
+        outcome = Outcome(self.outcome.time[part.rows], self.outcome.event[part.rows])
+        own = replace(self, outcome=outcome, covariates=None if self.covariates is None else self.covariates.iloc[part.rows])
+        return own.score([Predicted(np.arange(len(part.rows)), part.survival)])
+
+    def no_information(self, survival: Curves) -> Floats:
         """The mean loss of every prediction against every outcome.
 
         A weight belongs to the outcome alone, so the double sum is a product of two single ones.
@@ -61,9 +64,8 @@ class Scorer:
 
     def _brier(self, survival: Floats, times: Floats) -> Floats:
         convention = "pec" if self.covariates is None else "pec-cox"
-        return brier_score(
-            self.outcome, survival, times, convention, covariates=self.covariates, r_defects=self.r_defects
-        ).values
+        options = {"covariates": self.covariates, "r_defects": self.r_defects, "within_follow_up": False}
+        return brier_score(self.outcome, survival, times, convention, **options).values
 
     def _by_blocks(self, curve: Callable[[Floats], Floats]) -> Floats:
         width = max(_CELLS_IN_A_BLOCK // len(self.outcome.time), 1)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from pyimpl.arrays import Ints
+from pyimpl.arrays import Floats, Ints
 from pyimpl.checks import count, require_memory, whole_number
 from pyimpl.random import RRandom
 
@@ -68,6 +68,17 @@ class Splits:
         if self.method == "loocv":
             return [np.arange(self.n)]
         return [stream.sample(np.arange(self.n) % self.folds) for _ in range(self.B)]
+
+    def combined(self, apparent: Floats, resampled: Floats | None, no_information: Floats | None) -> Floats:
+        """The estimate that the method stands for."""
+        if resampled is None:
+            return apparent
+        if no_information is None:
+            return 0.368 * apparent + 0.632 * resampled if self.method == "Boot632" else resampled
+        capped = np.minimum(resampled, no_information)
+        overfit = np.divide(capped - apparent, no_information - apparent, np.zeros(len(capped)), where=capped > apparent)
+        weight = 0.632 / (1 - 0.368 * overfit)
+        return np.asarray((1 - weight) * apparent + weight * capped)
 
     def draw_seeds(self, stream: RRandom) -> list[int]:
         """What pec passes to `set.seed` before each bootstrap fit."""

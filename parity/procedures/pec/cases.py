@@ -17,6 +17,12 @@ def _case(name: str, variant: str, split_method: str, seed: int | None = None, *
     return Case(label, procedure, {"train": data(name).dropna()}, arguments, seed or seed_of(label))
 
 
+def _of_models(procedure: str, variant: str, split_method: str, models: list[str], **arguments: Any) -> Case:
+    label, own = f"{procedure}/veteran/{variant}", [{"ntree": 5} if model == "forest" else {} for model in models]
+    arguments |= {"split_method": split_method, "models": models, "model_arguments": own}
+    return Case(label, procedure, {"train": data("veteran")}, arguments, seed_of(label))
+
+
 def cases() -> Iterator[Case]:
     yield _case("cost", "published-2013", "Boot632plus", seed=17, B=11, M=350, sample_kind="Rounding")
     yield _case("veteran", "apparent", "none", **_FOREST)
@@ -29,3 +35,10 @@ def cases() -> Iterator[Case]:
     yield _case("WHAS500", "tree-subsamples", "BootCv", B=3, M=300, times=[30, 365, 1000], exact=False, **_TREE)
     yield _case("pbc", "forest-632plus", "Boot632plus", B=3, cens_model="cox", covariates=["age", "bili"], **_FOREST)
     yield _case("GBSG2", "cv", "cv10", exact=False, end=2000, cens_model="cox", covariates=["tgrade", "horTh"])
+    grid = {"times": [30, 100, 365, 600], "exact": False}
+    yield _of_models("pec-models", "cv", "cv3", ["kaplan-meier", "forest", "cox", "forest"], B=2, **grid)
+    yield _of_models("pec-models", "632plus-refit", "Boot632plus", ["forest", "cox", "survival-tree"], B=3, ipcw_refit=True, **grid)
+    weights = {"cens_model": "cox", "covariates": ["karno"]}
+    yield _of_models("pec-models", "cox-weights-refit", "BootCv", ["cox"], B=2, ipcw_refit=True, **weights, **grid)
+    yield _of_models("pec-cindex", "apparent", "none", ["cox", "forest"], eval_times=[365, 100, 2000])
+    yield _of_models("pec-cindex", "632", "Boot632", ["forest", "cox", "forest"], B=3, eval_times=[30, 200], pred_times=[100, 90])

@@ -9,6 +9,7 @@ from hypothesis.strategies import DrawFn
 
 from parity.ground.case import Case
 from parity.procedures.brier.strategy import cox_cases
+from parity.procedures.cox.strategy import cox_cohorts
 from parity.procedures.simulated import cohorts, generators, optional, seeds, sizes
 
 _METHODS = ("none", "cv2", "cv3", "CV5", "loocv", "BootCv", "Boot632", "Boot632plus", ".632+")
@@ -55,4 +56,51 @@ def cox_weighted_cases(draw: DrawFn) -> Case:
     return replace(case, procedure="pec-cox", arguments={**case.arguments, **weights})
 
 
-STRATEGIES = {"pec": marginal_cases(), "pec-cox": cox_weighted_cases()}
+@st.composite
+def _of_models(draw: DrawFn, procedure: str, kinds: list[str], methods: list[str]) -> Case:
+    train = draw(cox_cohorts(80, 160))
+    models = draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=3))
+    own = {
+        "kaplan-meier": st.just({}),
+        "cox": optional(ties=st.just("breslow")),
+        "forest": st.fixed_dictionaries({"ntree": st.integers(1, 4)}, optional=_MODEL_ARGUMENTS),
+        "survival-tree": st.fixed_dictionaries({"nodesize": st.integers(5, 15)}),
+    }
+    arguments = {"split_method": draw(st.sampled_from(methods)), "B": draw(st.integers(1, 3)), "models": models}
+    arguments["model_arguments"] = [draw(own[model]) for model in models]
+    arguments |= draw(optional(M=st.just(2 * len(train) // 3), sample_kind=st.just("Rounding")))
+    return Case("generated", procedure, {"train": train}, arguments, draw(seeds))
+
+
+@st.composite
+def cases_of_several_models(draw: DrawFn) -> Case:
+    methods = ["Boot632plus", "BootCv", "cv3", "Boot632", "cv5", "none"]
+    case = draw(_of_models("pec-models", ["cox", "forest", "survival-tree", "kaplan-meier"], methods))
+    more = draw(optional(ipcw_refit=st.just(True), exact=st.booleans()))
+    if case.data["train"]["event"].mean() < 0.8 and draw(st.booleans()):
+        more |= {"cens_model": "cox", "covariates": ["linked"]}
+    return replace(case, arguments={**case.arguments, **more})
+
+
+@st.composite
+def cindex_cases(draw: DrawFn) -> Case:
+    case = draw(_of_models("pec-cindex", ["cox", "forest", "survival-tree"], ["BootCv", "Boot632", "none"]))
+    time = case.data["train"]["time"]
+    more = optional(
+        eval_times=st.just([*draw(generators).choice(time, 2).tolist(), float(time.mean()), float(1.5 * time.max())]),
+        cens_model=st.just("none"),
+        **dict.fromkeys(("tied_predictions_in", "tied_outcome_in", "tied_match_in"), st.booleans()),
+    )
+    arguments = {**case.arguments, **draw(more)}
+    if draw(st.booleans()):  # R's bootstrap reads stray memory if one time stands for several
+        n_times = len(arguments.get("eval_times", [0])) if arguments["split_method"] != "none" else 1
+        arguments["pred_times"] = [float(time.median())] * n_times
+    return replace(case, arguments=arguments)
+
+
+STRATEGIES = {
+    "pec": marginal_cases(),
+    "pec-cox": cox_weighted_cases(),
+    "pec-models": cases_of_several_models(),
+    "pec-cindex": cindex_cases(),
+}
