@@ -4,6 +4,7 @@
 #   record(call)     gives the record once the call has returned. `call` holds its `result`, its `frame`, and the
 #                    arguments as `given`. A record has `inputs`, `arguments` and `outputs`, and may have the key of the
 #                    `model` that it used, that of the one that it `made`, what is `not_judged`, and `notes`.
+#   refits           for a fit that pec may repeat on other rows; pec/calls.R describes it
 #   force            arguments to evaluate on entry, so that the generator's state is taken after any draws in them
 #   on_inner_entry(outer, frame), on_inner_exit(outer, frame, result)
 #                    for when another watched call, `outer`, calls this function

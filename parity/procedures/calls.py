@@ -22,7 +22,8 @@ class NotCoveredError(Exception):
 class Call:
     """`watched` is "package::function", `written` the script's own name for it, and `text` the call as written.
 
-    `state` is the generator's where the call starts to draw. `model` and `made` are keys of fits.
+    `state` is the generator's where the call starts to draw. `model` and `made` are keys of fits, and so are
+    `models`, for a call that uses several.
     """
 
     watched: str
@@ -38,6 +39,7 @@ class Call:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     outputs: Mapping[str, Any] = field(default_factory=dict)
     model: str = ""
+    models: tuple[str, ...] = ()
     made: str = ""
     not_covered: str = ""
     not_judged: tuple[str, ...] = ()
@@ -56,8 +58,9 @@ class Step:
     """`expression` is Python, so that the port that we write is the very code that was checked.
 
     In it, $name stands for one of the call's inputs, $model for the fit that it uses, $X_train for that fit's own
-    predictors, $stream for the generator, and $r_defects for whether R's defects are kept. Other names are the public
-    ones of pyimpl. `read(result, model)` gives the outputs. It may draw, and finds the stream as the call did.
+    predictors, $model_1 and so on for its `models`, $stream for the generator, and $r_defects for whether R's defects
+    are kept. Other names are the public ones of pyimpl.
+    `read(result, model)` gives the outputs. It may draw, and finds the stream as the call did.
     A step that `needs_stream` cannot be repeated if the call drew from another generator.
     """
 

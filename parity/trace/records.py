@@ -83,6 +83,7 @@ def as_call(record: dict[str, Any], script: Path) -> Call:
 
     return Call(
         **{name: one(record, name) for name in ("watched", "written", "text", "model", "made", "not_covered")},
+        models=tuple(record.get("models", ())),
         not_judged=tuple(record.get("not_judged", ())),
         notes=tuple(record.get("notes", ())),
         file=file_of(record, script),

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable
@@ -91,9 +92,10 @@ class Replay:
     def _evaluate(self, call: Call, step: Step, r_defects: bool) -> tuple[Any, _Fit | None]:
         if call.drew and step.needs_stream and call.usual_state is None:
             raise NotCoveredError("it drew from another generator than R's default, Mersenne-Twister")
-        used = self._fit(call.model, r_defects) if "$model" in step.expression else None
+        used = self._fit(call.model, r_defects) if re.search(r"\$model\b", step.expression) else None
         names = {**call.inputs, "stream": self._stream, "r_defects": r_defects}
         names |= {"model": used.model, "X_train": used.X} if used else {}
+        names |= {f"model_{k}": self._fit(key, r_defects).model for k, key in enumerate(call.models, 1)}
         self._rewind(call)
         source = Template(step.expression).substitute({name: name for name in names})
         result = eval(source, PUBLIC | {"inf": math.inf, "nan": math.nan} | names)

@@ -9,6 +9,7 @@ NOT_WATCHED <- paste0(
 )
 SOME_FUNCTIONS <- list(
   survival = c("coxph", "predict.coxph", "survfit.coxph", "basehaz", "cox.zph", "survreg", "predict.survreg", "survfit.formula", "survdiff", "concordancefit"),
+  rms = "cph",
   riskRegression = "Score.list"
 )
 

@@ -41,15 +41,17 @@ class CoxPredictor(Estimator):
         with np.errstate(over="ignore"):
             return np.minimum(np.exp(self._uncentred(columns) - self._centre), np.finfo(float).max)
 
-    def predict(self, X: Any, *, reference: str = "strata") -> Floats:
-        """Predict the log of the relative hazard, which is R's `type = "lp"`.
+    def predict(self, X: Any, *, type: str = "lp", reference: str = "strata") -> Floats:
+        """Predict the relative hazard, by default on the log scale.
 
         Parameters
         ----------
         X : data frame or array of shape (n_rows, n_predictors)
             The rows to predict for. Columns are matched by name, or by position if either side is an array.
+        type : {"lp", "risk"}, default="lp"
+            The linear predictor, or its exponential.
         reference : {"strata", "sample", "zero"}, default="strata"
-            What has the prediction 0: the mean of the row's stratum, a row at `means_`, or a row of zeros. Without
+            What has the linear predictor 0: the mean of the row's stratum, a row at `means_`, or a row of zeros. Without
             strata, the first two are the same.
 
         Returns
@@ -59,10 +61,13 @@ class CoxPredictor(Estimator):
         """
         self._require_fit()
         one_of("reference", reference, ("strata", "sample", "zero"))
+        one_of("type", type, ("lp", "risk"))
         columns, stratum = self._terms.read(X)
+        centre: Any = 0 if reference == "zero" else self._centre
         if reference == "strata" and self._terms.strata:
-            return np.asarray(self._uncentred(columns) - np.append(self._stratum_means, np.nan)[stratum])
-        return self._uncentred(columns) - (0 if reference == "zero" else self._centre)
+            centre = np.append(self._stratum_means, np.nan)[stratum]
+        linear: Floats = self._uncentred(columns) - centre
+        return linear if type == "lp" else np.exp(linear)
 
     def predict_survival_function(self, X: Any, return_array: bool = False, times: ArrayLike | None = None) -> Array:
         """Predict the survival curve of each row, as `survfit` does.

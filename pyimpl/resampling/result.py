@@ -6,9 +6,11 @@ Rules: docs/internals/pec.md, "Time grids and integration".
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Floats
 from pyimpl.metrics.brier import integrate
+from pyimpl.outcome import as_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,27 @@ class PredictionError:
         """
         knots, areas = integrate(self.times, self.estimate, start, end, "steps", self.r_defects)
         return float(areas.sum() / (knots[-1] - knots[0]))
+
+    def explained(self, reference: "PredictionError", times: ArrayLike | None = None) -> Floats:
+        """Compute the share of a reference model's error that this one removes, as `pec::R2` does.
+
+        Parameters
+        ----------
+        reference : PredictionError
+            The curves of the reference, usually Kaplan-Meier, on the same times.
+        times : array-like, optional
+            The times at which to read the share. The default is all of `times`.
+
+        Returns
+        -------
+        ndarray
+            1 less the ratio of the two estimates, or 0 where the reference has no error.
+        """
+        if not np.array_equal(self.times, reference.times):
+            raise ValueError("The two models were scored at different times. Score them in one call.")
+        ratio = np.divide(self.estimate, reference.estimate, np.ones(len(self.times)), where=reference.estimate != 0)
+        at = self.times if times is None else as_numbers(times, "times")
+        return np.asarray(np.append(0, 1 - ratio)[np.searchsorted(self.times, at, "right")])
 
     def __float__(self) -> float:
         return self.integrated()

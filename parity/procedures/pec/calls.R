@@ -1,11 +1,5 @@
 # A model's predictions are recorded up to this size. Past it, some of the times stand for all.
 MOST_CELLS <- 2e6
-# A forest is refitted by its stored call. The refits show these arguments, so they may be written as any expression.
-SETTLED <- c("ntree", "mtry", "nodesize", "nodedepth", "nsplit", "splitrule")
-# These must be constants, since a variable may have changed since the first fit.
-CONSTANT <- c("ntime", "seed", "samptype", "bootstrap", "na.action")
-WITHOUT_EFFECT <- c("formula", "data", "importance", "block.size", "forest", "membership", "proximity", "distance", "do.trace", "perf.type", "use.uno")
-
 # pec and cindex come here once they have their models and data, and before they draw or predict.
 recorders[["pec::resolvesplitMethod"]] <- list(
   only_inner = TRUE,
@@ -28,10 +22,32 @@ keep_predictions <- function(call) {
   call$frame$predictSurvProb <- stand_in
 }
 
-forest_settings <- function(fit) lapply(fit[c(SETTLED, "xvar.names", "yvar.names")], as.character)
+# A forest is refitted by its stored call. The refits show these arguments, so they may be written as any expression.
+SETTLED <- c("ntree", "mtry", "nodesize", "nodedepth", "nsplit", "splitrule")
+
+# How to follow pec's refits of a model. A fit's own recorder may have such a list as its `refits`:
+#   key(fit), columns(fit, data), outcome(fit, data)
+#   settings(fit)            what each refit must share with the fit
+#   repeatable, constant     the arguments that its call may have: as any expression, or only as constants
+#   is_approximate           TRUE if it is fitted to a stopping rule
+#   check_times(fit, times)  optionally, a refusal of times at which R reads its curves otherwise
+FOREST_REFITS <- list(
+  key = function(fit) forest_key(fit), columns = function(fit, data) plain_frame(data[fit$xvar.names]),
+  outcome = function(fit, data) if (all(fit$yvar.names %in% names(data))) data.matrix(data[fit$yvar.names]),
+  settings = function(fit) lapply(fit[c(SETTLED, "xvar.names", "yvar.names")], as.character),
+  repeatable = c(SETTLED, "formula", "data", "importance", "block.size", "forest", "membership", "proximity", "distance", "do.trace", "perf.type", "use.uno"),
+  constant = c("ntime", "seed", "samptype", "bootstrap", "na.action")
+)
+
+refits_of <- function(fit) {
+  if (inherits(fit, "rfsrc")) return(FOREST_REFITS)
+  maker <- c(cph = "rms::cph", coxph = "survival::coxph", pecRpart = "pec::pecRpart")[class(fit)[1]]
+  if (!is.na(maker)) recorders[[maker]]$refits
+}
 
 recorders[["pec::internalReevalFit"]] <- list(only_inner = TRUE, on_inner_exit = function(outer, frame, result) {
-  if (inherits(frame$object, "rfsrc")) outer$refits_alike <- all(outer$refits_alike, inherits(result, "rfsrc") && identical(forest_settings(result), forest_settings(frame$object)))
+  if (is.null(how <- refits_of(frame$object))) return()
+  outer$refits_alike <- all(outer$refits_alike, identical(class(result), class(frame$object)) && identical(how$settings(result), how$settings(frame$object)))
 })
 
 # In the script's order of rows, which pec has sorted by time.
@@ -75,20 +91,33 @@ refuse_weights <- function(frame) not_covered(sprintf("pyimpl does not have its 
 recorders[["pec::cindex"]] <- list(record = function(call) {
   frame <- call$frame
   y <- scored_outcomes(frame)
-  if (frame$do.resample) not_covered("pyimpl does not resample a C-index")
   if (!frame$cens.model %in% c("marginal", "none")) refuse_weights(frame)
   if (isTRUE(call$given$ipcw.limit != 0)) not_covered("pyimpl does not take its argument ipcw.limit")
+  ties <- c(tied_predictions_in = frame$tiedPredictionsIn, tied_outcome_in = frame$tiedOutcomeIn, tied_match_in = frame$tiedMatchIn)
+  ties <- lapply(ties[ties == 0], as.logical)
   if (any(lengths(call$predictions) < frame$N)) not_covered("a model gives one curve for all rows, which ranks none of them")
+  if (frame$do.resample) return(resampled_cindex_record(call, y, ties))
   survival <- predictions_of(call, frame$NT, one_curve_is_a_vector = FALSE)
   kept <- complete_columns(survival)
-  ties <- c(tied_predictions_in = frame$tiedPredictionsIn, tied_outcome_in = frame$tiedOutcomeIn, tied_match_in = frame$tiedMatchIn)
   list(
     inputs = c(list(y = y, times = as.double(frame$eval.times[kept])), only_columns(survival, kept)),
-    arguments = c(list(models = model_names(frame), weight = if (frame$cens.model == "none") "none"), lapply(ties[ties == 0], as.logical)),
+    arguments = c(list(models = model_names(frame), weight = if (frame$cens.model == "none") "none"), ties),
     outputs = list(c_index = by_model(call$result$AppCindex, kept)),
     not_judged = c("the weighted counts of pairs", if (!all(kept)) "the times at which a prediction is missing")
   )
 })
+
+resampled_cindex_record <- function(call, y, ties) {
+  frame <- call$frame
+  if (is.null(call$result$BootCvCindex)) not_covered("pec gives no C-index by cross-validation")
+  if (length(frame$pred.times) != frame$NT) not_covered("R's bootstrap reads stray memory when pred.times is shorter than eval.times")
+  record <- resampling(call, frame$pred.times)
+  if (!all(unlist(record$arguments$is_fitted))) not_covered("a model gives one curve for all rows, which ranks none of them")
+  curves <- lapply(call$result[grep("Cindex$", names(call$result))], by_model, TRUE)
+  record$inputs <- c(record$inputs, list(y = y, eval_times = as.double(frame$eval.times), pred_times = if (!is.null(call$given$pred.times)) as.double(frame$pred.times)))
+  record$arguments <- c(record$arguments, list(models = model_names(frame), cens_model = if (frame$cens.model == "none") "none"), ties)
+  c(record, list(outputs = list(apparent = curves$AppCindex, resampled = curves$BootCvCindex, estimate = curves$Boot632Cindex)))
+}
 
 # The covariates of Cox weights, or NULL for marginal ones.
 censoring_covariates <- function(frame) {
@@ -131,31 +160,42 @@ apparent_error <- function(call, inputs) {
   )
 }
 
-resampled_error <- function(call, inputs) {
+# What the records of a resampled pec and cindex share: the models, their predictors and the splits.
+resampling <- function(call, times) {
   frame <- call$frame
   plan <- frame$splitMethod
   is_bootstrap <- startsWith(plan$internal.name, "Boot")
-  is_forest <- vapply(frame$object, inherits, NA, "rfsrc")
-  if (!all(is_forest | vapply(frame$object, is_kaplan_meier, NA, frame))) not_covered("pyimpl resamples only a survival forest and the Kaplan-Meier curve")
-  if (sum(is_forest) > 1) not_covered("pyimpl resamples one forest at a time, and pec draws for several in turn")
+  is_fitted <- !vapply(frame$object, is_kaplan_meier, NA, frame)
+  fits <- unname(frame$object[is_fitted])
+  for (fit in fits) if (is.null(refits_of(fit))) not_covered(sprintf("pyimpl cannot refit a model of the class %s", class(fit)[1]))
   refuse_given(call, "model.args", if (is_bootstrap) "slaveseed")
-  if (is_bootstrap && frame$ipcw.refit) not_covered("pyimpl does not take its argument ipcw.refit")
-  if (plan$internal.name == "Boot632plus" && frame$noinf.permute) not_covered("pyimpl does not take its argument noinf.permute")
-  if (frame$times[1] != 0 || max(frame$times) > max(frame$Y)) not_covered("pyimpl's resampled curves start at 0 and end within the follow-up")
   require_splits_alone_drawn(call)
-  forest <- if (any(is_forest)) frame$object[[which(is_forest)]]
-  if (!is.null(forest)) inputs$X <- forest_predictors(call, forest)
+  predictors <- lapply(fits, refitted_predictors, call, times)
+  list(
+    models = vapply(fits, function(fit) refits_of(fit)$key(fit), ""), inputs = setNames(predictors, sprintf("X_%d", seq_along(fits))),
+    arguments = list(
+      is_fitted = as.list(unname(is_fitted)), is_approximate = any(vapply(fits, function(fit) isTRUE(refits_of(fit)$is_approximate), NA)),
+      split_method = if (plan$internal.name == "crossval") paste0("cv", plan$k) else plan$internal.name,
+      B = if (plan$internal.name != "loocv") plan$B, M = if (is_bootstrap && plan$M != plan$N) plan$M
+    )
+  )
+}
+
+resampled_error <- function(call, inputs) {
+  frame <- call$frame
+  method <- frame$splitMethod$internal.name
+  if (method == "Boot632plus" && frame$noinf.permute) not_covered("pyimpl does not take its argument noinf.permute")
+  if (frame$times[1] != 0 || max(frame$times) > max(frame$Y)) not_covered("pyimpl's resampled curves start at 0 and end within the follow-up")
+  record <- resampling(call, frame$times)
   has_own_grid <- any(c("times", "maxtime", "exactness") %in% ls(call$given))
   columns <- !duplicated(frame$times)
-  curves <- lapply(call$result[grep("Err$", names(call$result))], by_model, columns)
-  list(
-    inputs = c(inputs, list(times = if (has_own_grid) as.double(frame$times[columns]))), model = if (!is.null(forest)) forest_key(forest),
-    arguments = list(
-      is_forest = as.list(unname(is_forest)), split_method = if (plan$internal.name == "crossval") paste0("cv", plan$k) else plan$internal.name,
-      B = if (plan$internal.name != "loocv") plan$B, M = if (is_bootstrap && plan$M != plan$N) plan$M, exact = if (has_own_grid || !frame$exact) FALSE
-    ),
+  # A model that pec could refit to no sample has one NA for its whole curve.
+  curves <- lapply(call$result[grep("Err$", names(call$result))], function(each) by_model(lapply(each, rep_len, frame$NT), columns))
+  record$inputs <- c(inputs, record$inputs, list(times = if (has_own_grid) as.double(frame$times[columns])))
+  record$arguments <- c(record$arguments, list(ipcw_refit = if (startsWith(method, "Boot") && frame$ipcw.refit) TRUE, exact = if (has_own_grid || !frame$exact) FALSE))
+  c(record, list(
     outputs = list(times = as.double(frame$times[columns]), apparent = curves$AppErr, resampled = curves[[2]], no_information = curves$NoInfErr, estimate = if (length(curves) > 2) curves[[length(curves)]])
-  )
+  ))
 }
 
 # Fitted on these very outcomes, with nothing else in the call that pec repeats.
@@ -178,18 +218,32 @@ require_splits_alone_drawn <- function(call) {
   if (!identical(stream_state(), call$state_after_splits)) not_covered("one of its arguments drew random numbers in the midst of the resampling")
 }
 
-forest_predictors <- function(call, forest) {
+# In the script's order of rows.
+refitted_predictors <- function(fit, call, times) {
   frame <- call$frame
-  written <- as.list(forest$call)[-1]
-  is_constant <- vapply(written, function(argument) all(all.names(argument) %in% c("-", "c")), NA)
-  is_repeatable <- names(written) %in% c(SETTLED, WITHOUT_EFFECT) | (names(written) %in% CONSTANT & is_constant)
-  if (!all(is_repeatable)) not_covered(sprintf("pyimpl cannot tell how pec's refits read the forest's argument %s", names(written)[!is_repeatable][1]))
-  if (is.null(call$refits_alike)) not_covered("the forest was refitted in parallel workers")
-  if (!call$refits_alike) not_covered("pec's refits have other settings or columns than the forest that it was given")
-  if (!all(forest$yvar.names %in% names(frame$data)) || !is_same_outcome(data.matrix(frame$data[forest$yvar.names]), frame)) {
-    not_covered("the forest has another outcome than the one that is scored")
+  how <- refits_of(fit)
+  written <- as.list(fit$call)[-1]
+  written <- written[nzchar(vapply(written, function(argument) deparse(argument, nlines = 1), ""))]
+  is_constant <- vapply(written, function(argument) !is.language(argument) || all(all.names(argument) %in% c("-", "c")), NA)
+  is_repeatable <- names(written) %in% how$repeatable | (names(written) %in% how$constant & is_constant)
+  if (!all(is_repeatable)) not_covered(sprintf("pyimpl cannot tell how pec's refits read a model's argument %s", names(written)[!is_repeatable][1]))
+  if (is.null(call$refits_alike)) not_covered("the models were refitted in parallel workers")
+  if (!call$refits_alike) not_covered("some of pec's refits failed, or have other settings or columns than the model that it was given")
+  if (is.null(y <- how$outcome(fit, frame$data)) || !is_same_outcome(y, frame)) not_covered("a model has another outcome than the one that is scored")
+  if (!is.null(how$check_times)) how$check_times(list(time = c(fit$time, frame$Y)), times)
+  columns <- how$columns(fit, frame$data)
+  if (!all(names(columns) %in% names(frame$data))) require_row_by_row(function(rows) how$columns(fit, frame$data[rows, , drop = FALSE]), columns, frame)
+  plain_frame(columns[order(frame$neworder), , drop = FALSE])
+}
+
+# A term such as I(age > median(age)) has other values in each resample.
+require_row_by_row <- function(columns_of, whole, frame) {
+  plan <- frame$splitMethod
+  index <- as.matrix(frame$ResampleIndex)
+  parts <- lapply(seq_len(ncol(index)), function(b) if (is.null(plan$k)) list(index[, b]) else split(seq_len(plan$N), index[, b]))
+  for (rows in unlist(parts, FALSE)) for (own in Filter(length, list(rows, setdiff(seq_len(plan$N), rows)))) {
+    if (!isTRUE(all.equal(columns_of(own), whole[own, , drop = FALSE], 1e-12, check.attributes = FALSE))) not_covered("a term of a model depends on which rows are resampled")
   }
-  plain_frame(frame$data[order(frame$neworder), forest$xvar.names, drop = FALSE])
 }
 
 # From the curves in the object, so that it is checked whatever model and resampling gave them.
@@ -210,6 +264,20 @@ recorders[["pec::crps"]] <- recorders[["pec::ibs"]] <- list(record = function(ca
     arguments = list(curves = as.list(names(curves)), start = frame$start, ends = as.list(unname(frame$times[kept]))),
     outputs = list(ibs = matrix(aperm(found, c(1, 3, 2)), length(curves))[, kept, drop = FALSE]),
     not_judged = if (!all(kept)) "the integrals that end before they start"
+  )
+})
+
+recorders[["pec::R2"]] <- list(record = function(call) {
+  frame <- call$frame
+  if (is.unsorted(frame$object$time) || any(frame$times < min(frame$object$time))) not_covered("its times are out of order, or before those of its curves")
+  of_kinds <- function(models) do.call(c, lapply(frame$what, function(kind) unname(frame$object[[kind]][models])))
+  labels <- outer(names(frame$object$models)[frame$models], frame$what, function(model, kind) paste(kind, "of", model))
+  list(
+    inputs = list(
+      grid = as.double(frame$object$time), times = as.double(frame$times), curves = by_model(of_kinds(frame$models), TRUE),
+      references = by_model(of_kinds(rep(frame$reference, length(frame$models))), TRUE)
+    ),
+    arguments = list(curves = as.list(labels)), outputs = list(r2 = unname(do.call(rbind, lapply(call$result, function(each) t(each[-1])))))
   )
 })
 

@@ -1,10 +1,11 @@
 """A script's calls to pec."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import Any
 
 from parity.ground.output import Output
-from parity.ground.tolerances import COX_FIT, DOUBLE_SUM, EXACT, ROUNDING
+from parity.ground.tolerances import COX_FIT, DIFFERENCE, DOUBLE_SUM, EXACT, ROUNDING
 from parity.procedures.base import CURVE_ROW, TIME, counted, named
 from parity.procedures.calls import Call, Step, at_times, keywords, outcome_expression
 
@@ -22,6 +23,8 @@ def _listed(*parts: str) -> str:
 
 
 def _cindex(call: Call) -> Step:
+    if "split_method" in call.arguments:
+        return _resampled_cindex(call)
     arguments = dict(call.arguments)
     models = arguments.pop("models")
     index = f'concordance({_Y}, -column, "pec", {_listed("tau=tau", keywords(arguments))})'
@@ -56,37 +59,48 @@ def _apparent(call: Call) -> Step:
     return Step(expression, read, [output], needs_stream=False)
 
 
-def _resampled(call: Call) -> Step:
-    arguments, is_cox = dict(call.arguments), "covariates" in call.inputs
-    models, is_forest = arguments.pop("models"), arguments.pop("is_forest")
-    options = _listed(
-        keywords(arguments),
-        "times=$times" * ("times" in call.inputs),
-        'cens_model="cox", covariates=$covariates' * is_cox,
-        "r_defects=$r_defects",
-    )
-    # All the models share one set of splits. The last draws them from the stream itself, and leaves it as R does.
-    order = sorted(range(len(models)), key=is_forest.__getitem__)
-
-    def estimate(k: int) -> str:
-        model, stream = (
-            "$model, $X" if is_forest[k] else "None, None",
-            "$stream" if k == order[-1] else "$stream.copy()",
-        )
-        return f"prediction_error({model}, {_Y}, {options}, random_state={stream})"
-
+def _resampling(call: Call, function: str, *more: str) -> tuple[str, Callable[[Any], dict[str, Any]]]:
+    """The expression, and what reads R's curves from its result."""
+    arguments = {name: value for name, value in call.arguments.items() if name != "is_approximate"}
+    names = arguments.pop("models")
+    is_fitted = arguments.pop("is_fitted", None) or arguments.pop("is_forest")  # its name in ports that users have stored
+    numbers = {name: k for k, name in enumerate(compress(names, is_fitted), 1)}
+    models = _by_model(names, (f"$model_{numbers[name]}" if name in numbers else "None" for name in names))
+    X = _by_model(numbers, (f"$X_{k}" for k in numbers.values())) if numbers else "None"
+    given = (f"{name}=${name}" for name in ("times", "eval_times", "pred_times") if name in call.inputs)
+    options = _listed(keywords(arguments), *given, *more, "r_defects=$r_defects", "random_state=$stream")
     curves = [name for name in call.outputs if name != "times"]
+    return f"{function}({models}, {X}, {_Y}, {options})", lambda result: {
+        curve: [getattr(result[name], curve) for name in names] for curve in curves
+    }
 
-    def read(result: Any, model: Any) -> dict[str, Any]:
-        found = {curve: [getattr(result[name], curve) for name in models] for curve in curves}
-        return found | {"times": result[models[0]].times}
+
+def _resampled_cindex(call: Call) -> Step:
+    expression, read = _resampling(call, "cindex")
+    axes = named(*call.arguments["models"]), at_times(call.inputs["eval_times"])
+    outputs = [Output(name, DOUBLE_SUM, axes, has_defect=True) for name in call.outputs]
+    return Step(expression, lambda result, model: read(result), outputs)
+
+
+def _resampled(call: Call) -> Step:
+    is_cox, names = "covariates" in call.inputs, call.arguments["models"]
+    expression, read = _resampling(call, "prediction_error", 'cens_model="cox", covariates=$covariates' * is_cox)
 
     def output(curve: str) -> Output:
-        tolerance = COX_FIT if is_cox else DOUBLE_SUM if curve in ("no_information", "estimate") else ROUNDING
-        return Output(curve, tolerance, (named(*models), TIME), has_defect=True)
+        tolerance = DOUBLE_SUM if curve in ("no_information", "estimate") else ROUNDING
+        is_approximate = is_cox or call.arguments.get("is_approximate")
+        return Output(curve, COX_FIT if is_approximate else tolerance, (named(*names), TIME), has_defect=True)
 
-    outputs = (Output("times", EXACT, (counted("grid point"),)), *map(output, curves))
-    return Step(_by_model((models[k] for k in order), map(estimate, order)), read, outputs)
+    outputs = (Output("times", EXACT, (counted("grid point"),)), *(output(name) for name in call.outputs if name != "times"))
+    return Step(expression, lambda result, model: read(result) | {"times": result[names[0]].times}, outputs)
+
+
+def _r2(call: Call) -> Step:
+    error = 'PredictionError("none", $grid, {0}, None, None, {0}, $r_defects)'
+    explained = f"{error.format('curve')}.explained({error.format('reference')}, $times)"
+    output = Output("r2", DIFFERENCE, (named(*call.arguments["curves"]), at_times(call.inputs["times"])))
+    expression = f"[{explained} for curve, reference in zip($curves, $references)]"
+    return Step(expression, lambda result, model: {"r2": result}, [output], needs_stream=False)
 
 
 def _crps(call: Call) -> Step:
@@ -115,6 +129,7 @@ def _predict(call: Call) -> Step:
 CALLS = {
     "pec::cindex": _cindex,
     "pec::pec": _pec,
+    "pec::R2": _r2,
     **dict.fromkeys(("pec::crps", "pec::ibs"), _crps),
     **dict.fromkeys(("pec::predictSurvProb.rfsrc", "pec::predictSurvProb.matrix"), _predict),
 }

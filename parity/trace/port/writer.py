@@ -5,7 +5,7 @@ import json
 import shlex
 import textwrap
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -95,6 +95,7 @@ class PortWriter:
         expression = Template(step.expression)
         wanted = expression.get_identifiers()
         used = self._fit(call) if {"model", "X_train"}.intersection(wanted) else None
+        several = {f"model_{k}": self._fit(replace(call, model=key)).name for k, key in enumerate(call.models, 1)}
         if seeded := self._stream.seeded(call):
             self._paragraphs.append(seeded)
         moved = self._stream.before(call, step.end_state)
@@ -103,7 +104,7 @@ class PortWriter:
 
         name = self._names.new(result_name(call, used.name if used else ""))
         lines = [line for text in (_heading(call), *remarks) for line in comment(text)]
-        names, saved = {"stream": "stream", "r_defects": "R_DEFECTS"}, {}
+        names, saved = {"stream": "stream", "r_defects": "R_DEFECTS", **several}, {}
         for role, (content, form) in files.items():
             names[role] = self._save(content, form, input_name(call, role))
             saved[role] = [f"{names[role]}.parquet", form]

@@ -58,7 +58,7 @@ x <- cindex(models, S, d, eval.times = c(20, 5, 1000), verbose = FALSE) # agrees
 x <- cindex(list(matrix(d$b)), S, d, cens.model = "none", tiedOutcomeIn = FALSE, tiedMatchIn = 0) # agrees
 x <- cindex(models, S, d, eval.times = c(5, 20), pred.times = 10, tiedPredictionsIn = FALSE) # agrees
 x <- cindex(cox, Surv(days, dead) ~ a, d, cens.model = "cox") # censoring weights
-x <- cindex(cox, S, d, splitMethod = "bootcv", B = 2, verbose = FALSE) # does not resample
+x <- cindex(cox, S, d, splitMethod = "bootcv", B = 2, verbose = FALSE) # corrected
 
 plain <- pec(models, S, d, verbose = FALSE) # agrees
 x <- pec(models, Surv(days, dead) ~ a + g, d[1:60, ], times = c(5, 9.5), verbose = FALSE) # agrees
@@ -81,8 +81,6 @@ x <- crps(boot, times = c(10, 20)) # agrees
 x <- pec(forest, S, d[sample(80), ], splitMethod = "bootcv", B = 4, M = 40, verbose = FALSE) # corrected
 km <- prodlim(Hist(days, dead) ~ 1, d)
 x <- pec(km, S, d, splitMethod = "loocv", times = 1:20, exact = FALSE, verbose = FALSE) # agrees
-x <- pec(cox, S, d, splitMethod = "cv3", verbose = FALSE) # only a survival forest
-x <- pec(list(forest, forest), S, d, splitMethod = "cv2", verbose = FALSE) # one forest at a time
 x <- pec(forest, S, d, splitMethod = "cv2", times = sample(20, 3), verbose = FALSE) # drew random numbers in the midst
 x <- pec(forest, S, d, splitMethod = "bootcv", B = 1, slaveseed = 1, verbose = FALSE) # slaveseed
 size <- 5
