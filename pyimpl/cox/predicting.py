@@ -51,8 +51,8 @@ class CoxPredictor(Estimator):
         type : {"lp", "risk"}, default="lp"
             The linear predictor, or its exponential.
         reference : {"strata", "sample", "zero"}, default="strata"
-            What has the linear predictor 0: the mean of the row's stratum, a row at `means_`, or a row of zeros. Without
-            strata, the first two are the same.
+            What has the linear predictor 0: the mean of the row's stratum, a row at `means_`, or a row of zeros.
+            Without strata, the first two are the same.
 
         Returns
         -------

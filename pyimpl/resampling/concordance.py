@@ -120,17 +120,27 @@ def cindex(
     times = _times("eval_times", outcome.time[outcome.event].max() if eval_times is None else eval_times)
     if len(at := times if pred_times is None else _times("pred_times", pred_times)) not in (1, len(times)):
         raise ValueError(f"pred_times must be one time, or one for each of the {len(times)} eval_times.")
-    ties = {"tied_predictions_in": tied_predictions_in, "tied_outcome_in": tied_outcome_in, "tied_match_in": tied_match_in}
+    ties = {
+        "tied_predictions_in": tied_predictions_in,
+        "tied_outcome_in": tied_outcome_in,
+        "tied_match_in": tied_match_in,
+    }
     pairs = _Pairs(outcome, times, resolve("pec", CONCORDANCE_CONVENTIONS, ties), cens_model == "marginal", r_defects)
 
-    given = {name: _read_curves(each, outcome, at, splits) for name, each in entries.models.items() if hasattr(each, "shape")}
+    given = {
+        name: _read_curves(each, outcome, at, splits) for name, each in entries.models.items() if hasattr(each, "shape")
+    }
     stream, names = entries.stream(random_state), [name for name in entries.models if name not in given]
     models = [FittedModel.of(entries.models[name], entries.X[name], outcome, stream, r_defects) for name in names]
     refits = Refits(models, outcome, splits, stream)
     apparent = {name: pairs.index(refits.order, curves[refits.order]) for name, curves in given.items()}
-    apparent |= {name: pairs.index(rows, curves(at)) for name, (rows, curves) in zip(names, refits.apparent(), strict=True)}
+    apparent |= {
+        name: pairs.index(rows, curves(at)) for name, (rows, curves) in zip(names, refits.apparent(), strict=True)
+    }
     if not splits.is_bootstrap:
-        return entries.like_given([ConcordanceCurve("none", times, apparent[name], None, apparent[name]) for name in entries.models])
+        return entries.like_given(
+            [ConcordanceCurve("none", times, apparent[name], None, apparent[name]) for name in entries.models]
+        )
     scores = (np.array([pairs.index(rows, curves(at)) for rows, curves in each]) for each in refits.bootstrap())
     results = []
     for own, resampled in zip(apparent.values(), mean_of_samples(scores, splits.B, r_defects), strict=True):
@@ -175,7 +185,9 @@ class _Pairs:
             if not (known := ~np.isnan(risk)).any():
                 return np.zeros(2)
             counted = (weight * (time <= until))[known]
-            return many_concordances(own_slot[known], event[known], counted, risk[np.newaxis, known], self._rules).ravel()
+            return many_concordances(
+                own_slot[known], event[known], counted, risk[np.newaxis, known], self._rules
+            ).ravel()
 
         values = []
         for risk, until in zip(-np.broadcast_to(survival, (len(rows), len(self._times))).T, self._times, strict=True):

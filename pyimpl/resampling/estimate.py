@@ -89,7 +89,9 @@ def prediction_error(
     splits = Splits.named(split_method, len(outcome.time), B, M)
     scorer, stream = Scorer(outcome, _grid(outcome, times, exact), covariates, r_defects), entries.stream(random_state)
     models = [
-        KaplanMeier(outcome, r_defects) if each is None else FittedModel.of(each, entries.X[name], outcome, stream, r_defects)
+        KaplanMeier(outcome, r_defects)
+        if each is None
+        else FittedModel.of(each, entries.X[name], outcome, stream, r_defects)
         for name, each in entries.models.items()
     ]
     refits = Refits(models, outcome, splits, stream)
@@ -101,7 +103,9 @@ def prediction_error(
         no_information = [scorer.no_information(each.survival) for each in refits.apparent()]
     if splits.is_bootstrap:
         score = scorer.score_with_own_weights if ipcw_refit else lambda part: scorer.score([part])
-        resampled = mean_of_samples((np.array(list(map(score, each))) for each in refits.bootstrap()), splits.B, r_defects)
+        resampled = mean_of_samples(
+            (np.array(list(map(score, each))) for each in refits.bootstrap()), splits.B, r_defects
+        )
     elif splits.B:
         resampled = np.mean([list(map(scorer.score, each)) for each in refits.cross_validation()], axis=0)
     return entries.like_given(
@@ -130,9 +134,7 @@ def _censoring_covariates(cens_model: str, covariates: Any, X: Any, outcome: Out
         raise ValueError("Each model has its own X, so pass the covariates of the Cox weights as covariates=.")
     if cens_model == "cox":
         return (
-            complete_table("X", X, outcome)
-            if covariates is None
-            else complete_table("covariates", covariates, outcome)
+            complete_table("X", X, outcome) if covariates is None else complete_table("covariates", covariates, outcome)
         )
     if covariates is not None:
         raise ValueError("Marginal weights use no covariates. Pass cens_model='cox', or leave them out.")

@@ -30,7 +30,9 @@ class Entries:
     def __init__(self, given: Any, X: Any) -> None:
         self._given = given
         is_list = isinstance(given, list | tuple)
-        self.models: dict[Any, Any] = dict(given if isinstance(given, Mapping) else enumerate(given if is_list else [given]))
+        self.models: dict[Any, Any] = dict(
+            given if isinstance(given, Mapping) else enumerate(given if is_list else [given])
+        )
         if not self.models:
             raise ValueError("There is no model to score. Pass one, or a dictionary of them.")
         if isinstance(X, Mapping) and not (isinstance(given, Mapping) and X.keys() <= given.keys()):
@@ -85,7 +87,10 @@ class FittedModel:
         # pec repeats a model's own call, so its other columns play no part.
         if is_fitted and isinstance(X, pd.DataFrame) and hasattr(model, "feature_names_in_"):
             X = X[[name for name in model.feature_names_in_ if name in X.columns]]
-        table, copied = complete_table("X", X, outcome), (copy.copy if isinstance(model, Estimator) else copy.deepcopy)(model)
+        table, copied = (
+            complete_table("X", X, outcome),
+            (copy.copy if isinstance(model, Estimator) else copy.deepcopy)(model),
+        )
         own = cls(copied, table if table is X else table.to_numpy(), outcome, stream, r_defects)
         return own._with(own.model) if is_fitted else own._fitted(np.arange(len(outcome.time)))
 
@@ -95,7 +100,9 @@ class FittedModel:
         return replace(self, model=model)
 
     def _fitted(self, train: Ints) -> Self:
-        fresh = self._with(copy.copy(self.model) if isinstance(self.model, Estimator) else clone(self.model, safe=False))
+        fresh = self._with(
+            copy.copy(self.model) if isinstance(self.model, Estimator) else clone(self.model, safe=False)
+        )
         fresh.model.fit(self.X.take(train, axis=0), survival_outcome(*_rows_of(self.outcome, train)))
         return fresh
 

@@ -21,7 +21,7 @@ class Predicted(NamedTuple):
 
 
 class Refits:
-    """Making one draws the splits. They count rows in pec's `order`, and everything else counts them as the caller does.
+    """Making one draws the splits. They count rows in pec's `order`, and all else counts them as the caller does.
 
     Each method gives a prediction for each model.
     """

@@ -5,11 +5,11 @@ Rules: docs/internals/pec.md, "Resampled estimates".
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pyimpl.arrays import Floats, Ints
+from pyimpl.arrays import Floats
 from pyimpl.metrics import brier_score
 from pyimpl.outcome import Outcome
 from pyimpl.resampling.models import Curves
@@ -45,7 +45,9 @@ class Scorer:
     def score_with_own_weights(self, part: Predicted) -> Floats:
         """The same, with censoring weights that are fitted on its rows alone."""
         outcome = Outcome(self.outcome.time[part.rows], self.outcome.event[part.rows])
-        own = replace(self, outcome=outcome, covariates=None if self.covariates is None else self.covariates.iloc[part.rows])
+        own = replace(
+            self, outcome=outcome, covariates=None if self.covariates is None else self.covariates.iloc[part.rows]
+        )
         return own.score([Predicted(np.arange(len(part.rows)), part.survival)])
 
     def no_information(self, survival: Curves) -> Floats:

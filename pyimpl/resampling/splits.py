@@ -76,7 +76,9 @@ class Splits:
         if no_information is None:
             return 0.368 * apparent + 0.632 * resampled if self.method == "Boot632" else resampled
         capped = np.minimum(resampled, no_information)
-        overfit = np.divide(capped - apparent, no_information - apparent, np.zeros(len(capped)), where=capped > apparent)
+        overfit = np.divide(
+            capped - apparent, no_information - apparent, np.zeros(len(capped)), where=capped > apparent
+        )
         weight = 0.632 / (1 - 0.368 * overfit)
         return np.asarray((1 - weight) * apparent + weight * capped)
 

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sksurv.linear_model import CoxPHSurvivalAnalysis
 
 from parity import datasets
-from pyimpl import AdaBoost, RandomSurvivalForest, RRandom, survival_outcome
-from pyimpl.metrics import brier_score
-from pyimpl.resampling import prediction_error, scoring
+from pyimpl import AdaBoost, CoxPH, RandomSurvivalForest, RRandom, survival_outcome
+from pyimpl.metrics import brier_score, concordance
+from pyimpl.resampling import cindex, prediction_error, scoring
 
 
 def load(name):
@@ -77,6 +80,58 @@ def test_a_fitted_model_is_scored_as_it_stands_and_left_alone():
     assert forest.nodes_.equals(nodes)
 
 
+def test_other_estimators_are_scored_like_our_own():
+    # Under Breslow's rule scikit-survival's Cox model is R's, and scaling changes no prediction.
+    models = {
+        "ours": CoxPH("breslow"),
+        "theirs": CoxPHSurvivalAnalysis(),
+        "piped": make_pipeline(StandardScaler(), CoxPH("breslow")),
+    }
+    ours, theirs, piped = prediction_error(models, X, Y, ".632+", B=2, exact=False, random_state=1).values()
+    assert theirs.estimate == pytest.approx(ours.estimate, rel=1e-6)
+    assert piped.estimate == pytest.approx(ours.estimate, rel=1e-9)
+    assert not hasattr(models["piped"][-1], "coef_")
+
+
+def test_a_forest_in_a_pipeline_draws_from_the_shared_stream():
+    forest = RandomSurvivalForest(3)
+    bare, piped = (prediction_error(each, X, Y, "cv2", random_state=1) for each in (forest, make_pipeline(forest)))
+    np.testing.assert_array_equal(bare.estimate, piped.estimate)
+
+
+def test_each_model_keeps_to_its_own_columns():
+    few = X[["karno", "age"]]
+    alone = prediction_error(CoxPH(), few, Y, "cv3", random_state=1)
+    models = {"fitted": CoxPH().fit(few, Y), "unfitted": CoxPH()}
+    for each in prediction_error(models, {"fitted": X, "unfitted": few}, Y, "cv3", random_state=1).values():
+        np.testing.assert_array_equal(each.estimate, alone.estimate)
+
+
+def test_the_bootstrap_c_index_has_the_right_weights():
+    """The rows left out are scored by `concordance`, with its weights fitted on all rows."""
+    rows, y = load("GBSG2")
+    order, few = np.lexsort((~y["event"], y["time"])), rows[["pnodes", "age"]]
+    drawn = np.sort(RRandom(1).sample(len(y), len(y), replace=True)) - 1
+    train, test = order[drawn], np.delete(order, drawn)
+    risk = CoxPH().fit(few.iloc[train], y[train]).predict(few.iloc[test])
+    ours, theirs = (
+        cindex(CoxPH(), few, y, "BootCv", B=1, eval_times=2000, random_state=1, r_defects=each)
+        for each in (False, True)
+    )
+    assert float(ours) == pytest.approx(concordance(y[test], risk, "pec", train=y, tau=2000).value, rel=1e-12)
+    assert abs(float(theirs) - float(ours)) > 1e-3
+
+
+def test_the_c_index_of_curves_is_that_of_their_model():
+    model, times = CoxPH().fit(X, Y), [300, 30]
+    of_model, of_curves = cindex([model, model.predict_survival_function(X, times=times)], X, Y, eval_times=times)
+    np.testing.assert_array_equal(of_model.estimate, of_curves.estimate)
+    with pytest.raises(ValueError, match="Curves cannot be refitted"):
+        cindex(np.ones(len(Y)), None, Y, "BootCv")
+    with pytest.raises(ValueError, match="no C-index by 'cv5'"):
+        cindex(model, X, Y, "cv5")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -87,6 +142,8 @@ def test_a_fitted_model_is_scored_as_it_stands_and_left_alone():
         ({"cens_model": "aalen"}, "cens_model must be"),
         ({"covariates": X}, "Marginal weights use no covariates"),
         ({"times": [1, np.nan]}, "times must be"),
+        ({"model": {}}, "no model"),
+        ({"model": CoxPH(), "X": {"cox": X}}, "only if model is one"),
         ({"model": AdaBoost()}, "not AdaBoost"),
         ({"model": RandomSurvivalForest(1), "X": X.assign(age=np.nan)}, "X has missing values"),
         ({"model": RandomSurvivalForest(1), "X": X[1:]}, "X has 136 rows"),

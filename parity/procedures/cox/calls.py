@@ -17,7 +17,9 @@ _POSITION = counted("position")
 
 def _step(call: Call, expression: str, read: Any, *outputs: Output) -> Step:
     if call.arguments.get("ill_conditioned"):
-        outputs = tuple(replace(each, tolerance=ILL_CONDITIONED) if each.tolerance == NEWTON_STEPS else each for each in outputs)
+        outputs = tuple(
+            replace(each, tolerance=ILL_CONDITIONED) if each.tolerance == NEWTON_STEPS else each for each in outputs
+        )
     return Step(expression, read, outputs, needs_stream=False)
 
 
@@ -48,18 +50,24 @@ def _fit(call: Call) -> Step:
 
     # A fit that converged has the right standard errors.
     shared = (replace(each, has_defect=each.name == "tests") for each in OUTPUTS)
-    return _step(call, expression, read, *shared, Output("linear_predictors", NEWTON_STEPS, (ROW,)), Output("c_index", ROUNDING))
+    return _step(
+        call, expression, read, *shared, Output("linear_predictors", NEWTON_STEPS, (ROW,)), Output("c_index", ROUNDING)
+    )
 
 
 def _predict(call: Call) -> Step:
     kind, is_new = call.arguments["type"], "X_new" in call.inputs
     if kind in ("lp", "risk"):
-        given = {name: value for name, value in _chosen(call, "type", "reference").items() if value not in ("lp", "strata")}
+        given = {
+            name: value for name, value in _chosen(call, "type", "reference").items() if value not in ("lp", "strata")
+        }
         expression = f"$model.predict({', '.join(filter(None, ['$X_new' if is_new else '$X_train', keywords(given)]))})"
     else:
         curves = f"$model.predict_{'survival' if kind == 'survival' else 'cumulative_hazard'}_function($X_new)"
         expression = f"[curve(time) for curve, time in zip({curves}, $times)]"
-    return _step(call, expression, lambda result, model: {"predicted": result}, Output("predicted", NEWTON_STEPS, (ROW,)))
+    return _step(
+        call, expression, lambda result, model: {"predicted": result}, Output("predicted", NEWTON_STEPS, (ROW,))
+    )
 
 
 def _from_table(call: Call, expression: str) -> Step:
@@ -76,7 +84,9 @@ def _from_table(call: Call, expression: str) -> Step:
 
 def _survfit(call: Call) -> Step:
     listed = ", ".join(filter(None, ["$X_new" * ("X_new" in call.inputs), keywords(_chosen(call, "conf_int"))]))
-    return _from_table(call, f"$model.survival_table({listed})" + '.query("events > 0")' * (not call.arguments["censor"]))
+    return _from_table(
+        call, f"$model.survival_table({listed})" + '.query("events > 0")' * (not call.arguments["censor"])
+    )
 
 
 def _basehaz(call: Call) -> Step:
@@ -109,5 +119,7 @@ CALLS = {
     "survival::survfit.coxph": _survfit,
     "survival::basehaz": _basehaz,
     "survival::cox.zph": _zph,
-    **dict.fromkeys(("pec::predictSurvProb.coxph", "pec::predictSurvProb.cph", "riskRegression::predictRisk.coxph"), _curves),
+    **dict.fromkeys(
+        ("pec::predictSurvProb.coxph", "pec::predictSurvProb.cph", "riskRegression::predictRisk.coxph"), _curves
+    ),
 }

@@ -63,7 +63,9 @@ def _resampling(call: Call, function: str, *more: str) -> tuple[str, Callable[[A
     """The expression, and what reads R's curves from its result."""
     arguments = {name: value for name, value in call.arguments.items() if name != "is_approximate"}
     names = arguments.pop("models")
-    is_fitted = arguments.pop("is_fitted", None) or arguments.pop("is_forest")  # its name in ports that users have stored
+    is_fitted = arguments.pop("is_fitted", None) or arguments.pop(
+        "is_forest"
+    )  # its name in ports that users have stored
     numbers = {name: k for k, name in enumerate(compress(names, is_fitted), 1)}
     models = _by_model(names, (f"$model_{numbers[name]}" if name in numbers else "None" for name in names))
     X = _by_model(numbers, (f"$X_{k}" for k in numbers.values())) if numbers else "None"
@@ -91,7 +93,10 @@ def _resampled(call: Call) -> Step:
         is_approximate = is_cox or call.arguments.get("is_approximate")
         return Output(curve, COX_FIT if is_approximate else tolerance, (named(*names), TIME), has_defect=True)
 
-    outputs = (Output("times", EXACT, (counted("grid point"),)), *(output(name) for name in call.outputs if name != "times"))
+    outputs = (
+        Output("times", EXACT, (counted("grid point"),)),
+        *(output(name) for name in call.outputs if name != "times"),
+    )
     return Step(expression, lambda result, model: read(result) | {"times": result[names[0]].times}, outputs)
 
 

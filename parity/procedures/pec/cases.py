@@ -37,8 +37,12 @@ def cases() -> Iterator[Case]:
     yield _case("GBSG2", "cv", "cv10", exact=False, end=2000, cens_model="cox", covariates=["tgrade", "horTh"])
     grid = {"times": [30, 100, 365, 600], "exact": False}
     yield _of_models("pec-models", "cv", "cv3", ["kaplan-meier", "forest", "cox", "forest"], B=2, **grid)
-    yield _of_models("pec-models", "632plus-refit", "Boot632plus", ["forest", "cox", "survival-tree"], B=3, ipcw_refit=True, **grid)
+    yield _of_models(
+        "pec-models", "632plus-refit", "Boot632plus", ["forest", "cox", "survival-tree"], B=3, ipcw_refit=True, **grid
+    )
     weights = {"cens_model": "cox", "covariates": ["karno"]}
     yield _of_models("pec-models", "cox-weights-refit", "BootCv", ["cox"], B=2, ipcw_refit=True, **weights, **grid)
     yield _of_models("pec-cindex", "apparent", "none", ["cox", "forest"], eval_times=[365, 100, 2000])
-    yield _of_models("pec-cindex", "632", "Boot632", ["forest", "cox", "forest"], B=3, eval_times=[30, 200], pred_times=[100, 90])
+    yield _of_models(
+        "pec-cindex", "632", "Boot632", ["forest", "cox", "forest"], B=3, eval_times=[30, 200], pred_times=[100, 90]
+    )

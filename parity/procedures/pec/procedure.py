@@ -45,8 +45,12 @@ def _estimated(function: Callable[..., Any], case: Case, r_defects: bool) -> dic
         models = list(map(_model, given["models"], given["model_arguments"]))
     else:
         models = [_model(given.get("model", "kaplan-meier"), given.get("model_arguments", {}))]
-    found = function(models, predictors_of(train), outcome_of(train), **arguments, random_state=stream, r_defects=r_defects)
-    by_model = {name: [getattr(each, name) for each in found] for name in _CURVES if getattr(found[0], name, None) is not None}
+    found = function(
+        models, predictors_of(train), outcome_of(train), **arguments, random_state=stream, r_defects=r_defects
+    )
+    by_model = {
+        name: [getattr(each, name) for each in found] for name in _CURVES if getattr(found[0], name, None) is not None
+    }
     if function is prediction_error:
         by_model["ibs"] = [each.integrated(given.get("start"), given.get("end")) for each in found]
     outputs = {name: values if is_several else values[0] for name, values in by_model.items()}
@@ -55,7 +59,11 @@ def _estimated(function: Callable[..., Any], case: Case, r_defects: bool) -> dic
 
 _R_FILES = ("forest/forest.R", "cox/cox.R", "pec/pec.R")
 _PACKAGES = ("randomForestSRC", "pec", "prodlim", "survival", "rms")
-_TIMES, _NEXT_UNIFORM, _MODEL = Output("times", EXACT, (counted("grid point"),)), Output("next_uniform", EXACT), counted("model")
+_TIMES, _NEXT_UNIFORM, _MODEL = (
+    Output("times", EXACT, (counted("grid point"),)),
+    Output("next_uniform", EXACT),
+    counted("model"),
+)
 
 
 def _procedure(name: str, tolerance: Tolerance, with_no_information: Tolerance, *by: Axis) -> Procedure:
