@@ -52,13 +52,15 @@ def test_a_curve_is_flat_after_its_stratum_ends_where_r_has_none():
 
 
 def test_factors_get_rs_names_and_contrasts():
-    labels = ["low", "mid", "high", "high", "mid", "low"] * 2
-    plain, ordered = (CoxPH().fit(X.assign(g=pd.Categorical(labels, labels[:3], each)), Y) for each in (False, True))
-    assert plain.coef_names_ == ["r", "x", "gmid", "ghigh"]
-    assert ordered.coef_names_ == ["r", "x", "g.L", "g.Q"]
+    labels = ["low", "mid", "high"] * 4
+    plain, ordered = (
+        CoxPH().fit(X[["r"]].assign(g=pd.Categorical(labels, labels[:3], each)), Y) for each in (False, True)
+    )
+    assert plain.coef_names_ == ["r", "gmid", "ghigh"]
+    assert ordered.coef_names_ == ["r", "g.L", "g.Q"]
     # contr.poly(3) is (-1, 0, 1) / sqrt(2) and (1, -2, 1) / sqrt(6).
-    linear, square = ordered.coef_[2] / 2**0.5, ordered.coef_[3] / 6**0.5
-    assert plain.coef_[2:] == pytest.approx([linear - 3 * square, 2 * linear])
+    linear, square = ordered.coef_[1] / 2**0.5, ordered.coef_[2] / 6**0.5
+    assert plain.coef_[1:] == pytest.approx([linear - 3 * square, 2 * linear])
 
 
 def test_what_r_does_silently_or_with_a_warning_is_warned_of(veteran):
