@@ -64,3 +64,11 @@ time_tree <- function(data) {
   set.seed(1)
   timed(cv.tree(tree(y ~ ., data, model = TRUE), FUN = prune.misclass)$dev)
 }
+
+time_cox <- function(data, new_rows, times) {
+  fastest <- function(work) min(replicate(if (nrow(data) > 10000) 2 else 5, timed(work())$seconds))
+  fit_once <- function() coxph(Surv(time, event) ~ ., data, x = TRUE)
+  fit <- fit_once()
+  curves <- fastest(function() predictSurvProb(fit, data[seq_len(new_rows), ], as.vector(times)))
+  list(fit = fastest(fit_once), curves = curves, coefficients = unname(coef(fit)))
+}

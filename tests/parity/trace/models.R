@@ -37,7 +37,7 @@ early <- predict(boosted, two, type = "F", n.iter = 3)
 gentle <- ada(two[1:4], two$Species, iter = 5, type = "g", loss = "l")
 scores <- varplot(gentle, FALSE, "scores")
 
-cox <- coxph(Surv(time, status) ~ age, veteran) # not covered
+cox <- coxph(Surv(time, status) ~ age, veteran, ties = "exact") # not covered
 cars <- rfsrc(cbind(mpg, hp) ~ ., mtcars, ntree = 3) # not covered
 miles <- predict(cars, mtcars) # not covered
 weighted <- tree(Species ~ ., iris, weights = rep(1:2, 75)) # not covered

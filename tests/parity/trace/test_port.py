@@ -29,7 +29,7 @@ noise <- runif(7)
 train <- veteran[1:100, ]; test <- veteran[101:137, ]
 my.fit <- rfsrc(Surv(time, status) ~ ., train, ntree = 5)
 lambda <- predict(my.fit, test)
-cox <- coxph(Surv(time, status) ~ age, train)
+cox <- coxph(Surv(time, status) ~ age, train, ties = "exact")
 flowers <- transform(iris, Species = factor(Species, c("virginica", "unused", "setosa", "versicolor")))
 grow <- function(rows, size) tree(Species ~ ., rows, minsize = size)
 fits <- list()
