@@ -1,7 +1,7 @@
 """The two papers' protocols, for any cohort. docs/studies.md describes them."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -33,6 +33,7 @@ def survival_study(
     concordance: str = "harrell",
     brier: str = "pec",
     horizon: float | None = None,
+    also: str | Sequence[str] = (),
     **others: Any,
 ) -> Study:
     """Compare a saturated tree, a pruned tree and a forest on your cohort, as Yosefian et al. (2015) did.
@@ -65,6 +66,8 @@ def survival_study(
         The convention of the Brier score.
     horizon : float, optional
         The time at which the Brier score's integral ends. By default it runs to each set's last time.
+    also : str or sequence of str, optional
+        Further methods to compare: "rpart", a tree pruned by cost and complexity, and "cox", a Cox model.
     **others
         How to run the study: `engine` ("python" by default, "r" or "both"), `out` (a folder for the results), `jobs`
         (the number of processes, by default one for each core), `scheduler` (the address of a Dask cluster) and
@@ -87,9 +90,10 @@ def survival_study(
             survival_cohort(data, time, event, **reading),
             _changed(survival.FOREST, settings, survival.SETTABLE, refuse_unsupported),
         )
-        protocol = SurvivalProtocol(
-            cohort.frame, repeats, seed, folds, forest, death_in_every_leaf, prune_on, concordance, brier, horizon
-        )
+        names = (name for each in ([also] if isinstance(also, str) else also) for name in str(each).split(","))
+        further = tuple(sorted({name.strip().lower() for name in names}, reverse=True)) or None
+        choices = death_in_every_leaf, prune_on, concordance, brier, horizon, further
+        protocol = SurvivalProtocol(cohort.frame, repeats, seed, folds, forest, *choices)
     return running.run(protocol, SurvivalReport, cohort.statement)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,9 +28,12 @@ FOREST = {"ntree": 1000, "samptype": "swr", "nodesize": 3, "nsplit": 0, "ntime":
 SETTABLE = ("ntree", "mtry", "nodesize", "nodedepth", "nsplit", "ntime", "samptype", "sampsize")
 INNER_FOLDS = 5
 METHODS = ("saturated tree", "pruned tree", "forest")
+OPTIONAL_METHODS = ("rpart", "cox")
 SETS = ("training", "test")
 
 _NODE_SIZES = (1, 3, 5, 10, 15, 20, 30, 50, 75, 100, 150, 250, 500, 1000, 2500, 5000, 10_000)
+_SMALLEST_CP = 0.001
+_OF_NEW_ROWS = ("times", "new_mortality", "new_survival")
 _SAME_ERROR = 1e-9
 _CURVE_POINTS = 61
 _R_CONCORDANCE = ("harrell", "uno", "randomForestSRC", "pec")
@@ -51,12 +54,15 @@ class SurvivalProtocol(Protocol):
     concordance: str
     brier: str
     horizon: float | None
+    also: tuple[str, ...] | None = None  # None and not empty, as in a folder whose settings do not name it
 
     def __post_init__(self) -> None:
         super().__post_init__()
         n = len(self.frame)
         if n < 2 * max(whole_number("folds", self.folds, 2), INNER_FOLDS):
             raise InputError(f"{n} rows are too few for {self.folds} folds. Each needs two, and the study ten in all.")
+        for method in self.also or ():
+            one_of("also", method, OPTIONAL_METHODS)
         one_of("prune_on", self.prune_on, ("train", "test"))
         one_of("concordance", self.concordance, CONCORDANCE_CONVENTIONS)
         one_of("brier", self.brier, BRIER_CONVENTIONS)
@@ -79,6 +85,10 @@ class SurvivalProtocol(Protocol):
     @property
     def n_replicates(self) -> int:
         return self.repeats * self.folds
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return (*METHODS, *(self.also or ()))
 
     @property
     def node_sizes(self) -> list[int]:
@@ -107,6 +117,10 @@ class SurvivalProtocol(Protocol):
             [self._scores(data[part], model, prefix, engine) for part, prefix in (("train", own), ("test", "new_"))]
             for model, own in ((saturated, ""), (pruned, ""), (forest, "oob_"))
         ]
+        for method in self.also or ():
+            case = _rpart(data["train"], seed, engine) if method == "rpart" else _cox(data["train"], saturated["times"])
+            predicted = ((rows, engine(replace(case, data={**case.data, "test": rows}))) for rows in data.values())
+            scores.append([self._scores(rows, model, "new_", engine) for rows, model in predicted])
         outputs = {name: np.array([[part[name] for part in model] for model in scores]) for name in scores[0][0]}
         leaves = np.array([saturated["leaves"], pruned["leaves"]], np.int64)
         sizes = {"node_size_errors": errors, "nodesize": np.array(nodesize), "leaves": leaves}
@@ -147,8 +161,8 @@ class SurvivalProtocol(Protocol):
         }
 
     def outputs(self) -> tuple[Output, ...]:
-        cell = named(*METHODS), named(*SETS)
-        tolerance = COX_FIT if self.brier == "pec-cox" else ROUNDING
+        cell = named(*self.methods), named(*SETS)
+        tolerance = COX_FIT if self.brier == "pec-cox" or "cox" in self.methods else ROUNDING
         return (
             Output("node_size_errors", COMPLEMENT, (named(*(f"node size {size}" for size in self.node_sizes)),)),
             Output("nodesize", EXACT),
@@ -164,6 +178,21 @@ class SurvivalProtocol(Protocol):
 def _predictions(own: str) -> tuple[str, ...]:
     """`own` is the prefix of those for the training rows."""
     return ("times", *(f"{prefix}{name}" for prefix in (own, "new_") for name in ("mortality", "survival")))
+
+
+def _rpart(train: pd.DataFrame, seed: int, engine: Engine) -> Case:
+    """With the cp whose subtree has the least cross-validated error. A tie goes to the smaller tree."""
+    table = engine(
+        Case("rpart", "rpart-survival", {"train": train}, {"cp": _SMALLEST_CP}, seed, wanted=("cp", "xerror"))
+    )
+    best, listed = int(np.nan_to_num(table["xerror"], nan=np.inf).argmin()), np.nan_to_num(table["cp"])
+    # Midway between two rows of the table, so that the last bits of neither matter.
+    cp = float(f"{math.sqrt(listed[best] * listed[best - 1]):.9g}") if best else 1.0
+    return Case("rpart", "rpart-survival", {"train": train}, {"cp": cp, "xval": 0}, seed, wanted=_OF_NEW_ROWS)
+
+
+def _cox(train: pd.DataFrame, times: Floats) -> Case:
+    return Case("cox", "cox", {"train": train, "times": times}, wanted=_OF_NEW_ROWS)
 
 
 def _fold_labels(stream: RRandom, n: int, folds: int) -> Ints:

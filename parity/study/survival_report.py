@@ -9,7 +9,7 @@ import pandas as pd
 
 from parity.study.protocol import Report
 from parity.study.statistics import corrected_difference, two_way_anova
-from parity.study.survival import INNER_FOLDS, METHODS, SETS, SurvivalProtocol
+from parity.study.survival import INNER_FOLDS, SETS, SurvivalProtocol
 from parity.study.tables import shown
 from parity.study.trees import tree_plot, tree_table
 from parity.views.page import Plot, Section
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MEASURES = {"c": "C-index", "ibs": "IBS"}
-_CELLS = list(itertools.product(enumerate(METHODS), enumerate(SETS)))
 
 
 def _spread(values: Floats) -> pd.DataFrame:
@@ -35,6 +34,10 @@ class SurvivalReport(Report[SurvivalProtocol]):
     title = "Saturated tree, pruned tree and random survival forest"
     table_names = ("summary", "differences", "anova", "node_sizes", "pruned_tree", "error_curves")
 
+    @property
+    def _cells(self) -> list[tuple[tuple[int, str], tuple[int, str]]]:
+        return list(itertools.product(enumerate(self.protocol.methods), enumerate(SETS)))
+
     def rows(self) -> pd.DataFrame:
         repeat, fold = np.divmod(list(self.replicates), self.protocol.folds)
         leaves = self.stacked("leaves")
@@ -42,13 +45,15 @@ class SurvivalReport(Report[SurvivalProtocol]):
         columns |= {"saturated_leaves": leaves[:, 0], "pruned_leaves": leaves[:, 1]}
         for measure in _MEASURES:
             values = self.stacked(measure)
-            columns |= {f"{method.split()[0]}_{part}_{measure}": values[:, m, s] for (m, method), (s, part) in _CELLS}
+            columns |= {
+                f"{method.split()[0]}_{part}_{measure}": values[:, m, s] for (m, method), (s, part) in self._cells
+            }
         return pd.DataFrame(columns, list(self.replicates))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         rows = []
-        for (measure, label), (m, method) in itertools.product(_MEASURES.items(), enumerate(METHODS)):
+        for (measure, label), (m, method) in itertools.product(_MEASURES.items(), enumerate(self.protocol.methods)):
             values = self.stacked(measure)[:, m]
             spread = _spread(values).set_axis(list(SETS))
             cells = {
@@ -65,14 +70,16 @@ class SurvivalReport(Report[SurvivalProtocol]):
         rows = []
         for measure, label in _MEASURES.items():
             test = self.stacked(measure)[:, :, 1]
-            for (a, against), (b, method) in itertools.combinations(enumerate(METHODS), 2):
+            for (a, against), (b, method) in itertools.combinations(enumerate(self.protocol.methods), 2):
                 difference = corrected_difference(test[:, b] - test[:, a], self.protocol.folds)
                 rows.append({"measure": label, "method": method, "minus": against, **difference})
         return pd.DataFrame(rows)
 
     @cached_property
     def anova(self) -> pd.DataFrame:
-        cells = pd.MultiIndex.from_product([list(self.replicates), METHODS, SETS], names=["fold", "method", "part"])
+        cells = pd.MultiIndex.from_product(
+            [list(self.replicates), self.protocol.methods, SETS], names=["fold", "method", "part"]
+        )
         by_measure = {
             label: two_way_anova(cells.to_frame(index=False).assign(value=self.stacked(measure).ravel()))
             for measure, label in _MEASURES.items()
@@ -96,7 +103,7 @@ class SurvivalReport(Report[SurvivalProtocol]):
         curves, times = self.stacked("curves"), self.protocol.curve_times
         parts = [
             pd.DataFrame({"method": method, "set": part, "time": times}).join(_spread(curves[:, m, s]))
-            for (m, method), (s, part) in _CELLS
+            for (m, method), (s, part) in self._cells
         ]
         return pd.concat(parts, ignore_index=True)
 
@@ -109,7 +116,7 @@ class SurvivalReport(Report[SurvivalProtocol]):
             pruning = f"by {INNER_FOLDS}-fold cross-validation inside each training fold"
         return [
             f"{protocol.folds}-fold cross-validation x {protocol.repeats}. "
-            "The forest's training figures are out of bag; the trees' are in sample.",
+            "The forest's training figures are out of bag; the others' are in sample.",
             f"C-index by the {protocol.concordance} convention, ranking by mortality. IBS by the {protocol.brier} "
             f"convention, with censoring weights from the set being scored, up to {end}.",
             f"The pruned tree's node size is chosen {pruning}.",
@@ -134,12 +141,14 @@ class SurvivalReport(Report[SurvivalProtocol]):
         ]
 
     def _draw_curves(self, figure: "Figure") -> None:
-        panels = dict(zip(METHODS, figure.subplots(1, len(METHODS), sharey=True), strict=True))
+        panels = dict(
+            zip(self.protocol.methods, figure.subplots(1, len(self.protocol.methods), sharey=True), strict=True)
+        )
         for (method, part), curve in self.error_curves.groupby(["method", "set"], sort=False):
             _draw_band(panels[str(method)], curve, "time", str(part))
             panels[str(method)].set(title=method, xlabel="Time")
-        panels[METHODS[0]].set_ylabel("Brier score")
-        panels[METHODS[-1]].legend(frameon=False)
+        panels[self.protocol.methods[0]].set_ylabel("Brier score")
+        panels[self.protocol.methods[-1]].legend(frameon=False)
 
     def _draw_node_sizes(self, figure: "Figure") -> None:
         axes, sizes = figure.subplots(), self.protocol.node_sizes

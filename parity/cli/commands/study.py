@@ -28,6 +28,7 @@ def add_to(command: ArgumentParser) -> None:
     add("--death-in-every-leaf", action="store_true", help="the paper's rule, for all three methods; Python only")
     add("--concordance", metavar="CONVENTION", help="the C-index's convention (default harrell)")
     add("--brier", metavar="CONVENTION", help="the Brier score's convention (default pec)")
+    add("--also", action="append", metavar="METHOD,...", help="add rpart, cox or both to the methods compared")
     add("--horizon", type=float, metavar="TIME", help="integrate the Brier score only up to this time")
 
     purpose = "AdaBoost.M1 at four depths against a pruned tree, over random splits (Austin and Lee 2011)"

@@ -28,7 +28,7 @@ def test_a_split_is_what_an_r_script_gives(by_hand):
 @pytest.mark.parametrize(
     ("run", "changes"),
     [
-        (small.survival, {"folds": 2}),
+        (small.survival, {"folds": 2, "also": "cox,rpart"}),
         (small.survival, {"folds": 2, "prune_on": "test", "concordance": "pec", "brier": "pec-cox", "horizon": 200}),
         (small.survival, {"folds": 2, "prune_on": "test", "concordance": "uno", "brier": "randomForestSRC"}),
         (small.boosting, {"repeats": 2}),
