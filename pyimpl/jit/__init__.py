@@ -53,8 +53,10 @@ def _compile(function: _Function, **options: Any) -> _Function:
     return cast(_Function, compiled)
 
 
-# numba links its runtime only when it first compiles. A kernel that is loaded from disk calls this to take a Generator.
-add_symbol("NRT_meminfo_new_from_pyobject", _nrt_python.c_helpers["meminfo_new_from_pyobject"])
+# numba links its runtime only when it first compiles. A kernel from disk may call it too, as one that takes a
+# Generator does.
+for _name, _address in _nrt_python.c_helpers.items():
+    add_symbol(_name if _name.startswith("_") else f"NRT_{_name}", _address)
 
 
 def kernel(function: _Function) -> _Function:
