@@ -119,7 +119,7 @@ class SurvivalProtocol(Protocol):
         ]
         for method in self.also or ():
             case = _rpart(data["train"], seed, engine) if method == "rpart" else _cox(data["train"], saturated["times"])
-            predicted = ((rows, engine(replace(case, data={**case.data, "test": rows}))) for rows in data.values())
+            predicted = ((rows, _applied(case, rows, engine)) for rows in data.values())
             scores.append([self._scores(rows, model, "new_", engine) for rows, model in predicted])
         outputs = {name: np.array([[part[name] for part in model] for model in scores]) for name in scores[0][0]}
         leaves = np.array([saturated["leaves"], pruned["leaves"]], np.int64)
@@ -193,6 +193,12 @@ def _rpart(train: pd.DataFrame, seed: int, engine: Engine) -> Case:
 
 def _cox(train: pd.DataFrame, times: Floats) -> Case:
     return Case("cox", "cox", {"train": train, "times": times}, wanted=_OF_NEW_ROWS)
+
+
+def _applied(case: Case, rows: pd.DataFrame, engine: Engine) -> Outputs:
+    outputs = engine(replace(case, data={**case.data, "test": rows}))
+    # pecRpart gives NA after a leaf's last time, and no score could be integrated over that.
+    return outputs | {"new_survival": pd.DataFrame(outputs["new_survival"]).ffill(axis="columns").to_numpy()}
 
 
 def _fold_labels(stream: RRandom, n: int, folds: int) -> Ints:
