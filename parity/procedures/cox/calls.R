@@ -145,6 +145,15 @@ recorders[["survival::predict.coxph"]] <- list(force = "object", record = functi
   c(record, list(outputs = list(predicted = predicted), not_judged = if (frame$se.fit) "the standard errors"))
 })
 
+# R gives a new row that names no stratum a curve in each.
+in_each_stratum <- function(fit, frame) {
+  strata <- levels(frame$strata)
+  rows <- rep(seq_len(nrow(frame$mf2)), each = length(strata))
+  repeated <- frame$mf2[rows, , drop = FALSE]
+  repeated[[strata_of(fit)]] <- factor(rep_len(strata, length(rows)), strata)
+  columns_in(fit, repeated, frame$x2[rows, , drop = FALSE])
+}
+
 recorders[["survival::survfit.coxph"]] <- list(force = "formula", record = function(call) {
   fit <- call$given$formula
   frame <- call$frame
@@ -155,7 +164,7 @@ recorders[["survival::survfit.coxph"]] <- list(force = "formula", record = funct
   refuse_given(call, "start.time")
   if (length(found$surv) > MOST_CELLS) not_covered("its curves hold more than 2 million values")
   has_limits <- frame$conf.type == "log"
-  X <- if (!is.null(call$given$newdata)) cox_columns(fit, frame$newdata)
+  X <- if (is.null(call$given$newdata)) NULL else if (length(strata_of(fit)) == 1 && !frame$found.strata) in_each_stratum(fit, frame) else cox_columns(fit, frame$newdata)
   every <- function(values) rep_len(as.double(values), length(found$surv))
   c(using(fit, conf_int = if (has_limits && frame$conf.int != 0.95) frame$conf.int, censor = frame$censor), list(
     inputs = list(X_new = X), not_judged = if (!has_limits && !is.null(found$lower)) "confidence intervals",

@@ -16,10 +16,22 @@ keep_predictions <- function(call) {
     if (is.null(call$state_after_splits)) call$state_after_splits <- stream_state()
     predicted <- predictSurvProb(object = object, newdata = newdata, times = times, ...)
     if (length(call$predictions) < call$frame$NF) call$predictions <- c(call$predictions, list(predicted))
+    if (call$name == "cindex" && call$frame$do.resample) note_rounding(call, object, predicted)
     predicted
   }
-  environment(stand_in) <- list2env(list(call = call, stream_state = stream_state), parent = asNamespace("pec"))
+  environment(stand_in) <- list2env(list(call = call, stream_state = stream_state, note_rounding = note_rounding), parent = asNamespace("pec"))
   call$frame$predictSurvProb <- stand_in
+}
+
+# A matrix product can round the predictions of equal rows differently, and a C-index then takes them for unequal.
+# The models predict in turn, so the count of predictions tells which one this is.
+note_rounding <- function(call, fit, predicted) {
+  call$n_predicted <- sum(call$n_predicted, 1)
+  if (!isTRUE(refits_of(fit)$is_approximate)) return()
+  has_near_tie <- function(values) any(diff(values) < 1e-14 * values[-1])
+  if (any(apply(as.matrix(predicted), 2, function(column) has_near_tie(sort(unique(column)))))) {
+    call$rounded <- union(call$rounded, (call$n_predicted - 1) %% call$frame$NF + 1)
+  }
 }
 
 # A forest is refitted by its stored call. The refits show these arguments, so they may be written as any expression.
@@ -41,7 +53,7 @@ FOREST_REFITS <- list(
 
 refits_of <- function(fit) {
   if (inherits(fit, "rfsrc")) return(FOREST_REFITS)
-  maker <- c(cph = "rms::cph", coxph = "survival::coxph", pecRpart = "pec::pecRpart")[class(fit)[1]]
+  maker <- c(cph = "rms::cph", coxph = "survival::coxph")[class(fit)[1]]
   if (!is.na(maker)) recorders[[maker]]$refits
 }
 
@@ -113,9 +125,12 @@ resampled_cindex_record <- function(call, y, ties) {
   if (length(frame$pred.times) != frame$NT) not_covered("R's bootstrap reads stray memory when pred.times is shorter than eval.times")
   record <- resampling(call, frame$pred.times)
   if (!all(unlist(record$arguments$is_fitted))) not_covered("a model gives one curve for all rows, which ranks none of them")
-  curves <- lapply(call$result[grep("Cindex$", names(call$result))], by_model, TRUE)
+  judged <- setdiff(seq_len(frame$NF), call$rounded)
+  if (!length(judged)) not_covered("some of R's predictions differ only by rounding, on which its C-index then depends")
+  record$not_judged <- sprintf("the model %s, some of whose predictions differ only by rounding", names(frame$object)[call$rounded])
+  curves <- lapply(call$result[grep("Cindex$", names(call$result))], function(each) by_model(each[judged], TRUE))
   record$inputs <- c(record$inputs, list(y = y, eval_times = as.double(frame$eval.times), pred_times = if (!is.null(call$given$pred.times)) as.double(frame$pred.times)))
-  record$arguments <- c(record$arguments, list(models = model_names(frame), cens_model = if (frame$cens.model == "none") "none"), ties)
+  record$arguments <- c(record$arguments, list(models = model_names(frame), judged = model_names(frame)[judged], cens_model = if (frame$cens.model == "none") "none"), ties)
   c(record, list(outputs = list(apparent = curves$AppCindex, resampled = curves$BootCvCindex, estimate = curves$Boot632Cindex)))
 }
 

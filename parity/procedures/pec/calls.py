@@ -61,7 +61,7 @@ def _apparent(call: Call) -> Step:
 
 def _resampling(call: Call, function: str, *more: str) -> tuple[str, Callable[[Any], dict[str, Any]]]:
     """The expression, and what reads R's curves from its result."""
-    arguments = {name: value for name, value in call.arguments.items() if name != "is_approximate"}
+    arguments = {name: value for name, value in call.arguments.items() if name not in ("is_approximate", "judged")}
     names = arguments.pop("models")
     is_fitted = arguments.pop("is_fitted", None) or arguments.pop(
         "is_forest"
@@ -73,13 +73,13 @@ def _resampling(call: Call, function: str, *more: str) -> tuple[str, Callable[[A
     options = _listed(keywords(arguments), *given, *more, "r_defects=$r_defects", "random_state=$stream")
     curves = [name for name in call.outputs if name != "times"]
     return f"{function}({models}, {X}, {_Y}, {options})", lambda result: {
-        curve: [getattr(result[name], curve) for name in names] for curve in curves
+        curve: [getattr(result[name], curve) for name in call.arguments.get("judged", names)] for curve in curves
     }
 
 
 def _resampled_cindex(call: Call) -> Step:
     expression, read = _resampling(call, "cindex")
-    axes = named(*call.arguments["models"]), at_times(call.inputs["eval_times"])
+    axes = named(*call.arguments["judged"]), at_times(call.inputs["eval_times"])
     outputs = [Output(name, DOUBLE_SUM, axes, has_defect=True) for name in call.outputs]
     return Step(expression, lambda result, model: read(result), outputs)
 

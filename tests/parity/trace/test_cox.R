@@ -37,6 +37,8 @@ x <- survfit(by_stratum, d[1:4, ]) # agrees
 x <- survfit(weighted, d[1:2, ]) # agrees
 x <- survfit(infinite, d[1:2, ]) # agrees
 x <- survfit(within, d[1:2, c("a", "odd name")]) # lack the stratum
+one_stratum <- coxph(Surv(days, dead) ~ a + strata(g), d) # agrees
+x <- survfit(one_stratum, data.frame(a = 0:1)) # agrees
 x <- survfit(plain, stype = 1) # own rule for ties
 x <- basehaz(within, centered = FALSE) # agrees
 x <- basehaz(plain, d[1:2, ]) # agrees
