@@ -11,7 +11,7 @@ recorders[["pec::resolvesplitMethod"]] <- list(
 )
 
 # They look predictSurvProb up from their own frame. Standing in for it there also catches a script's own methods.
-keep_predictions <- function(call) {
+keep_predictions <- function(call, frame = call$frame) {
   stand_in <- function(object, newdata, times, ...) {
     if (is.null(call$state_after_splits)) call$state_after_splits <- stream_state()
     predicted <- predictSurvProb(object = object, newdata = newdata, times = times, ...)
@@ -20,8 +20,10 @@ keep_predictions <- function(call) {
     predicted
   }
   environment(stand_in) <- list2env(list(call = call, stream_state = stream_state, note_rounding = note_rounding), parent = asNamespace("pec"))
-  call$frame$predictSurvProb <- stand_in
+  frame$predictSurvProb <- stand_in
 }
+
+recorders[["pec::CindexBootstrapCrossValidation"]] <- list(only_inner = TRUE, on_inner_entry = keep_predictions)
 
 # A matrix product can round the predictions of equal rows differently, and a C-index then takes them for unequal.
 # The models predict in turn, so the count of predictions tells which one this is.
