@@ -34,7 +34,14 @@ def smaller_cases(case: Case) -> Iterator[Case]:
     for column in predictors if len(predictors) > 1 else ():
         yield _with(case, **{name: frame.drop(columns=column, errors="ignore") for name, frame in frames.items()})
     for kept in _subsets(len(case.data.get("times", ()))):
-        yield _with(case, times=case.data["times"][kept], survival=case.data["survival"][:, kept])
+        yield _with(
+            case, times=case.data["times"][kept], **{name: each[:, kept] for name, each in _by_time(case).items()}
+        )
+
+
+def _by_time(case: Case) -> dict[str, Array]:
+    """The predictions that have a row for each scored row and a column for each time."""
+    return {name: case.data[name] for name in ("survival", "risk", "rival") if name in case.data}
 
 
 def _subsets(n: int) -> Iterator[Array]:
@@ -46,7 +53,7 @@ def _subsets(n: int) -> Iterator[Array]:
 
 
 def _with_rows(case: Case, name: str, kept: Array) -> Case:
-    aligned = {"survival": case.data["survival"][kept]} if name == "scored" and "survival" in case.data else {}
+    aligned = {key: each[kept] for key, each in _by_time(case).items()} if name == "scored" else {}
     return _with(case, **{name: case.data[name].iloc[kept].reset_index(drop=True)}, **aligned)
 
 

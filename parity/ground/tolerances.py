@@ -25,6 +25,12 @@ EXACT = Tolerance("exact")
 ROUNDING = Tolerance("rounding", 1e-12)
 # R subtracts these from 1, so near 0 they are known only to the last place of 1.
 COMPLEMENT = Tolerance("rounding of 1 - x", 1e-12, 2.0**-52)
+# Summed from differences of the rows' shares, which may cancel to nothing. So are the limits and p-values made from it.
+STANDARD_ERROR = Tolerance("rounding of a standard error", 1e-10, 1e-12)
+# The same before its root is taken, which would magnify the rounding of a variance of 0.
+VARIANCE = Tolerance("rounding of a variance", 1e-10, 1e-15)
+# A pseudo-value is the difference of two estimates that are each multiplied by the number of rows.
+PSEUDO_VALUES = Tolerance("rounding of pseudo-values", 1e-9, 1e-9)
 # pec adds rows x rows terms one at a time, losing up to 2^-53 on each: 1e-9 at 3,000 rows.
 DOUBLE_SUM = Tolerance("rounding of a double sum", 1e-9)
 # One error rate less another, so known only as well as they are, however small it is.

@@ -9,6 +9,9 @@
 #   on_inner_entry(outer, frame), on_inner_exit(outer, frame, result)
 #                    for when another watched call, `outer`, calls this function
 #   only_inner       TRUE if the script's own calls of it are of no interest
+#
+# on_competing_risks[["package::function"]] takes its place if `applies(call)`, and is known to Python by that name with
+# " on competing risks" added. It has a `record`, and may have an `on_entry(call)`.
 
 not_covered <- function(reason) stop(structure(class = c("not_covered", "condition"), list(message = reason)))
 

@@ -10,11 +10,14 @@ NOT_WATCHED <- paste0(
 SOME_FUNCTIONS <- list(
   survival = c("coxph", "predict.coxph", "survfit.coxph", "basehaz", "cox.zph", "survreg", "predict.survreg", "survfit.formula", "survdiff", "concordancefit"),
   rms = "cph",
-  riskRegression = "Score.list"
+  riskRegression = c("Score.list", "plotCalibration"),
+  prodlim = "prodlim",
+  timeROC = "timeROC"
 )
 
 # By "package::function". A recorder turns a call that has returned into a record; see procedures/calls.R.
 recorders <- new.env()
+on_competing_risks <- new.env()
 watch <- list2env(list(active = list(), count = 0, is_busy = FALSE))
 
 start_watching <- function() {
@@ -143,6 +146,8 @@ enter_call <- function(package, name, usual_name) {
     # Arguments are lazy and may draw. These the function needs before it draws anything itself.
     for (argument in intersect(recorder$force, ls(call$given))) get(argument, frame)
     call$entry_state <- call$state <- stream_state()
+    call$competing <- on_competing_risks[[paste0(package, "::", name)]]
+    if (!is.null(call$competing$on_entry)) call$competing$on_entry(call)
   }
   watch$active <- c(watch$active, call)
   if (is_inner && !is.null(recorder$on_inner_entry)) recorder$on_inner_entry(call$outer, frame)
@@ -220,6 +225,8 @@ finish_call <- function(call, result) {
     assign(".Random.seed", end_state, globalenv())
   })
   call$result <- result
+  is_competing <- !is.null(call$competing) && call$competing$applies(call)
+  if (is_competing) call$recorder <- call$competing
   record <- tryCatch(
     suppressMessages(suppressWarnings({
       if (is.null(call$recorder$record)) not_covered(sprintf("pyimpl has nothing for %s::%s", call$package, call$name))
@@ -230,7 +237,7 @@ finish_call <- function(call, result) {
     error = function(error) list(not_covered = paste("its inputs or result could not be read:", conditionMessage(error)))
   )
   write_record(c(record, list(
-    kind = "call", watched = paste0(call$package, "::", call$name), written = call$written, text = call$text,
+    kind = "call", watched = paste0(call$package, "::", call$name, if (is_competing) " on competing risks"), written = call$written, text = call$text,
     file = call$file, line = call$line, versions = watch$versions[call$package],
     origin = call$origin,
     state = call$state, end_state = end_state, drew = !identical(call$entry_state, end_state)

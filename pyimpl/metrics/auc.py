@@ -3,7 +3,7 @@
 Rules: docs/internals/riskRegression.md, "The AUC".
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
@@ -23,9 +23,8 @@ from pyimpl.metrics.follow_up import (
     read_times,
     standard_error,
 )
-from pyimpl.metrics.incidence import incidence_steps
+from pyimpl.metrics.incidence import incidence_at
 from pyimpl.outcome import Causes
-from pyimpl.steps import StepFunction
 
 
 @dataclass(frozen=True)
@@ -174,8 +173,7 @@ def _mean(follow_up: FollowUp, cause: int, times: Floats, values: Floats) -> flo
     grid, first = np.unique(times, return_index=True)
     if len(grid) == 1:
         return float(values[0])
-    steps = incidence_steps(follow_up.table, follow_up.status == cause)
-    rise = np.diff(StepFunction(follow_up.table.times, steps.incidence, 0.0)(grid), prepend=0.0)
+    rise = np.diff(incidence_at(follow_up.table, follow_up.status == cause, grid), prepend=0.0)
     return float(np.average(values[first][rise > 0], weights=rise[rise > 0])) if rise.any() else np.nan
 
 
@@ -204,10 +202,13 @@ class AucScorer:
         self._is_rival = (status > 0) & ~self._is_case & (rules.other_causes == "controls")
         self._censoring_term = rules.censoring_term if has_own_weights and rules.event_weight != "none" else "none"
         self._common = self._levels(0) if risks.shape[1] == 1 else None
+        has_defects = r_defects and replace(rules, censoring_term="by time") == AUC_CONVENTIONS["riskRegression"]
         # Whatever the cause, Score's standard error takes the first as the cases and only the second as their rivals.
-        causes = causes_in(Causes(follow_up.time, status)) if r_defects else []
-        is_misread = len(causes) > 1 and rules.case_at_time and rules.other_causes == "controls"
-        self._misread = (status == causes[0], status == causes[1]) if is_misread else None
+        causes = causes_in(Causes(follow_up.time, status)) if has_defects else []
+        self._misread = (status == causes[0], status == causes[1]) if len(causes) > 1 else None
+        # It also scales the shares by n^2 in a 32-bit integer over the true n^2.
+        square = len(status) ** 2
+        self._overflow = ((square + 2**31) % 2**32 - 2**31) / square or np.nan if has_defects else 1.0
 
     def roles(self, time: float) -> Roles:
         return self._follow_up.roles(time, self._is_case, self._is_rival, self._rules.case_at_time)
@@ -218,7 +219,8 @@ class AucScorer:
         if self._misread:
             share = _pairs(levels, self._follow_up.roles(roles.time, *self._misread), around=value)[1]
         is_last = roles.time >= self._follow_up.time[-1]
-        return value, self._follow_up.influence(share, 0.0, roles.time, "none" if is_last else self._censoring_term)
+        influence = self._follow_up.influence(share, 0.0, roles.time, "none" if is_last else self._censoring_term)
+        return value, influence if self._overflow == 1 else influence + (self._overflow - 1) * share
 
     def _levels(self, column: int) -> _Levels:
         risk = self._risks[:, column][self._follow_up.rows]

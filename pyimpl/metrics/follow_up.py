@@ -6,6 +6,7 @@ Rules: docs/internals/riskRegression.md, "Cases and controls" and "Standard erro
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Bools, Floats
@@ -27,7 +28,7 @@ def read_any_outcome(y: Any, name: str = "y") -> Causes:
 
 
 def causes_in(outcome: Causes) -> list[int]:
-    return sorted(set(np.unique_values(outcome.status[~np.isnan(outcome.time)]).tolist()) - {0})
+    return sorted(set(pd.unique(outcome.status[~np.isnan(outcome.time)]).tolist()) - {0})
 
 
 def chosen_cause(outcome: Causes, cause: int | None) -> int:
@@ -45,15 +46,16 @@ def read_times(times: ArrayLike) -> Floats:
     return grid
 
 
-def read_risks(risk: ArrayLike, n_rows: int, n_times: int, name: str = "risk") -> Floats:
-    """A matrix with a column for each time, or one column for all."""
+def read_risks(risk: ArrayLike, n_rows: int, n_times: int, name: str = "risk", is_by_time: bool = False) -> Floats:
+    """A matrix with a column for each time or, unless it must be `is_by_time`, with one column for all."""
     values = as_numbers(risk, name)
-    if values.shape not in ((n_rows,), (n_rows, 1), (n_rows, n_times)):
+    matrix = values[:, np.newaxis] if values.ndim == 1 else values
+    if matrix.shape != (n_rows, n_times) and (is_by_time or matrix.shape != (n_rows, 1)):
+        columns = f", {'in' if is_by_time else 'or'} a column for each of the {n_times} times" * (n_times > 1)
         raise ValueError(
-            f"{name} has shape {values.shape}, but needs one value for each of the {n_rows} rows of y, "
-            f"or a column of such values for each of the {n_times} times."
+            f"{name} has shape {values.shape}, but needs one value for each of the {n_rows} rows of y{columns}."
         )
-    return values if values.ndim == 2 else values[:, np.newaxis]
+    return matrix
 
 
 def complete_rows(risks: Floats) -> Bools:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.checks import one_of, whole_number
@@ -108,6 +109,10 @@ def incidence_steps(table: RiskTable, is_case: Bools, rows_removed: int = 0) -> 
     at_risk = np.maximum(table.at_risk - rows_removed, 1)
     survival = np.cumprod((at_risk - table.events) / at_risk, dtype=np.float64)
     return Steps(events, survival, np.cumsum(_before(survival, 1) * events / at_risk))
+
+
+def incidence_at(table: RiskTable, is_case: Bools, times: ArrayLike) -> Any:
+    return StepFunction(table.times, incidence_steps(table, is_case).incidence, 0.0)(times)
 
 
 def _before(values: Array, start: float = 0) -> Floats:

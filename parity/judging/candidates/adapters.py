@@ -11,6 +11,7 @@ SHORT_NAMES = {adapter.short_name: adapter.path for adapter in _ADAPTERS} | {
     "sksurv-ipcw": "sksurv.metrics:concordance_index_ipcw",
     "sksurv-brier": "sksurv.metrics:brier_score",
     "sksurv-ibs": "sksurv.metrics:integrated_brier_score",
+    "sksurv-auc": "sksurv.metrics:cumulative_dynamic_auc",
     "sksurv-curve": "sksurv.nonparametric:kaplan_meier_estimator",
     "sksurv-logrank": "sksurv.compare:compare_survival",
 }

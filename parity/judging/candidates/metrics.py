@@ -10,6 +10,10 @@ from parity.ground.case import Case
 from parity.ground.frames import outcome_of, predictors_of
 from parity.ground.signatures import accepted, is_required, parameters
 from parity.judging.candidates.calling import Notes
+from parity.procedures.outcomes.competing import COMPETING
+from parity.procedures.scores.outputs import read_scores
+from parity.procedures.scores.procedure import models_of
+from pyimpl.metrics import Scores
 
 # What follows the outcome, which is y, or time and event.
 INPUTS = {
@@ -19,6 +23,12 @@ INPUTS = {
     "survival-curve": (),
     "logrank": ("group",),
     "classification-table": ("predicted",),
+    "auc": ("risk", "times"),
+    "score": ("risks", "times"),
+    "calibration": ("risk", "times"),
+    "incidence": (),
+    "competing-brier": ("risk", "times"),
+    "competing-concordance": ("risk",),
 }
 _ALSO_CALLED = {
     "y": ("y_true", "y_test", "survival_test", "outcome"),
@@ -53,9 +63,13 @@ def _inputs(case: Case) -> dict[str, Any]:
     scored = case.data["scored"]
     if case.procedure == "classification-table":
         return {name: scored[name].copy() for name in ("y", "predicted")}
-    y = outcome_of(scored)
-    inputs = {"y": y, "time": y["time"].copy(), "event": y["event"].copy(), "covariates": predictors_of(scored)}
-    inputs["train"] = outcome_of(case.data.get("train", scored))
+    make, field = (COMPETING.y, "status") if scored["event"].max() > 1 else (outcome_of, "event")
+    y = make(scored)
+    inputs = {"y": y, "time": y["time"].copy(), "event": y[field].copy(), "covariates": predictors_of(scored)}
+    inputs["train"] = make(case.data.get("train", scored))
+    if case.procedure == "score":
+        risks = {name: np.array(risk) for name, risk in models_of(case).items()}
+        return inputs | {"risks": risks, "times": np.array(case.data["times"])}
     return inputs | {name: np.array(case.data.get(name, scored.get(name))) for name in INPUTS[case.procedure]}
 
 
@@ -101,6 +115,28 @@ def _curve(result: Any) -> dict[str, Any]:
     return {"kaplan_meier": getattr(result, "values", result)}
 
 
+def _auc(result: Any) -> dict[str, Any]:
+    values = result[0] if isinstance(result, tuple) else getattr(result, "values", result)
+    errors = {"auc_standard_error": result.standard_errors} if hasattr(result, "standard_errors") else {}
+    return {"auc": np.atleast_1d(values), **errors}
+
+
+def _scores(result: Any) -> dict[str, Any]:
+    if not isinstance(result, Scores):
+        raise InputError("A candidate for score returns a dictionary, such as {'auc': ...} with models x times values.")
+    return read_scores(result)
+
+
+def _calibration(result: Any) -> dict[str, Any]:
+    predicted, observed = (result.predicted, result.observed) if hasattr(result, "observed") else result
+    return {"predicted": predicted, "observed": observed}
+
+
+def _incidence(result: Any) -> dict[str, Any]:
+    found = {name.replace("kaplan_meier", "incidence"): values for name, values in _curve(result).items()}
+    return found | ({"variance": np.square(result.standard_errors)} if hasattr(result, "standard_errors") else {})
+
+
 _READERS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "concordance": lambda result: {"c_index": _figure(result)},
     "brier": _brier,
@@ -108,4 +144,10 @@ _READERS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "survival-curve": _curve,
     "logrank": lambda result: {"statistic": _figure(result)},
     "classification-table": lambda result: {"counts": getattr(result, "counts", result)},
+    "auc": _auc,
+    "score": _scores,
+    "calibration": _calibration,
+    "incidence": _incidence,
+    "competing-brier": _brier,
+    "competing-concordance": lambda result: {"c_index": _figure(result)},
 }

@@ -20,7 +20,15 @@ _IN_WORDS = {"X": "the predictors", "y": "the outcome"}
 
 
 def data_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if hasattr(value, "shape") and len(value.shape)}
+    return {name: value for name, value in arguments.items() if _is_table(value) or _is_by_model(value)}
+
+
+def _is_table(value: Any) -> bool:
+    return hasattr(value, "shape") and len(value.shape) > 0
+
+
+def _is_by_model(value: Any) -> bool:
+    return isinstance(value, Mapping) and len(value) > 0 and all(map(_is_table, value.values()))
 
 
 def as_frame(value: Any) -> pd.DataFrame:
@@ -30,6 +38,8 @@ def as_frame(value: Any) -> pd.DataFrame:
             value = _outcome_columns(value)
         elif isinstance(value, pd.Series | pd.Categorical):
             value = {0: pd.Series(value).array}
+        elif _is_by_model(value):  # the models' names are the port's own choice
+            value = np.column_stack(list(value.values()))
         frame = pd.DataFrame(value.toarray() if hasattr(value, "toarray") else value).infer_objects()
         frame = frame.reset_index(drop=True)
         if frame.columns.has_duplicates:
