@@ -112,7 +112,13 @@ def calibration(
     group = _groups(follow_up, values, q, is_pec, r_defects)
     sizes = np.bincount(group)
     if is_pec if pseudo is None else pseudo:
-        risks = np.bincount(group, pseudo_values(follow_up.table, is_case, follow_up.status > 0, time)) / sizes
+        by_row = pseudo_values(follow_up.table, is_case, follow_up.status > 0, time)
+        ends_with_lone_event = (
+            time == follow_up.time[-1] and follow_up.table.at_risk[-1] == follow_up.table.events[-1] == 1
+        )
+        if r_defects and ends_with_lone_event and len(causes_in(outcome)) > 1:  # prodlim divides by the 0 rows left
+            by_row[-1] = np.nan
+        risks = np.bincount(group, by_row) / sizes
     else:
         by_group = np.split(np.argsort(group.astype(np.uint16), kind="stable"), np.cumsum(sizes)[:-1])
         risks = np.array([_own_risk(follow_up, rows, is_case, time, r_defects) for rows in by_group])

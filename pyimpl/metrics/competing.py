@@ -179,8 +179,10 @@ def competing_concordance(
     else:
         credit, discordant, every_pair = np.sum([_without_ties(*kind) for kind in kinds], axis=0).tolist()
         total = every_pair if r_defects else credit + discordant
-    if r_defects and not g_at_event[is_case].all():  # pec divides by that 0
-        credit = total = np.nan
+    if r_defects and (is_last_case := is_case & (g_at_event == 0)).any():  # pec gives their pairs infinite weight
+        highest, lowest = ranked[is_last_case].max(), ranked[(status == 0) & (g_at_event == 0)].min()
+        earns_credit = highest > lowest or (tied_predictions_in and highest == lowest)
+        credit, total = np.inf if earns_credit else credit, np.inf
     return CompetingConcordance(credit / total if total else np.nan, credit, total, follow_up.rows_dropped)
 
 

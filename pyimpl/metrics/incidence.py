@@ -112,7 +112,10 @@ def incidence_steps(table: RiskTable, is_case: Bools, rows_removed: int = 0) -> 
 
 
 def incidence_at(table: RiskTable, is_case: Bools, times: ArrayLike) -> Any:
-    return StepFunction(table.times, incidence_steps(table, is_case).incidence, 0.0)(times)
+    """With a single cause it is 1 - S, which ends at exactly 1 when no row is left."""
+    steps = incidence_steps(table, is_case)
+    is_single = np.array_equal(steps.events, table.events)
+    return StepFunction(table.times, 1 - steps.survival if is_single else steps.incidence, 0.0)(times)
 
 
 def _before(values: Array, start: float = 0) -> Floats:

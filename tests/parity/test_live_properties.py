@@ -1,7 +1,7 @@
-"""pyimpl against live R on generated cases. `--hypothesis-profile=thorough` runs 2,000 of each."""
+"""pyimpl against live R on generated cases. `--hypothesis-profile=thorough` runs 2,000 of most."""
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from parity import strategies
@@ -9,10 +9,23 @@ from parity.errors import NoAnswerError
 from parity.judging.exact import judge_pyimpl
 from parity.views.terminal import describe
 
+SLOW_IN_R = ("auc", "score", "calibration", "competing-brier")
 
-@pytest.mark.parametrize("procedure", strategies.BY_PROCEDURE)
+
+@pytest.mark.parametrize("procedure", [name for name in strategies.BY_PROCEDURE if name not in SLOW_IN_R])
 @given(data=st.data())
 def test_pyimpl_agrees_with_r(live_r, procedure, data):
+    check_one_case(live_r, procedure, data)
+
+
+@pytest.mark.parametrize("procedure", SLOW_IN_R)
+@settings(max_examples=settings().max_examples * 3 // 10)
+@given(data=st.data())
+def test_pyimpl_agrees_with_r_on_fewer_cases(live_r, procedure, data):
+    check_one_case(live_r, procedure, data)
+
+
+def check_one_case(live_r, procedure, data):
     case = data.draw(strategies.BY_PROCEDURE[procedure])
     try:
         answer = live_r.answer(case)

@@ -55,6 +55,7 @@ def test_pairs_at_which_censoring_has_run_out_are_skipped():
     # The first case beats three rows. The last is set only against the earlier rival, and loses.
     assert float(competing_concordance(y, [9, 5, 1, 0])) == 0.75
     assert np.isnan(competing_concordance(y, [9, 5, 1, 0], r_defects=True).value)
+    assert competing_concordance(y, [9, 5, 0, 1], r_defects=True).value == 0
 
 
 @pytest.mark.parametrize("order", [[0, 1], [1, 0]])
@@ -69,6 +70,11 @@ def test_tables(order):
     assert row(scores.brier, "F", "ibs") == near([0.2543386243, 0.0665626022, 0.1087367725])
     assert row(scores.ipa, "F") == near([-0.0248842593, 0.3548554059])
     assert scores.brier_contrasts["reference"].tolist() == ["Null model", "Null model", "F"] * 2
+
+
+def test_there_is_no_ipa_once_every_row_has_had_the_event():
+    y = survival_outcome(np.arange(1, 50), np.ones(49))
+    assert score_models(y, np.full(49, 0.9), 49).ipa["value"].tolist() == near([np.nan, -np.inf])
 
 
 def test_only_what_is_asked_for_within_the_follow_up():

@@ -31,4 +31,6 @@ def cases() -> Iterator[Case]:
     few = veteran.assign(risk=veteran["risk"] // 30)
     yield _case("calibration/veteran/few-predictions", few, [100], convention="riskRegression")
     yield _case("calibration/pbc-causes/pseudo-values", pbc, [2000], convention="pec", cause=2, q=5)
+    ended = pbc[pbc["time"] <= 4191]  # the last death
+    yield _case("calibration/pbc-causes/lone-last-event", ended, [4191], convention="pec", cause=2, q=3)
     yield _case("calibration/pbc/group-ends-early", with_risk("pbc"), [4500], convention="pec", q=4, pseudo=False)

@@ -62,7 +62,7 @@ calibration_groups <- function(data, arguments) {
     predicted <- matrix(if (is_competing) scored$risk else 1 - scored$risk)
     call <- with_arguments(
       bquote(calPlot(list(predicted), .(data$times), Hist(time, event) ~ 1, scored)),
-      c(options, list(pseudo = arguments$pseudo, cause = arguments$cause))
+      c(options, list(showPseudo = FALSE, pseudo = arguments$pseudo, cause = arguments$cause))
     )
     groups <- calibration_outputs(eval(call)$plotFrames[[1]])
     return(c(list(call = call), if (is_competing) groups else lapply(groups, function(survival) 1 - rev(survival))))

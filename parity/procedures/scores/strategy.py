@@ -21,6 +21,7 @@ R_FAILS_WITH = {
     "calibration": (
         "'breaks' are not unique",  # calPlot, with repeated cuts
         "No (non-missing) observations",  # plotCalibration, when no row is censored
+        "Not all values of newdata strata variables occur in fit",  # plotCalibration, when a group has no rows
     )
 }
 
