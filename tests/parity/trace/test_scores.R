@@ -37,7 +37,7 @@ x <- survfit(S, d, ctype = 2) # ties
 x <- survfit(S, d, start = 5) # start.time
 x <- survfit(S, d, weights = w) # case weights
 x <- survfit(S, near, timefix = FALSE) # nearly equal
-x <- survfit(Surv(days, g) ~ 1, d) # one kind of event
+x <- survfit(Surv(days, g) ~ 1, d) # agrees
 x <- survdiff(Surv(days, dead) ~ g, holed, subset = b > 0.1) # agrees
 x <- survdiff(Surv(days, dead) ~ g, d, rho = 1) # rho
 x <- survdiff(Surv(days, dead) ~ g + strata(a > 0), d) # strata

@@ -72,6 +72,7 @@ def test_broken_rules_differ_and_the_script_gets_its_usual_results(tmp_path, mon
     monkeypatch.setattr(brier, "censoring_kaplan_meier", brier.censoring_nelson_aalen)
     monkeypatch.setattr(Splits, "draw", lambda self, stream: draw(self, RRandom(0)))
     found = traced(script)
+    assert found.pop(5).status.agrees  # no rule of prodlim's curve is broken
     assert {line: each.status for line, each in found.items()} == dict.fromkeys((2, 3, 4, 6), Status.DIFFERS)
 
     with_watcher, environment = (tmp_path / "results.txt").read_text(), chosen_environment(None)
