@@ -35,6 +35,8 @@ PSEUDO_VALUES = Tolerance("rounding of pseudo-values", 1e-9, 1e-9)
 DOUBLE_SUM = Tolerance("rounding of a double sum", 1e-9)
 # One error rate less another, so known only as well as they are, however small it is.
 DIFFERENCE = Tolerance("rounding of a difference", 1e-12, 1e-12)
+# A p-value from the ratio of two such differences, either of which may be as small as 1e-4.
+SMALL_RATIO = Tolerance("rounding of a ratio of differences", 0, 1e-8)
 # Weights from a Cox model, which is fitted only to a stopping rule.
 COX_FIT = Tolerance("Cox fit", 1e-6)
 # A Cox model that takes R's very steps. A coefficient or a residual near 0 is a difference of larger sums.

@@ -8,6 +8,7 @@
 #   force            arguments to evaluate on entry, so that the generator's state is taken after any draws in them
 #   on_inner_entry(outer, frame), on_inner_exit(outer, frame, result)
 #                    for when another watched call, `outer`, calls this function
+#   restores_stream  TRUE if the function puts the generator back as it found it, once the watcher has seen it return
 #   only_inner       TRUE if the script's own calls of it are of no interest
 #
 # on_competing_risks[["package::function"]] takes its place if `applies(call)`, and is known to Python by that name with
@@ -54,6 +55,29 @@ plain_frame <- function(frame, text_as_factor = FALSE) {
 }
 
 outcome_frame <- function(yvar) plain_frame(list(time = yvar[[1]], event = as.integer(yvar[[2]] != 0)))
+
+family_of <- function(object) {
+  kinds <- c(`regr+` = "multivariate", `class+` = "multivariate", `mix+` = "multivariate", unsupv = "unsupervised")
+  if (object$family %in% names(kinds)) not_covered(sprintf("pyimpl has no %s forest, which is R's family %s", kinds[[object$family]], object$family))
+  if (!object$family %in% c("surv", "surv-CR", "regr", "class")) not_covered(sprintf("pyimpl has no forest of the family %s", object$family))
+  object$family
+}
+
+forest_outcome <- function(rows, object) {
+  y <- rows[object$yvar.names]
+  switch(object$family,
+    surv = outcome_frame(y),
+    `surv-CR` = plain_frame(setNames(y, c("time", "event"))),
+    plain_frame(list(y = y[[1]]), text_as_factor = object$family == "class")
+  )
+}
+
+# With one kind of event coded other than 1, R's Uno weights take every event for a censoring.
+ODD_WEIGHTS <- "R's error counts only a status of 1 as an event in its weights"
+has_odd_weights <- function(object) {
+  forest <- if (inherits(object, "forest")) object else object$forest
+  object$family == "surv" && any(object$yvar[[2]] > 1, na.rm = TRUE) && (is.null(forest) || !is.null(forest$uno.weights))
+}
 
 surv_frame <- function(y) {
   if (attr(y, "type") != "right") not_covered("pyimpl takes only right-censored times, with one kind of event and no delayed entry")

@@ -11,6 +11,7 @@ watch_seeds <- function() {
 # Its place is worked out only when a call follows, since a simulation may set a million seeds.
 note_seed <- function(seed) {
   if (watch$is_busy) return()
+  for (call in watch$active) if (isTRUE(call$recorder$restores_stream)) return()
   watch$n_seeds <- sum(watch$n_seeds, 1)
   watch$seed <- if (!is.null(seed)) list(value = seed, calls = sys.calls(), line = current_line())
 }

@@ -57,10 +57,12 @@ class Places:
         old = kept = place.worst
         if WORST_FIRST.index(Status(new.status)) < WORST_FIRST.index(Status(old.status)):
             kept, place.worst_call = new, place.counts.total()
+        # Printing a fit works out several figures, and any of them may be wrong.
+        shown = {each.output for each in old.corrections}
         place.worst = replace(
             kept,
             drew=old.drew or new.drew,
-            corrections=old.corrections or new.corrections,
+            corrections=(*old.corrections, *(each for each in new.corrections if each.output not in shown)),
             not_judged=tuple(dict.fromkeys((*old.not_judged, *new.not_judged))),
         )
 

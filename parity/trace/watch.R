@@ -240,6 +240,7 @@ finish_call <- function(call, result) {
     kind = "call", watched = paste0(call$package, "::", call$name, if (is_competing) " on competing risks"), written = call$written, text = call$text,
     file = call$file, line = call$line, versions = watch$versions[call$package],
     origin = call$origin,
-    state = call$state, end_state = end_state, drew = !identical(call$entry_state, end_state)
+    state = call$state, end_state = if (isTRUE(call$recorder$restores_stream)) call$entry_state else end_state,
+    drew = !identical(call$entry_state, end_state)
   )))
 }

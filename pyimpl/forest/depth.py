@@ -3,6 +3,7 @@
 Rules: docs/internals/randomForestSRC.md, "Minimal depth".
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,17 +50,36 @@ def minimal_depth(forest: Forest, conservative: bool, r_defects: bool = False) -
     # A predictor counts as at the height of each tree, less what its first split there takes off.
     rise = pd.Series(height[tree] - depth).groupby(tree * p + variable).max()
     totals = height.sum() - np.bincount(rise.index.to_numpy() % p, rise.to_numpy(), p)
-    profiles = np.zeros((len(height), height.max() + 1))
-    np.add.at(profiles, (tree, depth), 1)
-    profiles[:, 0] = 1  # even for a tree that has no split
+    profiles = _profiles(forest)
     depths = forest.by_predictor(totals / np.count_nonzero(height), "depth")
 
     reaching = np.cumsum(np.bincount(height)[::-1])[::-1]
     mean_profile = (profiles.sum(axis=0) / reaching)[: max(1, int(height.mean()))]
-    chance = _earlier_chance if r_defects and forest.rules.threshold_counts_one_level else _chance_of_going_deeper
+    chance = _chance(forest, r_defects)
     strict = float(chance(mean_profile, p).sum())
     liberal = float(np.sum(chance(profiles, p), where=profiles > 0) / len(profiles))
     return MinimalDepth(depths, strict if conservative else liberal - 0.5 if liberal - 0.5 > strict else liberal)
+
+
+def threshold_error(forest: Forest, r_defects: bool) -> float:
+    """What R's `threshold.1se` adds: how much a random predictor's depth varies in a tree, over the root of n."""
+    profiles = _profiles(forest)
+    deeper = _chance(forest, r_defects)(profiles, len(forest.training.codes)) * (profiles > 0)
+    variances = deeper @ (2 * np.arange(profiles.shape[1]) + 1) - deeper.sum(axis=1) ** 2
+    return float(np.sqrt(np.maximum(variances, 0)).mean() / np.sqrt(len(forest.input_row)))
+
+
+def _profiles(forest: Forest) -> Floats:
+    """Trees x depths: the number of splits."""
+    nodes = forest.trees.nodes
+    is_split, profiles = nodes["variable"] != LEAF, np.zeros((len(forest.trees.members), nodes["depth"].max() + 1))
+    np.add.at(profiles, (forest.tree_of_nodes()[is_split], nodes["depth"][is_split]), 1)
+    profiles[:, 0] = 1  # even for a tree that has no split
+    return profiles
+
+
+def _chance(forest: Forest, r_defects: bool) -> Callable[[Floats, int], Floats]:
+    return _earlier_chance if r_defects and forest.rules.threshold_counts_one_level else _chance_of_going_deeper
 
 
 def _chance_of_going_deeper(splits_by_depth: Floats, p: int) -> Floats:

@@ -19,6 +19,14 @@ from pyimpl.metrics.conventions import (
 )
 from pyimpl.metrics.curves import SurvivalCurve, kaplan_meier, nelson_aalen
 from pyimpl.metrics.incidence import IncidenceCurve, aalen_johansen
+from pyimpl.metrics.probabilities import (
+    ClassScores,
+    Confusion,
+    TwoClassScores,
+    class_scores,
+    confusion_matrix,
+    two_class_scores,
+)
 from pyimpl.metrics.scores import Scores, score_models
 from pyimpl.metrics.survdiff import LogRank, logrank
 
@@ -30,10 +38,12 @@ __all__ = [
     "BrierConvention",
     "BrierScore",
     "Calibration",
+    "ClassScores",
     "ClassificationTable",
     "CompetingConcordance",
     "Concordance",
     "ConcordanceConvention",
+    "Confusion",
     "IncidenceCurve",
     "IntegratedBrierScore",
     "LogRank",
@@ -41,13 +51,16 @@ __all__ = [
     "Scores",
     "SurvivalCurve",
     "TimeDependentAuc",
+    "TwoClassScores",
     "aalen_johansen",
     "brier_score",
     "calibration",
+    "class_scores",
     "classification_table",
     "competing_brier_score",
     "competing_concordance",
     "concordance",
+    "confusion_matrix",
     "integrated_brier_score",
     "integrated_competing_brier_score",
     "kaplan_meier",
@@ -56,4 +69,5 @@ __all__ = [
     "pec_grid",
     "score_models",
     "time_dependent_auc",
+    "two_class_scores",
 ]

@@ -7,12 +7,15 @@ from hypothesis import strategies as st
 from parity import strategies
 from parity.errors import NoAnswerError
 from parity.judging.exact import judge_pyimpl
+from parity.procedures.forest_analyses.strategy import STRATEGIES as ON_FORESTS
 from parity.views.terminal import describe
 
 SLOW_IN_R = ("auc", "score", "calibration", "competing-brier")
 
 
-@pytest.mark.parametrize("procedure", [name for name in strategies.BY_PROCEDURE if name not in SLOW_IN_R])
+@pytest.mark.parametrize(
+    "procedure", [name for name in strategies.BY_PROCEDURE if name not in (*SLOW_IN_R, *ON_FORESTS)]
+)
 @given(data=st.data())
 def test_pyimpl_agrees_with_r(live_r, procedure, data):
     check_one_case(live_r, procedure, data)
@@ -22,6 +25,14 @@ def test_pyimpl_agrees_with_r(live_r, procedure, data):
 @settings(max_examples=settings().max_examples * 3 // 10)
 @given(data=st.data())
 def test_pyimpl_agrees_with_r_on_fewer_cases(live_r, procedure, data):
+    check_one_case(live_r, procedure, data)
+
+
+@pytest.mark.parametrize("procedure", ON_FORESTS)
+@settings(max_examples=settings().max_examples // 12)
+@given(data=st.data())
+def test_what_follows_a_forest_agrees_with_r(live_r, procedure, data):
+    """Fewer still, since one case may grow dozens of forests."""
     check_one_case(live_r, procedure, data)
 
 

@@ -10,22 +10,6 @@ check_dots <- function(call) {
   sprintf("R ignores the argument %s.", names[!is_hidden])
 }
 
-family_of <- function(object) {
-  kinds <- c(`regr+` = "multivariate", `class+` = "multivariate", `mix+` = "multivariate", unsupv = "unsupervised")
-  if (object$family %in% names(kinds)) not_covered(sprintf("pyimpl has no %s forest, which is R's family %s", kinds[[object$family]], object$family))
-  if (!object$family %in% names(PREDICTIONS)) not_covered(sprintf("pyimpl has no forest of the family %s", object$family))
-  object$family
-}
-
-forest_outcome <- function(rows, object) {
-  y <- rows[object$yvar.names]
-  switch(object$family,
-    surv = outcome_frame(y),
-    `surv-CR` = plain_frame(setNames(y, c("time", "event"))),
-    plain_frame(list(y = y[[1]]), text_as_factor = object$family == "class")
-  )
-}
-
 # The arguments that only some families read. R takes a `cause` that makes no sense for none.
 family_arguments <- function(fit, given) {
   own <- if (is.null(fit$time.interest)) list() else mget(intersect(c("ntime", "use.uno"), ls(given)), given)
@@ -46,13 +30,6 @@ kind_of_error <- function(given) {
 has_own_error <- function(object, given) {
   fitted <- if (inherits(object, "forest")) object$perf.type else object$forest$perf.type
   object$family == "class" && !is.null(given) && !identical(kind_of_error(given), kind_of_error(fitted))
-}
-
-# With one kind of event coded other than 1, R's Uno weights take every event for a censoring.
-ODD_WEIGHTS <- "R's error counts only a status of 1 as an event in its weights"
-has_odd_weights <- function(object) {
-  forest <- if (inherits(object, "forest")) object else object$forest
-  object$family == "surv" && any(object$yvar[[2]] > 1, na.rm = TRUE) && (is.null(forest) || !is.null(forest$uno.weights))
 }
 
 with_grid <- function(result, shown) if (!is.null(result$time.interest)) list(times = result$time.interest, curve_rows = shown)

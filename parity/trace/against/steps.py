@@ -29,7 +29,7 @@ def parts_of(call: Call, step: Step, fit: PythonCall | None) -> list[Part]:
         names |= {"model": fit.owner(**fit.parameters), "X_train": fit.arguments.get("X")}
     calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
     methods = [node for node in calls if _is_on_a_model(node.func)]
-    if len(methods) == 1:
+    if len(methods) == 1 and _is_an_estimators(methods[0], names):
         parts = [Part(_method(methods[0], names), lambda result: result)]
     else:
         parts = [] if {"model", "stream"} & set(template.get_identifiers()) else _metrics(source, names)
@@ -43,6 +43,12 @@ def _is_on_a_model(function: ast.expr) -> bool:
     if not isinstance(function, ast.Attribute) or function.attr == "set_params":
         return False
     return function.attr == "fit" or ast.unparse(function).startswith("model.")
+
+
+def _is_an_estimators(node: ast.Call, names: dict[str, Any]) -> bool:
+    """A step's model may also be an earlier result, such as a forest's subsamples, whose methods are not watched."""
+    name = ast.unparse(node.func).rpartition(".")[2]
+    return name == "fit" or hasattr(names.get("model"), name)
 
 
 def _method(node: ast.Call, names: dict[str, Any]) -> PythonCall:

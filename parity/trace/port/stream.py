@@ -51,10 +51,13 @@ class Stream:
         self._kind = "Rejection"
         return ["stream = RRandom()  # the script has set no seed so far"]
 
-    def before(self, call: Call, end_state: Array | None) -> list[str]:
-        """For a statement that leaves the stream at `end_state`, which is None if that is not known."""
+    def before(self, call: Call, end_state: Array | None, reads_it: bool) -> list[str]:
+        """For a statement that leaves the stream at `end_state`, which is None if that is not known.
+
+        One that `reads_it` needs it in place even if it then puts it back, as tuning does.
+        """
         state = call.usual_state
-        if state is None or (not call.drew if end_state is None else np.array_equal(state, end_state)):
+        if state is None or not (reads_it or (call.drew if end_state is None else np.any(state != end_state))):
             # R's other generators are not ours, so how far such a call moves our stream is not known.
             self._state = None if state is None else self._state
             return []

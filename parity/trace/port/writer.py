@@ -69,12 +69,13 @@ class PortWriter:
 
     def on_call(self, call: Call, step: Step | None, verdict: Verdict) -> None:
         line = self._lines.setdefault((one(call.origin, "statement_line"), call.file, call.line), _Line())
-        if line.taken[call.text] >= _MOST_REPEATS or line.taken.total() >= _MOST_ON_A_LINE:
+        key = f"{call.watched} {call.text}"  # printing a fit calls several functions, and is no loop
+        if line.taken[key] >= _MOST_REPEATS or line.taken.total() >= _MOST_ON_A_LINE:
             if not line.n_left_out:
                 self._paragraphs.append(line.note)
             line.n_left_out += 1
             return
-        line.taken[call.text] += 1
+        line.taken[key] += 1
         try:
             if step:
                 self._port(call, step, _remarks(verdict))
@@ -98,7 +99,7 @@ class PortWriter:
         several = {f"model_{k}": self._fit(replace(call, model=key)).name for k, key in enumerate(call.models, 1)}
         if seeded := self._stream.seeded(call):
             self._paragraphs.append(seeded)
-        moved = self._stream.before(call, step.end_state)
+        moved = self._stream.before(call, step.end_state, call.drew and "stream" in wanted)
         if moved := moved + (self._stream.made() if "stream" in wanted else []):
             self._paragraphs.append(moved)
 
