@@ -21,7 +21,10 @@ _ROUNDING_SLACK = 1e-9
 def read_any_outcome(y: Any, name: str = "y") -> Causes:
     """An outcome with one kind of event is one with a single cause."""
     fields = getattr(getattr(y, "dtype", None), "names", None) or ()
-    if isinstance(y, Causes) or (fields and all(y.dtype[field].kind != "b" for field in fields)):
+    kinds = "".join(y.dtype[field].kind for field in fields)
+    if kinds in ("fi", "fu") and "time" not in fields:  # whole-number times would pass for causes
+        raise ValueError(f"{name} seems to have its time before its status. Make it with pyimpl.competing_outcome.")
+    if isinstance(y, Causes) or (fields and "b" not in kinds):
         return read_causes(y, name)
     outcome = read_outcome(y, name)
     return Causes(outcome.time, outcome.event.astype(np.int64))

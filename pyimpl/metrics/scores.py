@@ -162,7 +162,9 @@ def score_models(
 
 
 def _read_metrics(metrics: str | Collection[str]) -> list[str]:
-    asked = [str(each).lower() for each in ([metrics] if isinstance(metrics, str) else metrics)]
+    asked = [
+        str(each).lower() for each in (metrics if np.iterable(metrics) and not isinstance(metrics, str) else [metrics])
+    ]
     for metric in asked or [""]:
         one_of("A metric", metric, ("auc", "brier"))
     return asked

@@ -66,6 +66,7 @@ def test_incomplete_rows_are_left_out_and_infinite_risks_rank():
         ({"cause": 3}, "cause must be one of 1, 2"),
         ({"convention": "uno"}, "convention must be one of"),
         ({"y": TIME}, "structured array"),
+        ({"y": np.rec.fromarrays([TIME, CAUSES["status"]])}, "time before its status"),
     ],
 )
 def test_bad_input(arguments, message):

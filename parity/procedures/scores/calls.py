@@ -27,7 +27,8 @@ def _score(call: Call) -> Step:
 
     def read(result: Any, model: Any) -> dict[str, Any]:
         """A port may give the models other names."""
-        return read_scores(result) | {name: call.outputs[name] for name in call.outputs if name.endswith("_rows")}
+        found = read_scores(result)
+        return {name: (call.outputs if name.endswith("_rows") else found)[name] for name in call.outputs}
 
     return Step(f"score_models({listed})", read, SCORE_OUTPUTS, needs_stream=False)
 
