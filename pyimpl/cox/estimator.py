@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.checks import DataWarning, one_of, real_number, warn_of_dropped_rows, whole_number
+from pyimpl.checks import DataWarning, one_of, real_number, require_memory, warn_of_dropped_rows, whole_number
 from pyimpl.cox.baseline import Baseline
 from pyimpl.cox.inference import TIME_SCALES, chi_square_table, quadratic_form, robust_covariance, trend_tests
 from pyimpl.cox.predicting import CoxPredictor
@@ -23,6 +23,7 @@ from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
 
 _MOST_ITERATIONS = 10_000
+_BYTES_PER_PAIR = 64  # of coefficients: the information, and its working copies
 
 
 class CoxPH(CoxPredictor):
@@ -136,6 +137,8 @@ class CoxPH(CoxPredictor):
             raise ValueError("A Cox model needs at least one event, and these rows have none.")
         terms = Terms.learn(predictors, values, self.strata)
         columns, stratum = terms.coded(values)
+        what = f"A Cox model of {len(columns):,} coefficients"
+        require_memory(_BYTES_PER_PAIR * len(columns) ** 2, len(stratum), what, "Use fewer covariates.")
         sets = RiskSets(outcome, stratum, weights, self.ties == "efron", self.timefix)
         design = scaled_design(columns, sets, () if self.nocenter is None else tuple(self.nocenter))
         fit = fit_cox(sets, design, control)
@@ -154,8 +157,9 @@ class CoxPH(CoxPredictor):
         if (cluster is not None or np.any(weights % 1)) if self.robust is None else self.robust:
             covariance = robust_covariance(fit.best, covariance, groups)
         self.coef_, self.means_, self.n_iter_ = np.where(is_singular, np.nan, coef), design.means, fit.n_iter
-        self.covariance_ = covariance / np.outer(design.scales, design.scales)
-        self.standard_errors_ = np.sqrt(self.covariance_.diagonal())
+        with np.errstate(over="ignore"):  # in an extreme unit, a variance overflows before its standard error does
+            self.covariance_ = covariance / design.scales / design.scales[:, np.newaxis]
+        self.standard_errors_ = np.sqrt(covariance.diagonal()) / design.scales
         self.null_log_likelihood_, self.log_likelihood_ = fit.null.value, fit.best.value
         self.linear_predictors_ = linear_combination(columns, coef) - coef @ design.means
 

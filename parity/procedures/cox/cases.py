@@ -23,6 +23,7 @@ def cases() -> Iterator[Case]:
     yield _case("veteran/breslow-strata", veteran, ties="breslow", strata=["celltype", "trt"], transform="rank")
     yield _case("veteran/singular", veteran.assign(months=veteran["age"] * 12, constant=1.0), robust=True)
     yield _case("veteran/infinite", veteran.assign(censored=1.0 - veteran["event"]))
+    yield _case("veteran/out-of-steps", veteran, iter_max=2)
     yield _case("veteran/small-unit", veteran.assign(age=veteran["age"] * 1e6))
     yield _case("pbc/incomplete-rows-years", pbc.assign(time=np.ceil(pbc["time"] / 365)).iloc[::2])
     yield _case("GBSG2/ordered-factor", gbsg2, transform="log", eps=1e-4)

@@ -11,6 +11,9 @@ from parity.ground.case import Case
 from parity.procedures.cox.procedure import some_times
 from parity.procedures.simulated import COLUMNS, TIMES, factor, generators, optional
 
+# cox.zph inverts the information in the columns' own units.
+R_FAILS_WITH = dict.fromkeys(("cox", "cox-weighted"), ("system is computationally singular",))
+
 _KINDS = ("binary", "few values", "continuous", "equal but for rounding", "logical", "ordered", "factor")
 _ODDITIES = ("twin", "constant", "unused level")
 
