@@ -27,6 +27,15 @@ def continuous(n=20_000, p=20, seed=2):
     return _with_outcome(X, 0.3 * X.iloc[:, :5].sum(axis=1), rng, censoring_scale=2, unit=1000)
 
 
+def every_outcome(n, p, seed=4):
+    """Normal predictors; a number that five of them bear on; and untied times with a status, of which a fifth are 0."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x")
+    lean = X.iloc[:, :5].sum(axis=1)
+    ends = rng.exponential([np.full(n, 2.0), np.exp(-0.3 * lean), np.exp(0.5 * X["x0"])])
+    return X, lean + rng.normal(size=n), ends.min(axis=0), ends.argmin(axis=0)
+
+
 # The data and number of trees for each shape.
 FORESTS = {
     "607 x 11": (clinical, 1000),

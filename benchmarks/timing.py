@@ -13,7 +13,7 @@ import psutil
 
 from rbridge import RSession, default_environment
 
-_SCRIPTS = [Path(__file__).with_name(name) for name in ("peers.R", "features.R")]
+_SCRIPTS = [Path(__file__).with_name(name) for name in ("peers.R", "families.R", "features.R")]
 _session = RSession(default_environment(extras=("r-ranger ==0.18.0",)), timeout=None)
 
 

@@ -1,7 +1,7 @@
 """What is taken from each run, and the measures by which two sides' runs are compared."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from parity.ground.output import Output, Scale
 from parity.ground.verdict import Interval, Status
 from parity.procedures.base import NEW_ROW
 from parity.procedures.outcomes.classes import class_codes
+from parity.procedures.outcomes.competing import CAUSE
 from parity.procedures.registry import MODELS
 
 # As a share of an output's scale. Without it, a model that hardly varies with the seed would allow no gap at all.
@@ -94,8 +95,18 @@ class Measures:
         for output in self._judged:
             # Labels that follow from probabilities or scores were judged with those.
             if output.name in outputs and (output.scale != Scale.LABEL or output.name == self._main):
-                found += self._of_output(output, _stacked(r, output.name), _stacked(other, output.name), margins, tail)
+                for cause, sides in self._by_cause(output, r, other).items():
+                    own = self._of_output(output, *sides, margins, tail)
+                    found += [replace(each, where=", ".join(filter(None, (each.where, cause)))) for each in own]
         return found
+
+    def _by_cause(self, output: Output, r: Sequence[Run], other: Sequence[Run]) -> dict[str, tuple[Array, Array]]:
+        """Each cause is judged by itself, or a fault in a rare one would be lost in the spread of a common one."""
+        sides = _stacked(r, output.name), _stacked(other, output.name)
+        if CAUSE not in output.axes[1:]:
+            return {"": sides}
+        parts = zip(*(np.split(each, self._reference[output.name].shape[-1], axis=2) for each in sides), strict=True)
+        return {CAUSE(k, self._reference): (ours, theirs) for k, (ours, theirs) in enumerate(parts)}
 
     def departure(self, r: Sequence[Run], other: Sequence[Run]) -> str:
         """What tells the candidate's runs from R's, however slightly, if anything does."""
@@ -103,10 +114,12 @@ class Measures:
         for output in self._judged:
             name, rows = output.name, self._split.rows_of(output)
             # A port may copy one of R's defects and mend another, so figures that have one rest on their margins.
-            if name not in self._ranked and (rows is not None or not output.has_defect):
-                ours, theirs = tables[name] = _stacked(r, name), _stacked(other, name)
+            if name in self._ranked or (rows is None and output.has_defect):
+                continue
+            for cause, (ours, theirs) in self._by_cause(output, r, other).items():
+                tables[label := f"{name} of {cause}" if cause else name] = ours, theirs
                 if rows is not None and (chosen := self._split.is_incomplete[rows]).any():
-                    tables[f"{name} for incomplete rows"] = ours[:, chosen], theirs[:, chosen]
+                    tables[f"{label} for incomplete rows"] = ours[:, chosen], theirs[:, chosen]
         return departure(tables)
 
     def _of_output(
@@ -164,9 +177,7 @@ class Measures:
         if over == _BY_ROW:
             where = self._split.describe(output, place, self._reference) if output.axes else ""
         else:
-            bands = self._bands(r.shape[1])
-            cause, band = divmod(place, len(bands))
-            where = f"time {self._times[bands[band]]:.6g}" + f", cause {cause + 1}" * (r.shape[2] > len(bands))
+            where = f"time {self._times[self._bands(r.shape[1])[place]]:.6g}"
         means = tuple(each.take(place, axis=2 - over[0]).mean() for each in (r, other))
         gap = Gap(lows[place], gaps.value[place], gaps.high[place])
         where = f"{where}, being {aspect}" if aspect else where

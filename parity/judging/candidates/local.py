@@ -19,7 +19,7 @@ from parity.judging.engines import as_array
 from parity.procedures.registry import BY_NAME, MODELS
 from pyimpl import DataWarning
 
-_NOT_NUMBERS = ("nodes", "splits", "node_label")
+_NOT_NUMBERS = ("nodes", "splits", "node_label", "class", "oob_class")
 
 
 @dataclass(frozen=True)
