@@ -80,7 +80,7 @@ class Runner:
         outputs = {name.removeprefix("oob_").removeprefix("new_"): values for name, values in outputs.items()}
         outputs["predicted"] = outputs.pop(self.outcome.prediction)
         first = outputs["predicted"].reshape(len(outputs["predicted"]), -1)[:, 0]
-        known = first != "" if first.dtype.kind == "U" else ~pd.isna(first)
+        known = ~pd.isna(first) & (first.astype(str) != "")  # a row that has no label has an empty one
         return outputs | {name: outputs[name][known] for name in outputs.keys() & {"predicted", "survival", "rows"}}
 
     def rows(self, predicted: Outputs, which: str = "rows") -> pd.DataFrame:
