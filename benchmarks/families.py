@@ -55,7 +55,14 @@ def with_causes(X, time, status, ntree):
     forest = CompetingRiskForest(ntree, random_state=1)
     ours, r = beside_r(forest, X, competing_outcome(time, status), X.assign(time=time, event=status))
     peer = CompriskForest(
-        ntree, max_depth=100, min_samples_split=30, min_samples_leaf=1, nsplit=10, time_grid=150, n_jobs=1, random_state=1
+        ntree,
+        max_depth=100,
+        min_samples_split=30,
+        min_samples_leaf=1,
+        nsplit=10,
+        time_grid=150,
+        n_jobs=1,
+        random_state=1,
     )
     peer.fit(X.to_numpy()[:200], time[:200], status[:200]).oob_score()  # compiles its kernels
     taken = seconds(lambda: peer.fit(X.to_numpy(), time, status).oob_score())
@@ -71,7 +78,9 @@ def main(sizes):
         shape = f"{n:,} x {p}"
         print_row("numbers", shape, ntree, *with_y(X, y, ntree))
         for k in (2, 4):
-            print_row(f"{k} classes", shape, ntree, *with_y(X, pd.qcut(y, k, list("abcd")[:k]).cat.as_unordered(), ntree))
+            print_row(
+                f"{k} classes", shape, ntree, *with_y(X, pd.qcut(y, k, list("abcd")[:k]).cat.as_unordered(), ntree)
+            )
         print_row("2 causes, untied times", shape, fewer, *with_causes(X, time, status, fewer))
         print_row("2 causes, tied times", shape, fewer, *with_causes(X, np.ceil(30 * time), status, fewer))
 

@@ -11,6 +11,7 @@ UNSUPPORTED = {
     "data": "give the predictors as X and the outcome as y.",
     "ytry": _OTHER_FAMILY,
     "yvar_wt": _OTHER_FAMILY,
+    "rfq": "it is for imbalanced forests. Choose your own threshold for predict_proba.",
     "cause": "it is for CompetingRiskForest.",
     "split_wt": "xvar_wt weights the draw of predictors, but nothing weights their statistics.",
     "perf_type": "only ClassificationForest has a choice of errors. pyimpl.metrics has others.",

@@ -56,3 +56,9 @@ def test_hsich():
     assert deaths.notes == ("events: stated 742, in the data 726.",)
     assert c_index.status == Audit.WITHIN_SEED_VARIATION
     assert top.status == Audit.REPRODUCED
+
+
+def test_a_published_forest_for_competing_risks():
+    size, leaves, errors = verdicts_of("mlr3-pbc-competing", seeds=10)
+    assert size.status == Audit.REPRODUCED
+    assert leaves.status == errors.status == Audit.WITHIN_SEED_VARIATION
