@@ -100,7 +100,7 @@ def with_arguments(**changes):
 
 def with_less_of_the_rare_cause(case):
     outputs = run_pyimpl(case)
-    return outputs | {name: outputs[name] * [1, 0.93] for name in ("new_cif", "new_time_lost")}
+    return outputs | {name: outputs[name] * [1, 0.85] for name in ("new_cif", "new_time_lost")}
 
 
 @pytest.mark.parametrize(

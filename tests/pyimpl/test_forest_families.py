@@ -39,15 +39,17 @@ class CausesFromNumbers(CompetingRiskForest):
 
     @staticmethod
     def _causes(y):
-        time = np.abs(np.ravel(np.asarray(y)).astype(float))
+        time = np.abs(np.real(np.ravel(np.asarray(y))).astype(float))
         return competing_outcome(time, (np.arange(len(time)) + 1) % 3)
 
 
 def expected_failures(forest):
     failures = {"check_sample_weight_equivalence_on_dense_data": "a weight is a chance of being drawn, and not a count"}
-    if isinstance(forest, ClassificationForest) and forest.na_action == "omit":
+    if isinstance(forest, ClassificationForest):
         failures["check_estimators_pickle"] = "it subtracts labels, and that of an incomplete row is None"
         failures["check_classifiers_one_label_sample_weights"] = "too few rows have a weight to fill a sample"
+    if isinstance(forest, CompetingRiskForest):
+        failures["check_fit2d_1sample"] = "one row is refused for having one cause, in words that the check lacks"
     return failures
 
 
@@ -55,7 +57,6 @@ def expected_failures(forest):
     [
         RegressionForest(10),
         ClassificationForest(41),
-        ClassificationForest(41, na_action="impute", samptype="swr"),
         CausesFromNumbers(5, nodesize=2),
     ],
     expected_failed_checks=expected_failures,

@@ -1,7 +1,6 @@
 """The classification forest."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -104,17 +103,19 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         super()._fit(X, y, sample_weight, stream)
         # R's fit goes on to draw among tied classes. Unless the user holds the stream, that can wait.
         self._stream_after_seed = stream.copy()
-        self.__dict__.pop("_labelled", None)
+        self._once_labelled: list[tuple[Ints, RRandom]] = []  # scikit-learn lets no prediction add an attribute
         if stream is self.random_state:
             stream.random_seed = self._labelled[1].random_seed
         return self
 
-    @cached_property
+    @property
     def _labelled(self) -> tuple[Ints, RRandom]:
         """The fit's labels, and the stream after them."""
         self._require_fit()
-        stream = self._stream_after_seed.copy()
-        return self._training_labels(stream), stream
+        if not self._once_labelled:
+            stream = self._stream_after_seed.copy()
+            self._once_labelled.append((self._training_labels(stream), stream))
+        return self._once_labelled[0]
 
     def _training_labels(self, stream: RRandom) -> Ints:
         """By every tree, and then out of bag."""
