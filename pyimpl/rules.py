@@ -3,7 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from pyimpl.arrays import Bools
+from pyimpl.outcome import as_numbers
 
 Node = dict[Any, Any]
 
@@ -16,6 +20,14 @@ def as_rules(nodes: pd.DataFrame, conditions: Callable[[Node], tuple[str, str]],
         if node["variable"] is not None:
             waiting += reversed(conditions(node))
     return "\n".join(lines)
+
+
+def is_among(numbers: Any, asked: Any) -> Bools:
+    """For each of a tree's node `numbers`, whether a user has named it."""
+    asked = np.ravel(as_numbers(asked, "nodes"))
+    if len(absent := np.setdiff1d(asked, numbers)):
+        raise ValueError(f"The tree has no node {absent[0]:g}. Take the numbers from nodes_['node'].")
+    return np.isin(numbers, asked)
 
 
 def leaf_summary(node: Node) -> str:

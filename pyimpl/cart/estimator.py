@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,12 +11,13 @@ import pandas as pd
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.cart.grow import LEAF, Controls
 from pyimpl.cart.model import Criterion, PruningSequence, Tree, sequence_of
+from pyimpl.cart.pruning import collapse
 from pyimpl.checks import one_of, real_number, whole_number
 from pyimpl.fitting import SeededEstimator
 from pyimpl.frames import as_pandas, declared_factor
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom, as_stream
-from pyimpl.rules import Node, as_rules, leaf_summary, level_set, number
+from pyimpl.rules import Node, as_rules, is_among, leaf_summary, level_set, number
 
 
 class BaseTree(SeededEstimator, ABC):
@@ -182,6 +184,23 @@ class BaseTree(SeededEstimator, ABC):
             raise ValueError("Give either best, a number of leaves, or k, a cost for each leaf.")
         smaller = copy.copy(self)
         smaller._grown = _pruned(self._tree, method, best, k)
+        return smaller
+
+    def snipped(self, nodes: Any) -> Self:
+        """Make leaves of some nodes in a copy of the tree, as R's `snip.tree` does.
+
+        Parameters
+        ----------
+        nodes : int or array-like of int
+            The nodes' numbers, as in the `node` column of `nodes_`.
+
+        Returns
+        -------
+        estimator
+            A fitted estimator of the same class. This one is left as it is.
+        """
+        smaller, chosen = copy.copy(self), np.flatnonzero(is_among(self.nodes_["node"], nodes))
+        smaller._grown = replace(self._tree, grown=collapse(self._tree.grown, chosen))
         return smaller
 
     @property

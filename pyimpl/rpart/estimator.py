@@ -24,7 +24,7 @@ from pyimpl.rpart.subtrees import COLUMNS
 from pyimpl.rpart.tables import node_table, split_table
 from pyimpl.rpart.training import Training
 from pyimpl.rpart.validation import Folds, held_out_values
-from pyimpl.rules import Node, as_rules, leaf_summary, level_set, number
+from pyimpl.rules import Node, as_rules, is_among, leaf_summary, level_set, number
 
 # The parts of the estimators' docstrings that are the same for all three.
 _PARAMETERS = """cp : float, default=0.01
@@ -185,10 +185,8 @@ class Rpart(SeededEstimator, ABC):
         estimator
             A fitted estimator of the same class. Its `cptable_` is still that of this tree.
         """
-        tree, asked = self._tree, np.ravel(as_numbers(nodes, "nodes"))
-        if len(absent := np.setdiff1d(asked, tree.numbers())):
-            raise ValueError(f"The tree has no node {absent[0]:g}. Take the numbers from nodes_['node'].")
-        smaller = tree.snipped(np.isin(tree.numbers(), asked))
+        tree = self._tree
+        smaller = tree.snipped(is_among(tree.numbers(), nodes))
         return self._with_tree(replace(smaller, is_credited=tree.is_credited) if self.r_defects else smaller)
 
     def cross_validated_predictions(self, xval: Any = 10, cp: ArrayLike | None = None) -> Array:

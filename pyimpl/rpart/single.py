@@ -34,11 +34,14 @@ class Grower:
         self._buffers = allocate_tree_buffers(data, response, controls, n, 1)
 
     def grow(self, members: Indices | None = None, threshold: float = np.nan, kept: Bools | None = None) -> Trees:
-        """Competitors and all surrogates are found only if `kept` marks the splits of an earlier fit of this tree."""
+        """Competitors and all surrogates are found only if `kept` marks the splits of an earlier fit of this tree.
+
+        A tree on some `members` is left in the buffers, where the next will overwrite it.
+        """
         detail, kept = (DECISIONS, np.zeros(0, np.bool_)) if kept is None else (EVERYTHING, kept)
         members = self._everyone if members is None else members
         _grow(*self.problem, self._everyone, members, threshold, self._work, self._buffers, detail, kept)
-        return copy_from_buffers(self._buffers, 1, self._work.used)
+        return copy_from_buffers(self._buffers, 1, self._work.used) if members is self._everyone else self._buffers
 
 
 @kernel

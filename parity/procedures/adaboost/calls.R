@@ -1,3 +1,5 @@
+sys.source(file.path(dirname(settings$shared[1]), "rpart", "tables.R"), environment())
+
 ada_key <- function(fit) key_of(fit$model$alpha, fit$model$F[[1]], fit$model$lw, vapply(fit$model$trees, function(tree) length(tree$splits), 0))
 
 recorders[["ada::ada.default"]] <- list(force = c("x", "y"), record = function(call) {
@@ -43,6 +45,22 @@ recorders[["ada::predict.ada"]] <- list(force = c("object", "newdata"), record =
     vector = list(new_class = plain_column(found)), prob = list(new_probability = unname(found)), F = list(new_score = unname(found)),
     both = list(new_class = plain_column(found$class), new_probability = unname(found$probs))
   )))
+})
+
+recorders[["ada::addtest"]] <- list(record = function(call) {
+  fit <- call$given$x
+  frame <- call$frame
+  if (!all(fit$names %in% names(frame$test.x))) not_covered("its new rows lack a column by the name that it has in the fit")
+  if (!identical(frame$lev, rownames(fit$confusion))) not_covered("R numbers the test classes otherwise than those of the fit")
+  # R forces its table of signs and classes into two rows and two columns, whatever shape it has.
+  scores <- Reduce(`+`, asplit(frame$tmp, 2), accumulate = TRUE, simplify = FALSE)
+  judged <- which(vapply(scores, function(score) setequal(sign(score), c(-1, 1)), NA) & setequal(frame$y, c(-1, 1)))
+  if (!length(judged)) not_covered("R's test errors mean nothing unless both classes occur and both are predicted")
+  list(
+    model = ada_key(fit), inputs = list(X_new = plain_frame(frame$test.x[fit$names], text_as_factor = TRUE), y_new = plain_frame(list(y = as.factor(call$given$test.y)))),
+    outputs = list(iterations = judged, new_error = frame$test.errs[judged], new_kappa = frame$test.kaps[judged]),
+    not_judged = c("the scores of the test rows", if (length(judged) < fit$iter) "the iterations at which one class is predicted or a score is 0, where R's errors are wrong")
+  )
 })
 
 recorders[["ada::varplot"]] <- list(record = function(call) {

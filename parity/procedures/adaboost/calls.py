@@ -3,6 +3,9 @@
 from typing import Any
 
 from parity.procedures.adaboost.procedure import ADABOOST, PROCEDURES
+from parity.ground.output import Output
+from parity.ground.tolerances import COMPLEMENT, EXACT
+from parity.procedures.base import counted, labelled
 from parity.procedures.calls import Call, Step, fit_expression, fit_reader
 from parity.procedures.outcomes.classes import in_level_order, towards_last_level
 
@@ -37,7 +40,22 @@ def _predict(call: Call) -> Step:
     return Step("$model.predict($X_new)", read, _OUTPUTS)
 
 
+def _add_test(call: Call) -> Step:
+    iterations, at = call.outputs["iterations"].astype(int), labelled("iteration", "iterations")
+    outputs = (
+        Output("iterations", EXACT, (counted("position"),)),
+        Output("new_error", COMPLEMENT, (at,)),
+        Output("new_kappa", COMPLEMENT, (at,), has_defect=True),
+    )
+
+    def read(result: Any, model: Any) -> dict[str, Any]:
+        return {"iterations": iterations, "new_error": result.error[iterations - 1], "new_kappa": result.kappa[iterations - 1]}
+
+    return Step('$model.error_curve($X_new, $y_new["y"])', read, outputs, needs_stream=False)
+
+
 CALLS = {
+    "ada::addtest": _add_test,
     "ada::ada.default": _ada,
     "ada::predict.ada": _predict,
     "ada::varplot": lambda call: Step("$model.varplot_scores()", lambda result, model: {"varplot": result}, _OUTPUTS),

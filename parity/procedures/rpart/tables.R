@@ -28,3 +28,9 @@ rpart_tables <- function(trees, x, names) {
     splits = data.frame(tree = index[node], node = sequence(n_nodes)[node], role = role, rules[names(rules) != "improve"]), split_improve = rules$improve
   )
 }
+
+# The numbers of the nodes that are split in one tree and leaves in a smaller one. The tree package numbers them alike.
+nodes_made_leaves <- function(whole, smaller) {
+  leaves <- function(fit) as.numeric(rownames(fit$frame))[fit$frame$var == "<leaf>"]
+  as.list(setdiff(leaves(smaller), leaves(whole)))
+}

@@ -1,3 +1,5 @@
+sys.source(file.path(dirname(settings$shared[1]), "rpart", "tables.R"), environment())
+
 tree_key <- function(fit) {
   key_of(fit$frame$n, fit$frame$dev, fit$frame$yval, fit$frame$var, utf8ToInt(paste(c(" ", fit$frame$splits), collapse = "")), fit$where)
 }
@@ -70,6 +72,11 @@ recorders[["tree::prune.tree"]] <- list(record = function(call) {
 })
 
 recorders[["tree::misclass.tree"]] <- list(record = function(call) {
-  if (isTRUE(call$given$detail)) not_covered("pyimpl does not count the misclassified rows of each node")
-  list(model = tree_key(call$given$tree), outputs = list(misclassified = call$result))
+  output <- if (isTRUE(call$given$detail)) "node_misclassified" else "misclassified"
+  list(model = tree_key(call$given$tree), outputs = setNames(list(unname(call$result)), output))
+})
+
+recorders[["tree::snip.tree"]] <- list(record = function(call) {
+  fit <- call$given$tree
+  list(model = tree_key(fit), arguments = list(nodes = nodes_made_leaves(fit, call$result)), outputs = node_outputs(call$result), made = tree_key(call$result))
 })

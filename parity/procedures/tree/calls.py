@@ -8,7 +8,7 @@ import pandas as pd
 from parity.ground.case import Case
 from parity.ground.output import Output
 from parity.ground.tolerances import EXACT
-from parity.procedures.base import NEW_ROW
+from parity.procedures.base import NEW_ROW, counted
 from parity.procedures.calls import Call, Step, fit_expression, keywords
 from parity.procedures.model import Fitted
 from parity.procedures.outcomes.classes import in_level_order
@@ -17,6 +17,7 @@ from parity.procedures.registry import BY_NAME, MODELS
 _OUTPUTS = [
     *{each.name: each for name in ("tree", "regression-tree") for each in BY_NAME[name].outputs}.values(),
     Output("new_node", EXACT, (NEW_ROW,)),
+    Output("node_misclassified", EXACT, (counted("node"),)),
 ]
 _FOR_CLASSES, _FOR_NUMBERS = MODELS["tree"], MODELS["regression-tree"]
 
@@ -71,6 +72,9 @@ def _prune(call: Call) -> Step:
 
 
 def _misclassified(call: Call) -> Step:
+    if "node_misclassified" in call.outputs:
+        by_node = '($model.nodes_["size"] * (1 - $model.node_proba_.max(axis=1))).round()'
+        return Step(by_node, lambda result, model: {"node_misclassified": result}, _OUTPUTS)
     expression = '$model.prune_sequence(method="misclass").dev[0]'  # the first of the subtrees is the whole tree
     return Step(expression, lambda result, model: {"misclassified": result}, _OUTPUTS)
 
@@ -80,5 +84,6 @@ CALLS = {
     "tree::predict.tree": _predict,
     "tree::cv.tree": _cross_validate,
     "tree::prune.tree": _prune,
+    "tree::snip.tree": lambda call: Step(f"$model.snipped({call.arguments.get('nodes', [])})", _nodes(call), _OUTPUTS),
     "tree::misclass.tree": _misclassified,
 }

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Ints
+from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.jit import kernel
 from pyimpl.jit.lanes import aligned_zeros
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION
 from pyimpl.rpart.order import Orders, pack
+from pyimpl.rpart.screens.sorting import ascending_rows
 from pyimpl.rpart.screens.bounds import CHANNELS, MASS, ROWS, BoundScreen, Limits
 
 _MOST_SLOTS = 256  # a row's slot is one byte
@@ -24,7 +25,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_tied = np.empty(p * _MOST_SLOTS, np.int64), np.empty(p * _MOST_SLOTS, np.bool_)
-    _bin(data, as_sorted, as_sorted.argsort(), -(-n // n_bins), orders, bins, first_slots, edges, is_tied)
+    _bin(data, as_sorted, ascending_rows(as_sorted), -(-n // n_bins), orders, bins, first_slots, edges, is_tied)
     amounts, n_channels = _amounts(response)
     limits = _limits(response, amounts)
     # The screen knows nothing of costs, or of anova's cut with an empty side.
@@ -55,11 +56,13 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
 def _amounts(response: Response) -> tuple[Floats, int]:
     y, weight = response.y, response.weight
     n_channels = response.parameters.shape[1] if response.method == CLASS else 1
-    amounts = np.zeros((len(y), -(-(CHANNELS + n_channels) // 4) * 4))
+    amounts = np.zeros((len(y), -(-(CHANNELS + max(n_channels - 1, 2)) // 4) * 4))
     amounts[:, ROWS] = weight > 0
     if response.method == CLASS:
         codes = y.astype(np.int64)
-        amounts[:, MASS] = amounts[np.arange(len(y)), CHANNELS + codes] = response.parameters[IN_SPLIT, codes] * weight
+        mass = amounts[:, MASS] = response.parameters[IN_SPLIT, codes] * weight
+        rows = np.flatnonzero(codes < n_channels - 1)
+        amounts[rows, CHANNELS + codes[rows]] = mass[rows]
     elif response.method == POISSON:
         amounts[:, MASS], amounts[:, CHANNELS] = response.exposure * weight, y * weight
     else:
@@ -77,7 +80,9 @@ def _limits(response: Response, amounts: Floats) -> Limits:
         return Limits(margin, rounding * mass, 0.0, np.inf)
     share = max(1e-10, 100 * rounding)
     if response.method == CLASS:
-        return Limits(share * mass, rounding * mass, rounding * mass, np.inf)
+        # The information must tell a class that is absent from one that is merely light.
+        is_lost = response.variant == INFORMATION and (amounts[response.weight > 0, MASS] <= 2 * rounding * mass).any()
+        return Limits(np.inf if is_lost else share * mass, rounding * mass, rounding * mass, np.inf)
     events = float(amounts[:, CHANNELS].sum())
     margin = share * events * (1 + abs(math.log(events / mass))) if events / mass > 0 else np.inf
     return Limits(margin, rounding * mass, rounding * events, 1000 * events / mass)
@@ -87,7 +92,7 @@ def _limits(response: Response, amounts: Floats) -> Limits:
 def _bin(
     data: Data,
     as_sorted: Floats,
-    ascending: Ints,
+    ascending: Indices,
     bin_size: int,
     orders: Orders,
     bins: Array,
@@ -102,8 +107,8 @@ def _bin(
         entries, ranks, place = orders.entries[variable], data.ranks[variable], orders.place[variable]
         count = rank = start = 0
         while start < n:
-            end, value = start + 1, column[np.uint64(rows[start])]
-            while end < n and column[np.uint64(rows[end])] == value:
+            end, value = start + 1, column[rows[start]]
+            while end < n and column[rows[end]] == value:
                 end += 1
             if not count or start - edges[first + count - 1] >= bin_size or end - start >= bin_size:
                 edges[first + count], is_tied[first + count] = start, True
@@ -111,7 +116,7 @@ def _bin(
             else:
                 is_tied[first + count - 1] = False
             for i in range(start, end):
-                row = np.uint32(rows[i])
+                row = rows[i]
                 entries[i], ranks[row], place[row], own[row] = pack(np.uint32(rank), row), rank, i, count
             rank, start = rank + 1, end
         edges[first + count], n_levels = n, data.n_levels[variable]

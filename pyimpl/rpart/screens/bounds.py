@@ -17,7 +17,8 @@ from pyimpl.rpart.order import rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
 from pyimpl.rpart.workspace import BY_ROW
 
-ROWS, MASS, CHANNELS = range(3)  # the columns of the amounts. After its one channel, anova has the squares
+# The columns of the amounts. After its one channel, anova has the squares. The last class has what the others leave.
+ROWS, MASS, CHANNELS = range(3)
 
 
 class Limits(NamedTuple):
@@ -47,7 +48,7 @@ class BoundScreen(NamedTuple):
     histograms: Floats  # depths x sides x slots x amounts
     ceilings: Floats  # per slot: a bound on the gain of any cut before a row of its bin
     rates: Floats  # predictors x channels
-    low: Floats  # the amounts below the cut in hand
+    low: Floats  # each channel's amount below the cut in hand
     stamps: Indices  # per row: the latest node screened in which it took part. The last entry counts those nodes
     opened: Indices  # the places in `ascending` of the node's rows in one bin
 
@@ -73,7 +74,7 @@ class BoundScreen(NamedTuple):
                 top_gain[variable] = np.inf
         else:
             members, histogram = lists[BY_ROW, start : start + node["size"]], self.histograms[node["depth"], branch]
-            _search(self, data, max(minbucket, 1), members, histogram, search, top_gain)
+            _search(self, data, response.weight, max(minbucket, 1), members, histogram, search, top_gain)
         return True
 
     def divide_screen(
@@ -107,10 +108,21 @@ def _fill(screen: BoundScreen, members: Entries, histogram: Floats) -> None:
                 add_four(own, width, (own[0], own[1], own[2], own[3]))
 
 
+@step
+def _amount(screen: BoundScreen, amounts: Floats, channel: int) -> float:
+    if screen.method != CLASS or channel < screen.n_channels - 1:
+        return float(amounts[CHANNELS + channel])
+    rest = float(amounts[MASS])
+    for other in range(channel):
+        rest -= amounts[CHANNELS + other]
+    return rest
+
+
 @routine
 def _search(
     screen: BoundScreen,
     data: Data,
+    weight: Floats,
     minbucket: int,
     members: Entries,
     histogram: Floats,
@@ -120,14 +132,14 @@ def _search(
     stamps, first_slots, ceilings = screen.stamps, screen.first_slots, screen.ceilings
     stamp = stamps[-1] = stamps[-1] + 1
     for i in range(len(members)):
-        stamps[row_of(members[i])] = stamp * (screen.amounts[row_of(members[i]), ROWS] > 0)
+        stamps[row_of(members[i])] = stamp * (weight[row_of(members[i])] > 0)
     highest, likeliest, its_variable = -np.inf, 0, 0
     for variable in range(len(top_gain)):
         first, last = first_slots[variable], first_slots[variable + 1] - 2
         total, rates = histogram[last], screen.rates[variable]
         for k in range(screen.n_channels):
-            is_absent = screen.is_logarithmic and total[CHANNELS + k] <= screen.limits.faintest
-            rates[k] = 0.0 if is_absent else total[CHANNELS + k] / total[MASS]
+            amount = _amount(screen, total, k)
+            rates[k] = 0.0 if screen.is_logarithmic and amount <= screen.limits.faintest else amount / total[MASS]
         if data.n_levels[variable]:
             top_gain[variable] = _ceiling_of_levels(screen, histogram, first, last, rates) if last > first else np.inf
             continue
@@ -156,12 +168,13 @@ def _search(
 
 @step
 def _ceiling(screen: BoundScreen, contrast: float, rate: float, low_mass: float, high_mass: float) -> float:
-    """A channel's gain, or for a logarithmic one a bound on it, if its contrast is at most this in size."""
+    """A channel's gain, or a close bound on a logarithmic one."""
     if not screen.is_logarithmic:
         return contrast * contrast * (low_mass + high_mass) / (low_mass * high_mass)
     low, high = rate * low_mass, rate * high_mass
-    low, high = low + max(low - contrast, 0.0), high + max(high - contrast, 0.0)
-    return contrast * contrast * (low + high) / (low * high) if rate else 0.0
+    below, above = low * max(6 * low + 4 * contrast, low), high * max(6 * high - 4 * contrast, high)
+    both = (3 * low + contrast) * above + (3 * high - contrast) * below
+    return contrast * contrast * both / (below * above) if rate else 0.0
 
 
 @step
@@ -171,19 +184,26 @@ def _ceiling_of_bin(
     most_low = before[ROWS] if is_tied else after[ROWS] - 1
     if after[ROWS] == before[ROWS] or min(most_low, total[ROWS] - before[ROWS]) < minbucket:
         return -np.inf
-    mass, high_mass = after[MASS] - before[MASS], total[MASS] - (before[MASS] if is_tied else after[MASS])
+    most_mass = before[MASS] if is_tied else after[MASS]
+    mass, high_mass = most_mass - before[MASS], total[MASS] - most_mass
     if min(before[MASS], high_mass) < screen.limits.lightest:
         return np.inf
     ceiling = 0.0
     for k in range(screen.n_channels):
-        rate, amount = rates[k], after[CHANNELS + k] - before[CHANNELS + k]
-        contrast = before[CHANNELS + k] - rate * before[MASS]
+        rate, low = rates[k], _amount(screen, before, k)
+        amount, contrast = 0.0 if is_tied else _amount(screen, after, k) - low, low - rate * before[MASS]
+        if screen.is_logarithmic:  # the gain is convex, and so greatest at a corner
+            ceiling += max(
+                _ceiling(screen, contrast + amount, rate, before[MASS], total[MASS] - before[MASS]),
+                _ceiling(screen, contrast - rate * mass, rate, most_mass, high_mass),
+            )
+            continue
         if screen.method == ANOVA:
             squares = after[CHANNELS + 1] - before[CHANNELS + 1] - rate * (2 * amount - rate * mass)
             travel = math.sqrt((mass + screen.limits.lightest) * (max(squares, 0.0) + screen.limits.margin))
         else:
-            travel = amount + rate * (mass - 2 * amount * (screen.method == CLASS))
-        reach = abs(contrast) if is_tied else (abs(contrast) + abs(contrast + amount - rate * mass) + travel) / 2
+            travel = amount + rate * (mass - 2 * amount)
+        reach = (abs(contrast) + abs(contrast + amount - rate * mass) + travel) / 2
         ceiling += _ceiling(screen, reach, rate, before[MASS], high_mass)
     return ceiling
 
@@ -191,13 +211,6 @@ def _ceiling_of_bin(
 @step
 def _divergence(amount: float, expected: float) -> float:
     return amount * math.log(amount / expected) if amount > 0 else 0.0
-
-
-@routine
-def _logarithmic_gain(amount: float, mass: float, total_amount: float, total_mass: float, rate: float) -> float:
-    if not rate:
-        return 0.0
-    return _divergence(amount, rate * mass) + _divergence(total_amount - amount, rate * (total_mass - mass))
 
 
 @step
@@ -208,7 +221,7 @@ def _ceiling_of_levels(screen: BoundScreen, histogram: Floats, first: int, last:
         before, after = histogram[slot], histogram[slot + 1]
         mass = after[MASS] - before[MASS]
         for k in range(screen.n_channels if after[ROWS] > before[ROWS] else 0):
-            amount = after[CHANNELS + k] - before[CHANNELS + k]
+            amount = _amount(screen, after, k) - _amount(screen, before, k)
             if mass < screen.limits.lightest or amount > screen.limits.steepest * mass:
                 return np.inf
             if not screen.is_logarithmic:
@@ -230,18 +243,7 @@ def _open_bin(
     top_gain: Floats,
 ) -> None:
     """Look at the cut before each of the node's rows in a bin."""
-    before, after = histogram[slot], histogram[slot + 1]
-    total, rates = histogram[screen.first_slots[variable + 1] - 2], screen.rates[variable]
-    if screen.is_logarithmic and min(before[MASS], total[MASS] - after[MASS]) >= screen.limits.lightest:
-        ceiling = 0.0  # the gain is convex, and so greatest at a corner
-        for k in range(screen.n_channels):
-            at = CHANNELS + k
-            ceiling += max(
-                _logarithmic_gain(after[at], before[MASS], total[at], total[MASS], rates[k]),
-                _logarithmic_gain(before[at], after[MASS], total[at], total[MASS], rates[k]),
-            )
-        if ceiling < search["best"] - search["margin"]:
-            return
+    before, total, rates = histogram[slot], histogram[screen.first_slots[variable + 1] - 2], screen.rates[variable]
     entries, opened, low, stamp = screen.ascending[variable], screen.opened, screen.low, screen.stamps[-1]
     count, is_tied, has_missing = np.uint64(screen.is_tied[slot]), screen.is_tied[slot], data.has_missing[variable]
     opened[0] = screen.edges[slot]
@@ -249,14 +251,14 @@ def _open_bin(
         row, opened[count] = row_of(entries[np.uint64(place)]), place
         count += np.uint64((screen.stamps[row] == stamp) & (not has_missing or np.isfinite(data.values[variable, row])))
     for k in range(screen.n_channels):
-        low[k] = before[CHANNELS + k]
+        low[k] = _amount(screen, before, k)
     n_low, mass, rank = before[ROWS], before[MASS], -1
     for i in range(np.int64(count)):
         entry = entries[opened[i]]
         if rank_of(entry) != rank and minbucket <= n_low <= total[ROWS] - minbucket:
             gain = 0.0
             for k in range(screen.n_channels):
-                gain += _ceiling(screen, abs(low[k] - rates[k] * mass), rates[k], mass, total[MASS] - mass)
+                gain += _ceiling(screen, low[k] - rates[k] * mass, rates[k], mass, total[MASS] - mass)
             if min(mass, total[MASS] - mass) < screen.limits.lightest:
                 top_gain[variable] = np.inf
             elif gain >= search["best"] - search["margin"]:
@@ -264,7 +266,7 @@ def _open_bin(
         own, rank = screen.amounts[row_of(entry)], int(np.int64(rank_of(entry)))
         n_low, mass = n_low + 1, mass + own[MASS]
         for k in range(screen.n_channels):
-            low[k] += own[CHANNELS + k]
+            low[k] += _amount(screen, own, k)
 
 
 @step
@@ -281,15 +283,13 @@ def _note_cut(
     limits, rates = screen.limits, screen.rates[variable]
     gain, lean, is_doubtful = 0.0 if screen.is_logarithmic else ceiling, 0.0, False
     for k in range(screen.n_channels):
-        low, high = screen.low[k], total[CHANNELS + k] - screen.low[k]
+        low, high = screen.low[k], _amount(screen, total, k) - screen.low[k]
         lean += (low - rates[k] * mass) * (k if screen.method == CLASS else 1)
         if screen.is_logarithmic and rates[k]:
-            gain += _logarithmic_gain(low, mass, total[CHANNELS + k], total[MASS], rates[k])
+            gain += _divergence(low, rates[k] * mass) + _divergence(high, rates[k] * (total[MASS] - mass))
             is_doubtful |= low > limits.steepest * mass or high > limits.steepest * (total[MASS] - mass)
-        # rpart skips a cut if rounding takes a class below 0 on the high side.
-        is_doubtful |= (
-            screen.is_logarithmic and screen.method == CLASS and total[CHANNELS + k] != 0 and high <= limits.faintest
-        )
+            # rpart skips a cut if rounding takes a class below 0 on the high side.
+            is_doubtful |= screen.method == CLASS and high <= limits.faintest
     if gain < search["best"] - search["margin"]:
         return
     if is_doubtful or (screen.method == CLASS and abs(lean) < limits.margin < gain):

@@ -43,6 +43,13 @@ def test_each_carseats_run_under_its_own_sampler(run, kind, inconsistent, live):
     assert bool(verdicts[0].evidence) == live
 
 
+@pytest.mark.parametrize(("run", "kind"), [("b", "Rounding"), ("c", "Rejection")])
+def test_each_boston_run_under_its_own_sampler(run, kind):
+    verdicts = verdicts_of(f"boston-{run}", seeds=10)
+    assert [verdict.status for verdict in verdicts] == [Audit.REPRODUCED] * 2
+    assert all(kind in verdict.notes[-1] for verdict in verdicts)
+
+
 @engines
 def test_pecs_figures_of_2013(live):
     apparent, resampled = verdicts_of("pec-2013", live=live)
