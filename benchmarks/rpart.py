@@ -24,10 +24,13 @@ def problems(n, p):
     X = pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x")
     signal = (X["x0"] + 0.7 * X["x1"] * (X["x2"] > 0) + 0.5 * X["x3"]).to_numpy()
     number, time, censoring = signal + rng.normal(size=n), rng.exponential(np.exp(-signal)), rng.exponential(2, n)
-    label, outcome = pd.cut(number, [-np.inf, -0.6, 0.6, np.inf], labels=list("abc")), {
-        "time": np.minimum(time, censoring),
-        "event": time < censoring,
-    }
+    label, outcome = (
+        pd.cut(number, [-np.inf, -0.6, 0.6, np.inf], labels=list("abc")),
+        {
+            "time": np.minimum(time, censoring),
+            "event": time < censoring,
+        },
+    )
     yield RpartSurvival, X, survival_outcome(**outcome), X.assign(**outcome), None
     yield RpartRegressor, X, number, X.assign(y=number), DecisionTreeRegressor
     yield RpartClassifier, X, label, X.assign(y=label), DecisionTreeClassifier

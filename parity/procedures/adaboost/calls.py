@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from parity.procedures.adaboost.procedure import ADABOOST, PROCEDURES
 from parity.ground.output import Output
 from parity.ground.tolerances import COMPLEMENT, EXACT
+from parity.procedures.adaboost.procedure import ADABOOST, PROCEDURES
 from parity.procedures.base import counted, labelled
 from parity.procedures.calls import Call, Step, fit_expression, fit_reader
 from parity.procedures.outcomes.classes import in_level_order, towards_last_level
@@ -49,7 +49,11 @@ def _add_test(call: Call) -> Step:
     )
 
     def read(result: Any, model: Any) -> dict[str, Any]:
-        return {"iterations": iterations, "new_error": result.error[iterations - 1], "new_kappa": result.kappa[iterations - 1]}
+        return {
+            "iterations": iterations,
+            "new_error": result.error[iterations - 1],
+            "new_kappa": result.kappa[iterations - 1],
+        }
 
     return Step('$model.error_curve($X_new, $y_new["y"])', read, outputs, needs_stream=False)
 

@@ -4,30 +4,30 @@ import math
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import kernel
-from pyimpl.jit.lanes import aligned_zeros
+from pyimpl.jit.lanes import LANES, aligned_zeros, padded
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION
 from pyimpl.rpart.order import Orders, pack
-from pyimpl.rpart.screens.sorting import ascending_rows
 from pyimpl.rpart.screens.bounds import CHANNELS, MASS, ROWS, BoundScreen, Limits
+from pyimpl.rpart.screens.sorting import ascending_rows
 
 _MOST_SLOTS = 256  # a row's slot is one byte
-_MOST_BINS = 120  # and a long run of equal values can add one for each
+_MOST_BINS = 126  # and a long run of equal values can add one for each
 
 
 def bound_screen(data: Data, response: Response, controls: Controls, orders: Orders) -> BoundScreen:
     """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
     p, n = data.values.shape
-    n_bins = min(max(int(0.7 * math.sqrt(n)), 4), _MOST_BINS)
+    n_bins = min(LANES * math.ceil(math.sqrt(n) / 20), _MOST_BINS)
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
-    edges, is_tied = np.empty(p * _MOST_SLOTS, np.int64), np.empty(p * _MOST_SLOTS, np.bool_)
-    _bin(data, as_sorted, ascending_rows(as_sorted), -(-n // n_bins), orders, bins, first_slots, edges, is_tied)
+    edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
+    _bin(data, as_sorted, ascending_rows(as_sorted), -(-n // n_bins), orders, bins, first_slots, edges, is_mixed)
     amounts, n_channels = _amounts(response)
-    limits = _limits(response, amounts)
+    limits, n_slots = _limits(response, amounts), padded(int(first_slots[-1]))
     # The screen knows nothing of costs, or of anova's cut with an empty side.
     if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
         limits = limits._replace(margin=np.inf)
@@ -43,9 +43,10 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         bins=np.ascontiguousarray(bins.T),
         first_slots=first_slots,
         edges=edges,
-        is_tied=is_tied,
-        histograms=aligned_zeros((controls.maxdepth + 1, 2, int(first_slots[-1]), amounts.shape[1])),
-        ceilings=np.empty(first_slots[-1]),
+        is_mixed=is_mixed,
+        cells=aligned_zeros((n_slots, 4)),
+        histograms=aligned_zeros((controls.maxdepth + 1, 2, max(amounts.shape[1], CHANNELS + n_channels), n_slots)),
+        ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
         low=np.empty(n_channels),
         stamps=np.zeros(n + 1, np.uint32),
@@ -98,7 +99,7 @@ def _bin(
     bins: Array,
     first_slots: Ints,
     edges: Ints,
-    is_tied: Bools,
+    is_mixed: Floats,
 ) -> None:
     """Equal values share a bin, and have it to themselves if they would fill it."""
     n = as_sorted.shape[1]
@@ -111,10 +112,10 @@ def _bin(
             while end < n and column[rows[end]] == value:
                 end += 1
             if not count or start - edges[first + count - 1] >= bin_size or end - start >= bin_size:
-                edges[first + count], is_tied[first + count] = start, True
+                edges[first + count], is_mixed[first + count] = start, 0.0
                 count += 1
             else:
-                is_tied[first + count - 1] = False
+                is_mixed[first + count - 1] = 1.0
             for i in range(start, end):
                 row = rows[i]
                 entries[i], ranks[row], place[row], own[row] = pack(np.uint32(rank), row), rank, i, count

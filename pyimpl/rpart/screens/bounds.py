@@ -5,19 +5,20 @@ would have at the node's rate. See docs/internals/rpart.md, "The screen of bound
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
+from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.jit.lanes import add_four
+from pyimpl.jit.bits import lowest_bit
+from pyimpl.jit.lanes import LANES, add_four, choose, first_lanes, largest, load, splat, square_roots, store
 from pyimpl.rpart.layout import ANOVA, CLASS, Data, Entries, Response
 from pyimpl.rpart.order import rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
 from pyimpl.rpart.workspace import BY_ROW
 
-# The columns of the amounts. After its one channel, anova has the squares. The last class has what the others leave.
+# The columns of the amounts. After its one channel, anova has the squares. The rows' omit the last class.
 ROWS, MASS, CHANNELS = range(3)
 
 
@@ -44,8 +45,9 @@ class BoundScreen(NamedTuple):
     bins: Array  # rows x predictors: the slot after the row's bin, counted from the predictor's first
     first_slots: Ints
     edges: Ints  # per slot: where its bin starts in `ascending`
-    is_tied: Bools  # per slot: whether its bin has a single value
-    histograms: Floats  # depths x sides x slots x amounts
+    is_mixed: Floats  # per slot: 1 if its bin has more than one value, or else 0
+    cells: Floats  # slots x amounts, in which rows are added up
+    histograms: Floats  # depths x sides x amounts x slots
     ceilings: Floats  # per slot: a bound on the gain of any cut before a row of its bin
     rates: Floats  # predictors x channels
     low: Floats  # each channel's amount below the cut in hand
@@ -92,30 +94,25 @@ class BoundScreen(NamedTuple):
 
 @routine
 def _fill(screen: BoundScreen, members: Entries, histogram: Floats) -> None:
-    width, first_slots = screen.amounts.shape[1], screen.first_slots
-    cells = histogram.reshape(-1)
-    for i in range(len(cells)):
-        cells[i] = 0.0
-    for lane in range(0, width, 4):
+    width, first_slots, cells = screen.amounts.shape[1], screen.first_slots, screen.cells
+    for column in range(0, width, 4):
         for i in range(len(members)):
-            bins, own = screen.bins[row_of(members[i])], screen.amounts[row_of(members[i]), lane:]
+            bins, own = screen.bins[row_of(members[i])], screen.amounts[row_of(members[i]), column:]
             four = own[0], own[1], own[2], own[3]
             for variable in range(len(bins)):
-                add_four(cells, (first_slots[variable] + bins[variable]) * width + lane, four)
+                add_four(cells, 4 * (first_slots[variable] + bins[variable]), four)
+        a, b, c, d = histogram[column], histogram[column + 1], histogram[column + 2], histogram[column + 3]
         for variable in range(len(first_slots) - 1):
-            for slot in range(first_slots[variable], first_slots[variable + 1] - 2):
-                own = cells[slot * width + lane :]
-                add_four(own, width, (own[0], own[1], own[2], own[3]))
-
-
-@step
-def _amount(screen: BoundScreen, amounts: Floats, channel: int) -> float:
-    if screen.method != CLASS or channel < screen.n_channels - 1:
-        return float(amounts[CHANNELS + channel])
-    rest = float(amounts[MASS])
-    for other in range(channel):
-        rest -= amounts[CHANNELS + other]
-    return rest
+            four = 0.0, 0.0, 0.0, 0.0
+            for slot in range(np.uint64(first_slots[variable]), np.uint64(first_slots[variable + 1])):
+                own = cells[slot]
+                four = four[0] + own[0], four[1] + own[1], four[2] + own[2], four[3] + own[3]
+                a[slot], b[slot], c[slot], d[slot] = four
+                own[0] = own[1] = own[2] = own[3] = 0.0
+    if screen.method == CLASS:
+        last = histogram[CHANNELS + screen.n_channels - 1]
+        for k in range(screen.n_channels - 1):
+            subtract(last if k else histogram[MASS], histogram[CHANNELS + k], last)
 
 
 @routine
@@ -136,25 +133,28 @@ def _search(
     highest, likeliest, its_variable = -np.inf, 0, 0
     for variable in range(len(top_gain)):
         first, last = first_slots[variable], first_slots[variable + 1] - 2
-        total, rates = histogram[last], screen.rates[variable]
+        total, rates = histogram[:, last], screen.rates[variable]
         for k in range(screen.n_channels):
-            amount = _amount(screen, total, k)
-            rates[k] = 0.0 if screen.is_logarithmic and amount <= screen.limits.faintest else amount / total[MASS]
+            is_absent = screen.is_logarithmic and total[CHANNELS + k] <= screen.limits.faintest
+            rates[k] = 0.0 if is_absent else total[CHANNELS + k] / total[MASS]
         if data.n_levels[variable]:
             top_gain[variable] = _ceiling_of_levels(screen, histogram, first, last, rates) if last > first else np.inf
             continue
-        for slot in range(first, last):
-            before, after = histogram[slot], histogram[slot + 1]
-            ceilings[slot] = _ceiling_of_bin(screen, before, after, total, rates, screen.is_tied[slot], minbucket)
-            # Near either end the bound is loose, and so no guide to where the best cut lies.
-            if ceilings[slot] > highest and 16 * min(before[ROWS], total[ROWS] - after[ROWS]) >= total[ROWS]:
-                highest, likeliest, its_variable = ceilings[slot], slot, variable
+        for slot in range(first, last, LANES):
+            own, is_central = _ceilings_of_bins(screen, histogram, slot, last, rates, minbucket)
+            store(ceilings, slot, own)
+            own = choose(is_central & first_lanes(last - slot), own, splat(-np.inf))
+            if largest(own) > highest:
+                highest, its_variable = largest(own), variable
+                likeliest = slot + lowest_bit(np.uint64(own == highest))
     for turn in range(-1 if highest > -np.inf else 0, len(top_gain)):
         variable = its_variable if turn < 0 else turn
         first, last = (likeliest, likeliest + 1) if turn < 0 else (first_slots[turn], first_slots[turn + 1] - 2)
-        for slot in range(first, first if data.n_levels[variable] else last):
-            if not ceilings[slot] < search["best"] - search["margin"]:
-                ceilings[slot] = -np.inf
+        for start in range(first, first if data.n_levels[variable] else last, LANES):
+            waiting = first_lanes(last - start)
+            while waiting := waiting & ~(load(ceilings, start) < search["best"] - search["margin"]):
+                slot = start + lowest_bit(np.uint64(waiting))
+                ceilings[slot], waiting = -np.inf, waiting & waiting - 1
                 _open_bin(screen, data, variable, slot, minbucket, histogram, search, top_gain)
     if search["variable"] >= 0:
         entries, column = screen.ascending[search["variable"]], data.values[search["variable"]]
@@ -167,45 +167,56 @@ def _search(
 
 
 @step
-def _ceiling(screen: BoundScreen, contrast: float, rate: float, low_mass: float, high_mass: float) -> float:
-    """A channel's gain, or a close bound on a logarithmic one."""
-    if not screen.is_logarithmic:
-        return contrast * contrast * (low_mass + high_mass) / (low_mass * high_mass)
-    low, high = rate * low_mass, rate * high_mass
-    below, above = low * max(6 * low + 4 * contrast, low), high * max(6 * high - 4 * contrast, high)
-    both = (3 * low + contrast) * above + (3 * high - contrast) * below
-    return contrast * contrast * both / (below * above) if rate else 0.0
+def _of_squares(contrast: Any, low_mass: Any, high_mass: Any) -> Any:
+    """A channel's gain. This and the next take numbers or lanes."""
+    return contrast * contrast * (low_mass + high_mass) / (low_mass * high_mass)
 
 
 @step
-def _ceiling_of_bin(
-    screen: BoundScreen, before: Floats, after: Floats, total: Floats, rates: Floats, is_tied: bool, minbucket: int
-) -> float:
-    most_low = before[ROWS] if is_tied else after[ROWS] - 1
-    if after[ROWS] == before[ROWS] or min(most_low, total[ROWS] - before[ROWS]) < minbucket:
-        return -np.inf
-    most_mass = before[MASS] if is_tied else after[MASS]
-    mass, high_mass = most_mass - before[MASS], total[MASS] - most_mass
-    if min(before[MASS], high_mass) < screen.limits.lightest:
-        return np.inf
-    ceiling = 0.0
+def _of_logarithms(contrast: Any, low: Any, high: Any) -> Any:
+    """A close bound on a channel's gain, from the amount that each side expects."""
+    below, above = low * (low * 6.0 + contrast * 4.0), high * (high * 6.0 - contrast * 4.0)
+    return contrast * contrast * ((low * 3.0 + contrast) * above + (high * 3.0 - contrast) * below) / (below * above)
+
+
+@step
+def _larger(a: Any, b: Any) -> Any:
+    return choose(a > b, a, b)
+
+
+@step
+def _ceilings_of_bins(
+    screen: BoundScreen, histogram: Floats, slot: int, last: int, rates: Floats, minbucket: int
+) -> tuple[Any, int]:
+    """For the bins from `slot` on. Also those far from either end, whose bounds show where the best cut may lie."""
+    limits, is_mixed, zero = screen.limits, load(screen.is_mixed, slot), splat(0.0)
+    n_rows, total_mass = splat(histogram[ROWS, last]), splat(histogram[MASS, last])
+    n_before, n_after = load(histogram[ROWS], slot), load(histogram[ROWS], slot + 1)
+    low_mass = load(histogram[MASS], slot)
+    mass = (load(histogram[MASS], slot + 1) - low_mass) * is_mixed
+    high_mass, ceilings = total_mass - low_mass - mass, zero
     for k in range(screen.n_channels):
-        rate, low = rates[k], _amount(screen, before, k)
-        amount, contrast = 0.0 if is_tied else _amount(screen, after, k) - low, low - rate * before[MASS]
-        if screen.is_logarithmic:  # the gain is convex, and so greatest at a corner
-            ceiling += max(
-                _ceiling(screen, contrast + amount, rate, before[MASS], total[MASS] - before[MASS]),
-                _ceiling(screen, contrast - rate * mass, rate, most_mass, high_mass),
+        rate, low = rates[k], load(histogram[CHANNELS + k], slot)
+        amount, contrast = (load(histogram[CHANNELS + k], slot + 1) - low) * is_mixed, low - low_mass * rate
+        if not screen.is_logarithmic:
+            travel = amount + (mass - amount * 2.0) * rate
+            if screen.method == ANOVA:
+                squares = (load(histogram[CHANNELS + 1], slot + 1) - load(histogram[CHANNELS + 1], slot)) * is_mixed
+                squares = _larger(squares - (amount * 2.0 - mass * rate) * rate, zero)
+                travel = square_roots((mass + limits.lightest) * (squares + limits.margin))
+            after = contrast + amount - mass * rate
+            reach = (_larger(contrast, zero - contrast) + _larger(after, zero - after) + travel) * 0.5
+            ceilings = ceilings + _of_squares(reach, low_mass, high_mass)
+        elif rate:  # the gain is convex, and so greatest at a corner
+            ceilings = ceilings + _larger(
+                _of_logarithms(contrast + amount, low_mass * rate, (high_mass + mass) * rate),
+                _of_logarithms(contrast - mass * rate, (low_mass + mass) * rate, high_mass * rate),
             )
-            continue
-        if screen.method == ANOVA:
-            squares = after[CHANNELS + 1] - before[CHANNELS + 1] - rate * (2 * amount - rate * mass)
-            travel = math.sqrt((mass + screen.limits.lightest) * (max(squares, 0.0) + screen.limits.margin))
-        else:
-            travel = amount + rate * (mass - 2 * amount)
-        reach = (abs(contrast) + abs(contrast + amount - rate * mass) + travel) / 2
-        ceiling += _ceiling(screen, reach, rate, before[MASS], high_mass)
-    return ceiling
+    is_light = (low_mass < limits.lightest) | (high_mass < limits.lightest)
+    most_low = n_before + (n_after - n_before - 1.0) * is_mixed
+    has_cut = (n_after > n_before) & (most_low >= minbucket) & (n_rows - n_before >= minbucket)
+    is_central = (n_before * 16.0 >= n_rows) & ((n_rows - n_after) * 16.0 >= n_rows)
+    return choose(has_cut, choose(is_light, splat(np.inf), ceilings), splat(-np.inf)), is_central
 
 
 @step
@@ -218,10 +229,10 @@ def _ceiling_of_levels(screen: BoundScreen, histogram: Floats, first: int, last:
     """No split in two gains more than giving each level a node of its own."""
     ceiling = 0.0
     for slot in range(first, last):
-        before, after = histogram[slot], histogram[slot + 1]
+        before, after = histogram[:, slot], histogram[:, slot + 1]
         mass = after[MASS] - before[MASS]
         for k in range(screen.n_channels if after[ROWS] > before[ROWS] else 0):
-            amount = _amount(screen, after, k) - _amount(screen, before, k)
+            amount = after[CHANNELS + k] - before[CHANNELS + k]
             if mass < screen.limits.lightest or amount > screen.limits.steepest * mass:
                 return np.inf
             if not screen.is_logarithmic:
@@ -243,30 +254,39 @@ def _open_bin(
     top_gain: Floats,
 ) -> None:
     """Look at the cut before each of the node's rows in a bin."""
-    before, total, rates = histogram[slot], histogram[screen.first_slots[variable + 1] - 2], screen.rates[variable]
-    entries, opened, low, stamp = screen.ascending[variable], screen.opened, screen.low, screen.stamps[-1]
-    count, is_tied, has_missing = np.uint64(screen.is_tied[slot]), screen.is_tied[slot], data.has_missing[variable]
-    opened[0] = screen.edges[slot]
-    for place in range(screen.edges[slot], 0 if is_tied else screen.edges[slot + 1]):
-        row, opened[count] = row_of(entries[np.uint64(place)]), place
-        count += np.uint64((screen.stamps[row] == stamp) & (not has_missing or np.isfinite(data.values[variable, row])))
+    before, total = histogram[:, slot], histogram[:, screen.first_slots[variable + 1] - 2]
+    entries, opened, low, rates = screen.ascending[variable], screen.opened, screen.low, screen.rates[variable]
+    count, stamp, column = np.uint64(not screen.is_mixed[slot]), screen.stamps[-1], data.values[variable]
+    opened[0], end = screen.edges[slot], screen.edges[slot + 1] if screen.is_mixed[slot] else 0
+    for place in range(np.uint64(screen.edges[slot]), np.uint64(end)):
+        opened[count] = place
+        count += np.uint64(screen.stamps[row_of(entries[place])] == stamp)
     for k in range(screen.n_channels):
-        low[k] = _amount(screen, before, k)
-    n_low, mass, rank = before[ROWS], before[MASS], -1
+        low[k] = before[CHANNELS + k]
+    n_low, mass, rank, needed = before[ROWS], before[MASS], -1, search["best"] - search["margin"]
+    total_mass, most_low, may_be_missing = total[MASS], total[ROWS] - minbucket, end and data.has_missing[variable]
     for i in range(np.int64(count)):
         entry = entries[opened[i]]
-        if rank_of(entry) != rank and minbucket <= n_low <= total[ROWS] - minbucket:
-            gain = 0.0
-            for k in range(screen.n_channels):
-                gain += _ceiling(screen, low[k] - rates[k] * mass, rates[k], mass, total[MASS] - mass)
-            if min(mass, total[MASS] - mass) < screen.limits.lightest:
-                top_gain[variable] = np.inf
-            elif gain >= search["best"] - search["margin"]:
-                _note_cut(screen, variable, int(np.int64(opened[i])), gain, mass, total, search, top_gain)
-        own, rank = screen.amounts[row_of(entry)], int(np.int64(rank_of(entry)))
-        n_low, mass = n_low + 1, mass + own[MASS]
+        if may_be_missing and not np.isfinite(column[row_of(entry)]):
+            continue
+        gain, high_mass = 0.0, total_mass - mass
         for k in range(screen.n_channels):
-            low[k] += _amount(screen, own, k)
+            if not screen.is_logarithmic:
+                gain += _of_squares(low[k] - rates[k] * mass, mass, high_mass)
+            elif rates[k]:
+                gain += _of_logarithms(low[k] - rates[k] * mass, rates[k] * mass, rates[k] * high_mass)
+        is_light = min(mass, high_mass) < screen.limits.lightest
+        if (rank_of(entry) != rank) & (minbucket <= n_low) & (n_low <= most_low) & (is_light | (not gain < needed)):
+            if is_light:
+                top_gain[variable] = np.inf
+            else:
+                _note_cut(screen, variable, int(np.int64(opened[i])), gain, mass, total, search, top_gain)
+                needed = search["best"] - search["margin"]
+        own, rank = screen.amounts[row_of(entry)], int(np.int64(rank_of(entry)))
+        n_low, mass, rest = n_low + 1, mass + own[MASS], own[MASS]
+        for k in range(screen.n_channels - 1):
+            low[k], rest = low[k] + own[CHANNELS + k], rest - own[CHANNELS + k]
+        low[screen.n_channels - 1] += rest if screen.method == CLASS else own[CHANNELS]
 
 
 @step
@@ -283,7 +303,7 @@ def _note_cut(
     limits, rates = screen.limits, screen.rates[variable]
     gain, lean, is_doubtful = 0.0 if screen.is_logarithmic else ceiling, 0.0, False
     for k in range(screen.n_channels):
-        low, high = screen.low[k], _amount(screen, total, k) - screen.low[k]
+        low, high = screen.low[k], total[CHANNELS + k] - screen.low[k]
         lean += (low - rates[k] * mass) * (k if screen.method == CLASS else 1)
         if screen.is_logarithmic and rates[k]:
             gain += _divergence(low, rates[k] * mass) + _divergence(high, rates[k] * (total[MASS] - mass))

@@ -53,7 +53,12 @@ def _sort(columns: Floats, lists: Entries, places: Indices, ascending: Indices, 
         moves_left = _MOVES_PER_ROW * len(column)
         for i in range(len(column)):
             at, row = i, row_of(entries[i])
-            while at and moves_left and rank_of(entries[at - 1]) == rank_of(entries[i]) and column[rows[at - 1]] > column[row]:
+            while (
+                at
+                and moves_left
+                and rank_of(entries[at - 1]) == rank_of(entries[i])
+                and column[rows[at - 1]] > column[row]
+            ):
                 rows[at] = rows[at - 1]
                 at, moves_left = at - 1, moves_left - 1
             rows[at] = row
