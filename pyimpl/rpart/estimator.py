@@ -208,9 +208,8 @@ class Rpart(SeededEstimator, ABC):
         folds = Folds.of(xval, self._kept_rows, self._stream(), r_defects=False)
         if folds.n_folds < 2:
             raise ValueError("xval must give two folds or more.")
-        if self.r_defects:  # R forgets the costs, and keeps one surrogate too many
-            controls = problem.controls._replace(maxsurrogate=problem.controls.maxsurrogate + 1)
-            problem = Problem(problem.data._replace(cost=np.ones(self.n_features_in_)), problem.response, controls)
+        if self.r_defects:
+            problem = problem._replace(data=problem.data._replace(cost=np.ones(self.n_features_in_)))
         with np.errstate(invalid="ignore"):
             tests = np.append((1 + listed[0]) / 2, np.sqrt(listed[1:] * listed[:-1]))
         tests = tests if cp is None else np.ravel(as_numbers(cp, "cp"))

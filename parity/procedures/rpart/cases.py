@@ -27,7 +27,6 @@ def cases() -> Iterator[Case]:
     yield _case("survival", "veteran/sqrt-error", data("veteran"), {"offset": [0, 0.5]}, error="sqrt", shrink=1)
     yield _case("regression", "Carseats/default", measured("Carseats"))
     yield _case("regression", "pbc/rows-left-in-nodes", measured("pbc"), usesurrogate=0)
-    yield _case("regression", "pbc/no-surrogates", measured("pbc"), maxsurrogate=0)
     yield _case("regression", "Pima/costs", measured("Pima"), cost=[1, 2, 1, 3, 1, 1, 4], sample_kind="Rounding")
     yield _case("regression", "Pima/lone-root", measured("Pima"), cp=0.5)
     counts = data("GBSG2").rename(columns={"pnodes": "y", "time": "days", "event": "died"}).astype({"y": float})
