@@ -116,7 +116,7 @@ def calibration(
         ends_with_lone_event = (
             time == follow_up.time[-1] and follow_up.table.at_risk[-1] == follow_up.table.events[-1] == 1
         )
-        if r_defects and ends_with_lone_event and len(causes_in(outcome)) > 1:  # prodlim divides by the 0 rows left
+        if r_defects and ends_with_lone_event:  # prodlim divides by the 0 rows left
             by_row[-1] = np.nan
         risks = np.bincount(group, by_row) / sizes
     else:
