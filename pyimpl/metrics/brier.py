@@ -11,9 +11,16 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Bools, Floats, Ints, read_only
 from pyimpl.jit import kernel
-from pyimpl.metrics.censoring import censoring_kaplan_meier, censoring_nelson_aalen, inverse, snapped
+from pyimpl.metrics.censoring import (
+    censoring_kaplan_meier,
+    censoring_nelson_aalen,
+    censoring_plain_kaplan_meier,
+    inverse,
+    snapped,
+)
 from pyimpl.metrics.conventions import BRIER_CONVENTIONS, BrierConvention, resolve
 from pyimpl.metrics.cox import design_matrix, fit_censoring
+from pyimpl.metrics.forest_censoring import censoring_by_forest, losses_by_row
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
 from pyimpl.predictors import Predictors
@@ -38,6 +45,8 @@ class BrierScore:
         Each row's weight once its own time is past. It is 0 for a censored row, and NaN for a row left out.
     convention : BrierConvention
         The switches that were used.
+    rows_without_weight : ndarray of shape (n_times,)
+        At each time, the number of rows that add nothing to the score because their curve of censoring is 0.
     """
 
     times: Floats
@@ -45,6 +54,7 @@ class BrierScore:
     rows_dropped: int
     weights: Floats = field(repr=False)
     convention: BrierConvention = field(repr=False)
+    rows_without_weight: Ints = field(default_factory=lambda: np.zeros(0, np.int64), repr=False)
 
     def __float__(self) -> float:
         if len(self.values) != 1:
@@ -101,6 +111,28 @@ class _Weights(NamedTuple):
     rate: Floats
 
 
+class _Sources(NamedTuple):
+    """What the censoring weights are made from."""
+
+    train: Any
+    covariates: Any
+    train_covariates: Any
+    random_state: Any
+
+    def check(self, rules: BrierConvention) -> None:
+        if rules.censoring == "forest":
+            if self.covariates is None or (self.train is None) != (self.train_covariates is None):
+                raise ValueError("Censoring weights from a forest need covariates=X, and with train, train_covariates.")
+            if rules.event_weight != "G(grid)":
+                raise ValueError("Censoring weights from a forest need convention='randomForestSRC'.")
+        elif self.train_covariates is not None:
+            raise ValueError("train_covariates is only for censoring='forest'. Leave it out.")
+        elif (rules.censoring == "cox") != (self.covariates is not None):
+            raise ValueError("Cox censoring weights need both convention='pec-cox' and covariates=X.")
+        elif self.covariates is not None and self.train is not None:
+            raise ValueError("Cox censoring weights are fitted on the scored rows. Leave out train.")
+
+
 def brier_score(
     y: Any,
     survival: ArrayLike,
@@ -109,6 +141,8 @@ def brier_score(
     *,
     train: Any = None,
     covariates: Any = None,
+    train_covariates: Any = None,
+    random_state: Any = None,
     r_defects: bool = False,
     **switches: Any,
 ) -> BrierScore:
@@ -123,11 +157,17 @@ def brier_score(
     times : array-like of shape (n_times,)
         The times of the predictions, which need not be sorted.
     convention : str or BrierConvention, default "pec"
-        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC" or "scikit-survival".
+        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC", "scikit-survival" or
+        "ipred".
     train : structured array, optional
         The outcomes on which the censoring weights are fitted. The default is `y`.
     covariates : data frame or array of shape (n_rows, n_covariates), optional
-        The covariates of the Cox model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+        The covariates of the model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+        `censoring="forest"` needs them too.
+    train_covariates : data frame or array, optional
+        The covariates of the rows in `train`, for `censoring="forest"`.
+    random_state : int or RRandom, optional
+        The seed or the stream from which the forest of `censoring="forest"` draws.
     r_defects : bool, default False
         Whether to give R's figure where R is wrong.
     **switches
@@ -139,7 +179,9 @@ def brier_score(
         The score at each of `times`, in the order given.
     """
     rules = resolve(convention, BRIER_CONVENTIONS, switches)
-    return _Scoring(y, survival, times, rules, train, covariates, r_defects).curve()
+    return _Scoring(
+        y, survival, times, rules, _Sources(train, covariates, train_covariates, random_state), r_defects
+    ).curve()
 
 
 def integrated_brier_score(
@@ -152,6 +194,8 @@ def integrated_brier_score(
     end: float | None = None,
     train: Any = None,
     covariates: Any = None,
+    train_covariates: Any = None,
+    random_state: Any = None,
     r_defects: bool = False,
     **switches: Any,
 ) -> IntegratedBrierScore:
@@ -168,7 +212,8 @@ def integrated_brier_score(
     times : array-like of shape (n_times,)
         The times of the predictions, which need not be sorted.
     convention : str or BrierConvention, default "pec"
-        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC" or "scikit-survival".
+        Whose way of computing the score to follow: "pec", "pec-cox", "randomForestSRC", "scikit-survival" or
+        "ipred".
     start : float, optional
         The time at which to start. The default, and the earliest, is 0 under pec's conventions and the first of `times`
         under the others.
@@ -177,7 +222,12 @@ def integrated_brier_score(
     train : structured array, optional
         The outcomes on which the censoring weights are fitted. The default is `y`.
     covariates : data frame or array of shape (n_rows, n_covariates), optional
-        The covariates of the Cox model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+        The covariates of the model of censoring. "pec-cox" needs them, and cannot be combined with `train`.
+        `censoring="forest"` needs them too.
+    train_covariates : data frame or array, optional
+        The covariates of the rows in `train`, for `censoring="forest"`.
+    random_state : int or RRandom, optional
+        The seed or the stream from which the forest of `censoring="forest"` draws.
     r_defects : bool, default False
         Whether to give R's figure where R is wrong.
     **switches
@@ -189,11 +239,20 @@ def integrated_brier_score(
         The average, with the curve and the area behind it.
     """
     rules = resolve(convention, BRIER_CONVENTIONS, switches)
-    scoring = _Scoring(y, survival, times, rules, train, covariates, r_defects)
-    curve = scoring.curve()
+    scoring = _Scoring(
+        y, survival, times, rules, _Sources(train, covariates, train_covariates, random_state), r_defects
+    )
+    return integral_of(scoring.curve(), scoring.at_time_zero() if rules.from_zero else 0.0, start, end, r_defects)
+
+
+def integral_of(
+    curve: BrierScore, at_time_zero: float, start: float | None, end: float | None, r_defects: bool
+) -> IntegratedBrierScore:
+    """By the curve's own convention. `at_time_zero` is the score there of predicting that everyone survives."""
+    rules = curve.convention
     grid, values = _ascending(curve)
     if rules.from_zero and not (len(grid) and grid[0] == 0):
-        grid, values = np.append(0.0, grid), np.append(scoring.at_time_zero(), values)
+        grid, values = np.append(0.0, grid), np.append(at_time_zero, values)
     knots, areas = integrate(grid, values, start, end, rules.rule, r_defects)
     area, start, end = float(areas.sum()), float(knots[0]), float(knots[-1])
     divisor = end - start if rules.divisor == "range" else end
@@ -265,25 +324,31 @@ class _Scoring:
         survival: ArrayLike,
         times: ArrayLike,
         rules: BrierConvention,
-        train: Any,
-        covariates: Any,
+        sources: _Sources,
         r_defects: bool,
     ) -> None:
         self.rules, self.r_defects = rules, r_defects
         outcome = read_outcome(y)
-        self.times, self.survival, complete = _read_predictions(survival, times, outcome)
-        if (rules.censoring == "cox") != (covariates is not None):
-            raise ValueError("Cox censoring weights need both convention='pec-cox' and covariates=X.")
-        if covariates is not None and train is not None:
-            raise ValueError("Cox censoring weights are fitted on the scored rows. Leave out train.")
+        self.times, self.survival, complete = read_predictions(survival, times, outcome)
+        sources.check(rules)
+        train, covariates = sources.train, sources.covariates
         fitted_on = outcome if train is None else read_outcome(train, "train")
         if r_defects and train is not None and rules.event_weight == "G(grid)":
             outcome = _training_outcomes_in_place_of(outcome, fitted_on)
         self.outcome = outcome
-        self.cox = None
-        if covariates is None:
+        self.cox = self.by_forest = None
+        if rules.censoring == "forest":
+            X_train = covariates if train is None else sources.train_covariates
+            require_rows("covariates", len(covariates), outcome)
+            self.by_forest = censoring_by_forest(fitted_on, X_train, covariates, self.times, sources.random_state)
+            self.used = usable_rows(outcome, complete & ~np.isnan(self.by_forest).any(axis=1))
+        elif covariates is None:
             self.used = usable_rows(outcome, complete)
-            estimate = censoring_kaplan_meier if rules.censoring == "kaplan-meier" else censoring_nelson_aalen
+            estimate = {
+                "kaplan-meier": censoring_kaplan_meier,
+                "plain-kaplan-meier": censoring_plain_kaplan_meier,
+                "nelson-aalen": censoring_nelson_aalen,
+            }[rules.censoring]
             self.g = estimate(risk_table(fitted_on.rows(usable_rows(fitted_on))))
         else:
             predictors, values = Predictors.learn(covariates, "the Cox model")
@@ -292,18 +357,31 @@ class _Scoring:
             self.cox = fit_censoring(outcome.rows(self.used), design_matrix(predictors, values[:, self.used]))
 
     def curve(self) -> BrierScore:
-        weights = self._weights(self.times)
-        values = self._mean_losses(self.survival, self.times, weights)
+        scored = self.outcome.rows(self.used)
+        if self.by_forest is None:
+            weights = self._weights(self.times)
+            values, after_event = self._mean_losses(self.survival, self.times, weights), weights.by_row
+            n_lost = np.searchsorted(np.sort(scored.time[scored.event & (after_event == 0)]), self.times, "right")
+            for k in np.flatnonzero((weights.by_time == 0) & (self.cox is None)):
+                n_lost[k] += np.count_nonzero(scored.time > self.times[k])
+        else:
+            survival, g = self.survival[self.used], self.by_forest[self.used]
+            values, after_event, is_lost = losses_by_row(scored, survival, self.times, g, self.r_defects)
+            n_lost = is_lost.sum(axis=0)
         if self.rules.within_follow_up:
             values[self.times > self.outcome.time[self.used].max()] = np.nan
         by_row = np.full(len(self.used), np.nan)
-        by_row[self.used] = weights.by_row
-        return BrierScore(self.times, values, int((~self.used).sum()), by_row, self.rules)
+        by_row[self.used] = after_event
+        return BrierScore(self.times, values, int((~self.used).sum()), by_row, self.rules, n_lost)
 
     def at_time_zero(self) -> float:
         """With everyone predicted to survive, which is wrong only for events at time 0."""
         if not np.any(self.outcome.time == 0):
             return 0.0
+        if self.by_forest is not None:
+            raise ValueError(
+                "Censoring weights from a forest cannot start at 0 if a row ends there. Set from_zero=False."
+            )
         zero = np.zeros(1)
         return float(self._mean_losses(read_only(np.ones((len(self.used), 1))), zero, self._weights(zero))[0])
 
@@ -321,7 +399,9 @@ class _Scoring:
             grid = np.unique(times)
             at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
         elif self.rules.event_weight == "G(T)":
-            at_event, times = curve(snapped(distinct, curve))[slot], snapped(times, curve)
+            if self.rules.snap_times:
+                distinct, times = snapped(distinct, curve), snapped(times, curve)
+            at_event = curve(distinct)[slot]
         else:
             at_event = curve.before(distinct)[slot]
         if self.cox is None:
@@ -365,7 +445,7 @@ def _screen_rows(survival: Floats, complete: Bools) -> int:
     return -1
 
 
-def _read_predictions(survival: ArrayLike, times: ArrayLike, outcome: Outcome) -> tuple[Floats, Floats, Bools]:
+def read_predictions(survival: ArrayLike, times: ArrayLike, outcome: Outcome) -> tuple[Floats, Floats, Bools]:
     grid, matrix = np.array(as_numbers(times, "times"), ndmin=1), as_numbers(survival, "survival")
     if grid.ndim != 1 or not len(grid) or not np.all(np.isfinite(grid) & (grid >= 0)):
         raise ValueError("times must be one or more finite times of 0 or more.")

@@ -7,18 +7,29 @@ import math
 
 import numpy as np
 
-from pyimpl.arrays import Bools, Floats
+from pyimpl.arrays import Array, Bools, Floats
 from pyimpl.metrics.risk_sets import RiskTable
+from pyimpl.metrics.strata import Stratified
 from pyimpl.steps import StepFunction
 
 _GATED_WEIGHT = 2.0**-52
 _SMALLEST_G = 1e-12
+_SMALLEST_CHANCE = 1e-280  # survAUC's G can fall so low that sums of its inverse would overflow
 
 
 def censoring_kaplan_meier(table: RiskTable) -> StepFunction:
     """Events leave the risk set before the censorings tied with them."""
-    exposed = np.maximum(table.at_risk - table.events, 1)
-    return StepFunction(table.times, np.cumprod(1 - table.censored / exposed), 1.0)
+    return StepFunction(table.times, _staying(table, table.at_risk - table.events).cumprod(), 1.0)
+
+
+def censoring_plain_kaplan_meier(table: RiskTable) -> StepFunction:
+    """The Kaplan-Meier curve of 1 - event, in which events stay at risk of the censorings tied with them."""
+    return StepFunction(table.times, _staying(table, table.at_risk).cumprod(), 1.0)
+
+
+def _staying(table: RiskTable, exposed: Array) -> Floats:
+    """The share of the `exposed` that is not censored at each time."""
+    return 1 - np.divide(table.censored, exposed, out=np.zeros(len(exposed)), where=exposed > 0)
 
 
 def censoring_nelson_aalen(table: RiskTable) -> StepFunction:
@@ -36,12 +47,20 @@ def inverse(chance: Floats) -> Floats:
     return np.divide(1, chance, out=np.zeros(chance.shape), where=chance > 0)
 
 
-def pair_weights(scored: RiskTable, train: RiskTable, weight: str) -> Floats:
-    """The weight of the pairs in which each scored row has the event."""
-    g = censoring_kaplan_meier(train)
-    before, at = g.before(scored.times), g(snapped(scored.times, g) if weight == "G(T)^2" else scored.times)
-    chance = {"G(T-)^2": before * before, "G(T-)G(T)": before * at, "G(T)^2": at * at}[weight]
-    return inverse(chance)[scored.slot]
+def pair_weights(scored: Stratified, train: Stratified | None, weight: str, estimate: str) -> Floats:
+    """The weight of the pairs in which each scored row has the event. Without `train`, each stratum has its own G."""
+    sets = train or scored
+    table, times = sets.table, scored.table.times
+    if estimate == "survAUC":  # it takes one factor for each censored row, and counts the events in it too
+        factors = (sets.later * inverse(table.at_risk.astype(np.float64))) ** table.censored
+    else:
+        factors = _staying(table, sets.later + table.censored if estimate == "kaplan-meier" else table.at_risk)
+    before, at = sets.products(factors)
+    if train:
+        g = StepFunction(table.times, at, 1.0)
+        before, at = g.before(times), g(snapped(times, g) if weight == "G(T)^2" else times)
+    chance = {"G(T-)": before, "G(T-)^2": before * before, "G(T-)G(T)": before * at, "G(T)^2": at * at}[weight]
+    return inverse(np.where(chance < _SMALLEST_CHANCE, 0, chance))[scored.table.slot]
 
 
 def gated_weights(

@@ -5,31 +5,23 @@ Rules: "Concordance" in docs/internals/survival.md and in pec.md, and
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.metrics.censoring import gated_weights, pair_weights
+from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.metrics.comparable import Pairs, ScoredRows, ties_of
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS, ConcordanceConvention, resolve
-from pyimpl.metrics.pairs import (
-    EQUAL,
-    HIGHER,
-    LOWER,
-    TIED_EVENT,
-    Ties,
-    count_pairs,
-    rank_risks,
-    score_each,
-    score_pairs,
-)
-from pyimpl.metrics.risk_sets import RiskTable, risk_table
-from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
+from pyimpl.metrics.pairs import EQUAL, HIGHER, LOWER, TIED_CENSORING, TIED_EVENT, score_each, score_pairs
 
-# Beyond either, randomForestSRC changes algorithm, and with it the meaning of a tie in risk.
-_LARGE_ROWS = 500
-_LARGE_EVENTS = 250
+
+class Scoring(NamedTuple):
+    """For each kind and result of pair: how much of a pair it counts as, and its credit."""
+
+    share: Floats
+    credit: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +34,8 @@ class Concordance:
     ----------
     value : float
         `numerator / denominator`, or NaN if no pair is comparable.
+    standard_error : float
+        The infinitesimal jackknife's, as `survival::concordance` gives it. It takes the censoring weights as fixed.
     concordant : int
         The pairs in which the row with the earlier event has the higher risk.
     discordant : int
@@ -58,8 +52,11 @@ class Concordance:
         The total weight of the pairs.
     rows_dropped : int
         The number of rows left out for a missing value.
+    pairs_without_weight : int
+        The number of pairs left out because the curve of censoring is 0 at their event.
     weights : ndarray of shape (n_rows,)
-        The weight of the pairs in which each row has the event, or NaN for a row left out.
+        The weight of the pairs in which each row has the event, or NaN for a row left out. It includes the row's own
+        case weight, but not its partner's.
     convention : ConcordanceConvention
         The switches that were used.
     """
@@ -72,8 +69,25 @@ class Concordance:
     numerator: float
     denominator: float
     rows_dropped: int
+    pairs_without_weight: int
     weights: Floats = field(repr=False)
     convention: ConcordanceConvention = field(repr=False)
+    _pairs: Pairs = field(repr=False)
+    _scoring: Scoring = field(repr=False)
+
+    @cached_property
+    def standard_error(self) -> float:
+        """The standard error of `value`, which is worked out when it is first asked for."""
+        if not self.denominator:
+            return np.nan
+        (share, credit), pairs, weights = self._scoring, self._pairs, self.weights[~np.isnan(self.weights)]
+        pull, by_row = share * (credit - self.value) / self.denominator, np.zeros(len(weights))
+        for ranks, is_case in pairs.rankings:
+            cases = pairs.pairing.cases(ranks, weights * is_case, share.sum(axis=1) > 0)
+            by_row += np.einsum("ijk,jk->i", cases, pull)
+        by_row *= 1 if pairs.case_weights is None else pairs.case_weights
+        by_row[pairs.events] += np.einsum("ijk,jk->i", pairs.weights, pull) * weights[pairs.events]
+        return float(np.sqrt(np.square(by_row).sum()))
 
     @property
     def comparable(self) -> int:
@@ -84,28 +98,14 @@ class Concordance:
         return self.value
 
 
-class PairTable(NamedTuple):
-    """What a C-index is summed from. `weights` covers every row, and all after it only the rows `used`.
-
-    `pairs` holds a table of kinds x results for each row in `events`. `share` and `credit` score its cells.
-    """
-
-    used: Bools
-    weights: Floats
-    slot: Ints
-    event: Bools
-    ranks: Indices
-    events: Ints
-    pairs: Array
-    share: Floats
-    credit: Floats
-
-
 def concordance(
     y: Any,
     risk: ArrayLike,
     convention: str | ConcordanceConvention = "harrell",
     *,
+    strata: Any = None,
+    weights: ArrayLike | None = None,
+    times: ArrayLike | None = None,
     train: Any = None,
     tau: float | None = None,
     r_defects: bool = False,
@@ -119,12 +119,19 @@ def concordance(
     ----------
     y : structured array of shape (n_rows,)
         The outcomes, as `survival_outcome` makes them.
-    risk : array-like of shape (n_rows,)
+    risk : array-like of shape (n_rows,) or (n_rows, n_times)
         A risk for each row, where a high one means an early event. Rows with a missing value are left out.
     convention : str or ConcordanceConvention, default "harrell"
         Whose way of treating ties and censoring to follow. `CONCORDANCE_CONVENTIONS` has the names.
+    strata : array-like of shape (n_rows,), optional
+        Each row's stratum. Only rows of the same stratum are compared, and the pairs of all strata are pooled.
+    weights : array-like of shape (n_rows,), optional
+        Case weights of 0 or more. A pair weighs the product of its two rows' weights.
+    times : array-like of shape (n_times,), optional
+        The time of each column of `risk`, for risks that change with time, such as 1 - survival. A pair is compared
+        at the last of these that is not after its event, or else at the first. This is Antolini's index.
     train : structured array, optional
-        The outcomes on which the censoring weights are fitted. The default is `y`.
+        The outcomes on which the censoring weights are fitted. The default is `y`, by stratum and with case weights.
     tau : float, optional
         Only events up to this time are used. By default all are.
     r_defects : bool, default False
@@ -135,13 +142,19 @@ def concordance(
     Returns
     -------
     Concordance
-        The index, with the counts of pairs.
+        The index, with its standard error and the counts of pairs.
     """
     rules = resolve(convention, CONCORDANCE_CONVENTIONS, switches)
-    table = pair_table(y, risk, rules, train, tau, r_defects)
-    used, weights = table.used, table.weights
-    numerator, denominator, counts = score_pairs(table.pairs, weights[used][table.events], table.share, table.credit)
+    rows = ScoredRows(y, risk, strata, weights, times, train)
+    (by_row, is_lost), pairs = rows.event_weights(rules, tau, r_defects), rows.pairs(rules)
+    by_event, (share, credit) = by_row[pairs.events], (scoring := scoring_of(rules, r_defects))
+    numerator, denominator, counts = score_pairs(pairs.counts, by_event, share, credit)
+    if pairs.case_weights is not None:
+        cells = pairs.totals(by_row) * share
+        numerator, denominator = float((cells * credit).sum()), float(cells.sum())
     concordant, tied_risk, discordant = counts[:TIED_EVENT].sum(axis=0)
+    of_all_rows = np.full(len(rows.used), np.nan)
+    of_all_rows[rows.used] = by_row
     return Concordance(
         value=numerator / denominator if denominator else np.nan,
         concordant=int(concordant),
@@ -150,70 +163,32 @@ def concordance(
         tied_events=int(counts[TIED_EVENT].sum()),
         numerator=numerator,
         denominator=denominator,
-        rows_dropped=int((~used).sum()),
-        weights=weights,
+        rows_dropped=int((~rows.used).sum()),
+        pairs_without_weight=int((pairs.counts[is_lost[pairs.events]] * share).sum()),
+        weights=of_all_rows,
         convention=rules,
+        _pairs=pairs,
+        _scoring=scoring,
     )
-
-
-def pair_table(
-    y: Any, risk: ArrayLike, rules: ConcordanceConvention, train: Any, tau: float | None, r_defects: bool
-) -> PairTable:
-    outcome, risks = read_outcome(y), as_numbers(risk, "risk")
-    if risks.ndim != 1:
-        raise ValueError(f"risk must hold one number per row, not an array of shape {risks.shape}.")
-    require_rows("risk", len(risks), outcome)
-    if tau is not None and not as_numbers(tau, "tau") >= 0:
-        raise ValueError(f"tau must be a time of 0 or more, not {tau!r}.")
-    used = usable_rows(outcome, ~np.isnan(risks))
-    scored = outcome.rows(used)
-    table = risk_table(scored, rules.time_ties)
-    weights = np.full(len(used), np.nan)
-    weights[used] = _weights(outcome, used, table, train, rules, r_defects)
-    if tau is not None:
-        weights[used] *= ((table.times <= tau) if rules.tau_included else (table.times < tau))[table.slot]
-
-    ties = _ties(rules, scored.event)
-    ranks = rank_risks(risks[used], ties)
-    events, pairs = count_pairs(table.slot, scored.event, ranks, ties)
-    return PairTable(used, weights, table.slot, scored.event, ranks, events, pairs, *_scoring(rules))
 
 
 def many_concordances(slot: Ints, event: Bools, weight: Floats, risks: Floats, rules: ConcordanceConvention) -> Floats:
     """The numerators and denominators of the rows of `risks`, given the rows' weights and the ranks of their times."""
-    return score_each(slot, event, weight, risks, _ties(rules, event), *_scoring(rules))
+    return score_each(slot, event, weight, risks, ties_of(rules, event), *scoring_of(rules))
 
 
-def _ties(rules: ConcordanceConvention, event: Bools) -> Ties:
-    is_large = len(event) > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS
-    is_grouped = bool(rules.group_risks_when_large and is_large)
-    return Ties(float(rules.risk_tolerance), is_grouped, bool(rules.tied_events_in_row_order))
-
-
-def _weights(
-    outcome: Outcome, used: Bools, table: RiskTable, train: Any, rules: ConcordanceConvention, r_defects: bool
-) -> Floats | float:
-    if rules.weight == "none":
-        return 1.0
-    fitted_on = outcome if train is None else read_outcome(train, "train")
-    fitted_on = fitted_on.rows(usable_rows(fitted_on))
-    if rules.weight != "gated":
-        return pair_weights(table, table if train is None else risk_table(fitted_on, rules.time_ties), rules.weight)
-    # A forest hands out weights before it leaves out the rows that have no risk.
-    known = risk_table(outcome.rows(outcome.known))
-    fitted = known if train is None else risk_table(fitted_on)
-    return gated_weights(known, fitted, fitted_on.event, misplaced=r_defects)[used[outcome.known]]
-
-
-def _scoring(rules: ConcordanceConvention) -> tuple[Floats, Floats]:
-    """For each kind and result of pair: how much of a pair it counts as, and its credit."""
-    credit = np.array([[1, 0.5, 0], [1, 0.5, rules.tied_censoring_credit], [1, 0.5, 0]], np.float64)
-    share = np.ones((3, 3))
+def scoring_of(rules: ConcordanceConvention, r_defects: bool = False) -> Scoring:
+    credit, share = np.array([[1, rules.tied_risk_credit, 0]] * 3, np.float64), np.ones((3, 3))
+    credit[TIED_CENSORING, LOWER] = rules.tied_censoring_credit
+    if r_defects and rules.defect_of == "ranger":
+        credit[TIED_CENSORING, HIGHER] = 0
     share[:, EQUAL] = rules.tied_predictions_in
+    share[TIED_CENSORING] *= rules.tied_censoring_in
     share[TIED_EVENT] *= rules.tied_outcome_in
     if rules.tied_match_in:
         share[TIED_EVENT, EQUAL] = credit[TIED_EVENT, EQUAL] = 1
     if not rules.tied_events_in_row_order:
         share[TIED_EVENT] /= 2  # both rows count the pair, each with its own weight
         credit[TIED_EVENT, [HIGHER, LOWER]] = 0.5
-    return share, credit
+    share[TIED_CENSORING:] *= 1 + rules.tied_times_twice
+    return Scoring(share, credit)

@@ -1,7 +1,7 @@
 """Each package's way of computing a metric, as a named set of switches."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pyimpl.checks import one_of
@@ -10,14 +10,14 @@ from pyimpl.checks import one_of
 @dataclass(frozen=True)
 class _Switches:
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if get_origin(field.type) is Literal:
-                one_of(field.name, value, get_args(field.type))
-            elif field.type is bool:
-                one_of(field.name, value, (True, False))
+        for switch in fields(self):
+            value = getattr(self, switch.name)
+            if get_origin(switch.type) is Literal:
+                one_of(switch.name, value, get_args(switch.type))
+            elif switch.type is bool:
+                one_of(switch.name, value, (True, False))
             elif not 0 <= value <= 1:
-                raise ValueError(f"{field.name} must lie between 0 and 1, not {value!r}.")
+                raise ValueError(f"{switch.name} must lie between 0 and 1, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class ConcordanceConvention(_Switches):
     Parameters
     ----------
     tied_predictions_in : bool, default True
-        Whether pairs with equal risks count, with a credit of 1/2. This is pec's `tiedPredictionsIn`.
+        Whether pairs with equal risks count. This is pec's `tiedPredictionsIn`.
+    tied_risk_credit : float, default 0.5
+        The credit, from 0 to 1, of such a pair.
     tied_outcome_in : bool, default False
         Whether two events at the same time count as a pair. This is pec's `tiedOutcomeIn`.
     tied_match_in : bool, default False
@@ -39,8 +41,12 @@ class ConcordanceConvention(_Switches):
     tied_events_in_row_order : bool, default False
         Whether the earlier row of two tied events is taken to have had its event first. Otherwise unequal risks earn
         1/2.
+    tied_censoring_in : bool, default True
+        Whether an event and a row censored at the same time count as a pair.
     tied_censoring_credit : float, default 0
         The credit, from 0 to 1, when an event has a lower risk than a row censored at the same time.
+    tied_times_twice : bool, default False
+        Whether a pair of rows with the same time counts as two pairs, as in pycox.
     risk_tolerance : float, default 0
         Risks that are this close count as equal.
     group_risks_when_large : bool, default False
@@ -49,23 +55,33 @@ class ConcordanceConvention(_Switches):
     time_ties : {"exact", "survival", "randomForestSRC"}, default "exact"
         Which times count as equal: only identical ones, or also neighbours within that package's tolerance. survival's
         is 1.5e-8, absolute or as a share of the mean time, and randomForestSRC's is 1e-9.
-    weight : {"none", "G(T-)^2", "G(T-)G(T)", "G(T)^2", "gated"}, default "none"
+    weight : {"none", "G(T-)", "G(T-)^2", "G(T-)G(T)", "G(T)^2", "gated"}, default "none"
         A pair weighs 1 over this, taken at the time of its event. "gated" is "G(T-)^2" with the heaviest weights
         dropped, as randomForestSRC drops them.
+    censoring : {"kaplan-meier", "plain-kaplan-meier"}, default "kaplan-meier"
+        How G is estimated, unless the weights are gated. The plain curve is that of 1 - event, in which events stay at
+        risk of the censorings at their time.
     tau_included : bool, default True
         Whether an event at exactly `tau` is used.
+    defect_of : {"none", "survival", "survAUC", "ranger"}, default "none"
+        The package whose defect `r_defects=True` reproduces. That of randomForestSRC comes with its gated weights.
     """
 
     tied_predictions_in: bool = True
+    tied_risk_credit: float = field(default=0.5, kw_only=True)
     tied_outcome_in: bool = False
     tied_match_in: bool = False
     tied_events_in_row_order: bool = False
+    tied_censoring_in: bool = field(default=True, kw_only=True)
     tied_censoring_credit: float = 0.0
+    tied_times_twice: bool = field(default=False, kw_only=True)
     risk_tolerance: float = 0.0
     group_risks_when_large: bool = False
     time_ties: Literal["exact", "survival", "randomForestSRC"] = "exact"
-    weight: Literal["none", "G(T-)^2", "G(T-)G(T)", "G(T)^2", "gated"] = "none"
+    weight: Literal["none", "G(T-)", "G(T-)^2", "G(T-)G(T)", "G(T)^2", "gated"] = "none"
+    censoring: Literal["kaplan-meier", "plain-kaplan-meier"] = field(default="kaplan-meier", kw_only=True)
     tau_included: bool = True
+    defect_of: Literal["none", "survival", "survAUC", "ranger"] = "none"
 
 
 @dataclass(frozen=True)
@@ -77,8 +93,9 @@ class BrierConvention(_Switches):
 
     Parameters
     ----------
-    censoring : {"kaplan-meier", "nelson-aalen", "cox"}, default "kaplan-meier"
-        How G is estimated.
+    censoring : {"kaplan-meier", "plain-kaplan-meier", "nelson-aalen", "cox", "forest"}, default "kaplan-meier"
+        How G is estimated. The plain curve is that of 1 - event, in which events stay at risk of the censorings at
+        their time. "forest" is `get.brier.survival(cens.model = "rfsrc")`.
     event_weight : {"G(T-)", "G(T)", "G(grid)"}, default "G(T-)"
         A row that has had its event weighs 1 over this. "G(grid)" is G at the last of the scored times up to T.
     rule : {"steps", "trapezoids"}, default "steps"
@@ -89,17 +106,20 @@ class BrierConvention(_Switches):
         Whether a time after the last observed one scores NaN and is left out of the integral.
     divisor : {"range", "last time"}, default "range"
         Whether the area is divided by the length of the range, or by the time at which it ends.
+    snap_times : bool, default False
+        Whether G is read at the next time of its own, if that is less than 2e-16 away, as scikit-survival reads it.
     """
 
-    censoring: Literal["kaplan-meier", "nelson-aalen", "cox"] = "kaplan-meier"
+    censoring: Literal["kaplan-meier", "plain-kaplan-meier", "nelson-aalen", "cox", "forest"] = "kaplan-meier"
     event_weight: Literal["G(T-)", "G(T)", "G(grid)"] = "G(T-)"
     rule: Literal["steps", "trapezoids"] = "steps"
     from_zero: bool = True
     within_follow_up: bool = True
     divisor: Literal["range", "last time"] = "range"
+    snap_times: bool = False
 
 
-_harrell = ConcordanceConvention(time_ties="survival")
+_harrell = ConcordanceConvention(time_ties="survival", defect_of="survival")
 _get_cindex = ConcordanceConvention(
     tied_outcome_in=True,
     tied_match_in=True,
@@ -123,11 +143,20 @@ CONCORDANCE_CONVENTIONS = {
     "scikit-survival": ConcordanceConvention(risk_tolerance=1e-8),
     "scikit-survival-ipcw": ConcordanceConvention(risk_tolerance=1e-8, weight="G(T)^2", tau_included=False),
     "lifelines": ConcordanceConvention(),
+    "Hmisc": ConcordanceConvention(),
+    "survcomp": ConcordanceConvention(tied_predictions_in=False, tied_censoring_in=False),
+    "survAUC": ConcordanceConvention(
+        tied_risk_credit=0.0, tied_censoring_in=False, weight="G(T)^2", tau_included=False, defect_of="survAUC"
+    ),
+    "ranger": ConcordanceConvention(defect_of="ranger"),
+    "pycox": ConcordanceConvention(tied_outcome_in=True, tied_match_in=True, tied_times_twice=True),
+    "pycox-antolini": ConcordanceConvention(tied_risk_credit=0.0),
 }
 """The `ConcordanceConvention` behind each name that `concordance` takes.
 
 The names are "harrell", "uno", "randomForestSRC", "randomForestSRC-uno", "pec", "yosefian2015",
-"yosefian2015-tied-deaths", "scikit-survival", "scikit-survival-ipcw" and "lifelines".
+"yosefian2015-tied-deaths", "scikit-survival", "scikit-survival-ipcw", "lifelines", "Hmisc", "survcomp", "survAUC",
+"ranger", "pycox" and "pycox-antolini".
 """
 
 _trapezoids = BrierConvention(rule="trapezoids", from_zero=False, within_follow_up=False)
@@ -136,11 +165,12 @@ BRIER_CONVENTIONS = {
     "pec": BrierConvention(),
     "pec-cox": BrierConvention(censoring="cox"),
     "randomForestSRC": replace(_trapezoids, censoring="nelson-aalen", event_weight="G(grid)", divisor="last time"),
-    "scikit-survival": replace(_trapezoids, event_weight="G(T)"),
+    "scikit-survival": replace(_trapezoids, event_weight="G(T)", snap_times=True),
+    "ipred": replace(_trapezoids, event_weight="G(T)"),
 }
 """The `BrierConvention` behind each name that `brier_score` and `integrated_brier_score` take.
 
-The names are "pec", "pec-cox", "randomForestSRC" and "scikit-survival".
+The names are "pec", "pec-cox", "randomForestSRC", "scikit-survival" and "ipred".
 """
 
 _Convention = TypeVar("_Convention", ConcordanceConvention, BrierConvention)
@@ -153,5 +183,5 @@ def resolve(convention: str | _Convention, named: Mapping[str, _Convention], swi
         one_of("convention", name, named)
         convention = named[name]
     for switch in switches:
-        one_of("A switch", switch, [field.name for field in fields(convention)])
+        one_of("A switch", switch, [each.name for each in fields(convention)])
     return replace(convention, **switches) if switches else convention

@@ -55,30 +55,33 @@ class _Walk(NamedTuple):
     pairs: Array
 
     @classmethod
-    def through(cls, slot: Ints, event: Bools, in_row_order: bool) -> Self:
-        n, key = len(slot), 2 * slot + ~event
-        ends, order = np.cumsum(np.bincount(key, minlength=2 * slot.max() + 2)[::-1]), np.empty(n, np.int64)
-        _order_by_key(key, ends[::-1].copy(), order)
-        event_rows = order[event[order]]
-        entered = _RankSet(np.zeros(n // 64 + 1, np.uint64), np.zeros(n // 64 + 2, np.int64))
+    def through(cls, order: Ints, ends: Ints, event_rows: Ints, in_row_order: bool) -> Self:
+        n_words = len(order) // 64 + 1
+        entered = _RankSet(np.zeros(n_words, np.uint64), np.zeros(n_words + 1, np.int64))
         return cls(order, ends, event_rows, in_row_order, entered, np.zeros((len(event_rows), 3, 3), np.int32))
 
 
-def count_pairs(slot: Ints, event: Bools, ranks: Indices, ties: Ties) -> tuple[Ints, Array]:
-    """The rows with an event, and for each its pairs as a table of kinds x (HIGHER, EQUAL, LOWER).
+def latest_first(slot: Ints, event: Bools) -> tuple[Ints, Ints]:
+    """The `order` and the `ends` of a walk. `slot` ranks the times."""
+    key = 2 * slot + ~event
+    ends, order = np.cumsum(np.bincount(key, minlength=2 * slot.max() + 2)[::-1]), np.empty(len(slot), np.int64)
+    _order_by_key(key, ends[::-1].copy(), order)
+    return order, ends
 
-    `slot` ranks the times.
-    """
-    walk = _Walk.through(slot, event, ties.in_row_order)
-    _count(np.take(ranks, walk.order, axis=0), walk)
-    return walk.event_rows, walk.pairs
+
+def count_pairs(order: Ints, ends: Ints, event_rows: Ints, ranks: Indices, ties: Ties) -> Array:
+    """For each of the rows with an event, its pairs as a table of kinds x (HIGHER, EQUAL, LOWER)."""
+    walk = _Walk.through(order, ends, event_rows, ties.in_row_order)
+    _count(np.take(ranks, order, axis=0), walk)
+    return walk.pairs
 
 
 def score_each(
     slot: Ints, event: Bools, weight: Floats, risks: Floats, ties: Ties, share: Floats, credit: Floats
 ) -> Floats:
     """The numerator and the denominator for each row of `risks`, with the times put in order only once."""
-    walk = _Walk.through(slot, event, ties.in_row_order)
+    order, ends = latest_first(slot, event)
+    walk = _Walk.through(order, ends, order[event[order]], ties.in_row_order)
     risks, values = risks.take(walk.order, axis=1), np.empty((2, len(risks)))
     scoring = walk.pairs.reshape(-1, 9), weight[walk.event_rows], share.ravel(), (share * credit).ravel()
     room = np.empty(len(slot)), np.empty((len(slot), 3), np.uint32)
@@ -89,7 +92,8 @@ def score_each(
 def score_pairs(pairs: Array, weight: Floats, share: Floats, credit: Floats) -> tuple[float, float, Floats]:
     """The weighted credit, the weighted number of pairs, and a table of the pairs that had weight."""
     # Events of one weight are summed first. That is exact, so no bit of the result depends on row order.
-    which, weights = pd.factorize(weight, sort=True)
+    is_plain = (weight == 1).all()
+    which, weights = (np.zeros(len(weight), np.int64), np.ones(1)) if is_plain else pd.factorize(weight, sort=True)
     by_weight, counts = np.zeros((2, len(weights))), np.zeros(9, np.int64)
     _score(pairs.reshape(-1, 9), which, weight > 0, share.ravel(), (share * credit).ravel(), by_weight, counts)
     numerator, denominator = (by_weight * weights).sum(axis=1).tolist()

@@ -24,6 +24,13 @@ def notes(name, changed_arguments=None, **changed_outputs):
     [
         ("concordance/veteran/harrell", {"convention": "randomForestSRC"}, ["by: randomForestSRC", "rows "]),
         ("concordance/veteran/harrell", {"tied_predictions_in": False}, ["with tied_predictions_in=False"]),
+        (
+            "concordance/veteran/harrell",
+            {"tied_predictions_in": False, "tied_outcome_in": True},
+            ["with tied_outcome_in=True and tied_predictions_in=False"],
+        ),
+        ("concordance-in-full/veteran/strata", {"tied_censoring_in": False, "tied_risk_credit": 0.0}, ["rows "]),
+        ("logrank/veteran/celltype", {"rho": 1}, ["survival+peto"]),
         ("concordance/GBSG2/uno", {"weight": "G(T)^2"}, ["weight: G(T-)^2 -> G(T)^2", "scikit-survival-ipcw"]),
         ("concordance/simulated-ties/uno-tied-tau", {"tau_included": False}, ["with tau_included=False"]),
         ("brier/veteran/pec", {"rule": "trapezoids"}, ["with rule='trapezoids'", "times "]),

@@ -62,20 +62,21 @@ def test_the_worked_example_under_every_convention():
 @pytest.mark.parametrize(
     ("value", "matches"),
     [
-        ("0.887", ("harrell", "scikit-survival", "lifelines")),
+        ("0.887", ("harrell", "scikit-survival", "lifelines", "Hmisc", "ranger")),
         ("0.79", ("uno", "pec")),
         ("0.868", ("randomForestSRC",)),
         ("0.790", ("pec",)),
         ("79.0%", ("pec",)),
         ("79.0", ("pec",)),
         ("0.1324", ("randomForestSRC+complement",)),
-        ("0.7900", ()),
+        ("0.79000000", ()),
     ],
 )
 def test_a_value_is_matched_to_its_printed_digits(value, matches):
     explanation = explain_concordance(Y, RISK, value=value)
     assert explanation.matches == matches
-    assert explanation.status == (Match.EXPLAINED if matches else Match.UNEXPLAINED)
+    is_clear = Match.EXPLAINED if len(value) > 5 else Match.INCONCLUSIVE  # each has a neighbour within 0.02
+    assert explanation.status == (is_clear if matches else Match.UNEXPLAINED)
 
 
 def test_the_misplaced_weights_are_recognised():

@@ -33,12 +33,13 @@ def explain(capsys, tmp_path, monkeypatch):
     [
         ("concordance --risk SCORE", 0, r"harrell +0\.887097 +0\.112903"),
         ("concordance --risk score --value 13.24%", 0, r"randomForestSRC\+complement = 13\.2353%.*1 - C"),
-        ("concordance --risk score --value 0.886", 1, r"No convention gives 0\.886. The nearest are:\n  harrell"),
+        ("concordance --risk score --value 0.886", 3, r"No convention gives 0\.886. The nearest(?s:.*)more digits"),
+        ("concordance --risk score --value 0.8870001", 1, r"The nearest are:\n  harrell(?s:.*)readings were tried"),
         ("concordance --risk score --horizon 1", 0, r"harrell +1\.000000(?s:.*)ipcw +not computed. No pair"),
         ("brier --survival S_*", 0, r"pec +0\.166942(?s:.*)pec-cox +not computed. .*--predictors"),
         ("brier --risk F* --predictors score", 0, r"pec-cox +0\.150644"),
         ("brier --survival S_5,S_1,S_2,S_4 --value 0.8784", 0, r"randomForestSRC\+area"),
-        ("brier --survival S_* --at 2 --value 27.1", 0, r"scikit-survival = 27\.088%"),
+        ("brier --survival S_* --at 2 --value 27.09", 0, r"scikit-survival = 27\.0880%"),
         ("brier --survival S_2 --times 2", 0, r"pec +0\.234912"),
         ("brier --survival S_* --start 1.5 --horizon 4.5 --value 0.170104", 0, r"pec\+r-defects"),
         ("concordance --risk score --value 0,7", 2, "not a figure"),
@@ -80,7 +81,9 @@ def test_training_rows_give_the_weights_of_the_packages_that_use_them(explain):
 
 
 def test_reports(explain, tmp_path):
-    explain("brier --survival S_* --value 0.9 --between pec scikit-survival --json a.json --junit a.xml --html a.html")
+    explain(
+        "brier --survival S_* --value 0.9000001 --between pec scikit-survival --json a.json --junit a.xml --html a.html"
+    )
     (verdict,) = json.loads((tmp_path / "a.json").read_text())["verdicts"]
     assert (verdict["status"], verdict["matches"]) == ("unexplained", [])
     assert verdict["figures"][0]["value"] == verdict["steps"][0]["before"] == pytest.approx(0.166942)

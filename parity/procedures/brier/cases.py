@@ -12,7 +12,7 @@ from pyimpl.arrays import Floats
 
 
 def _brier(name: str, variant: str, scored: pd.DataFrame, times: Floats, convention: str, **arguments: Any) -> Case:
-    procedure = "brier-cox" if convention == "pec-cox" else "brier"
+    procedure = "brier-cox" if convention == "pec-cox" else "brier-forest" if "censoring" in arguments else "brier"
     inputs = {"scored": scored, "survival": survival_from_risk(scored, times), "times": times}
     return Case(f"{procedure}/{name}/{variant}", procedure, inputs, arguments | {"convention": convention})
 
@@ -42,3 +42,7 @@ def cases() -> Iterator[Case]:
     for name, columns in covariates.items():
         scored = with_risk(name).join(data(name)[columns])
         yield _brier(name, "pec", scored, _even_grid(scored), "pec-cox")
+    for name in ("GBSG2", "simulated-ties"):
+        scored = with_risk(name).join(data(name)[covariates[name]])
+        yield _brier(name, "randomForestSRC", scored, _even_grid(scored)[1:25:2], "randomForestSRC", censoring="forest")
+    yield _brier("simulated-ties", "ipred", with_risk("simulated-ties"), np.array([1.0, 2, 3, 4.5]), "ipred")

@@ -1,4 +1,4 @@
-"""The Brier curve and its integral, against pec and randomForestSRC.
+"""The Brier curve and its integral, against pec, randomForestSRC and ipred.
 
 Data: `scored`, with columns time, event and any covariates; `survival`; `times`; optionally `train`.
 Arguments: those of `integrated_brier_score`.
@@ -16,6 +16,7 @@ from parity.ground.output import Output
 from parity.ground.tolerances import COX_FIT, EXACT, ROUNDING, Tolerance
 from parity.procedures.base import TIME, Prepared, Procedure, Request, counted
 from parity.procedures.conventions.diagnosis import diagnose
+from parity.procedures.model import stream_of
 from parity.procedures.outcomes.survival import SURVIVAL
 from parity.reading.curves import exact_times, matching_columns, times_in
 from parity.reading.names import split_commas
@@ -24,14 +25,17 @@ from pyimpl.metrics import integrated_brier_score
 
 
 def _brier(case: Case, r_defects: bool) -> dict[str, Any]:
-    scored = case.data["scored"]
+    scored, train = case.data["scored"], case.data.get("train")
+    by_forest = case.arguments.get("censoring") == "forest"
     score = integrated_brier_score(
         outcome_of(scored),
         case.data["survival"],
         case.data["times"],
         **case.arguments,
-        train=outcome_of(case.data["train"]) if "train" in case.data else None,
-        covariates=predictors_of(scored) if case.arguments["convention"] == "pec-cox" else None,
+        train=None if train is None else outcome_of(train),
+        covariates=predictors_of(scored) if by_forest or case.arguments["convention"] == "pec-cox" else None,
+        train_covariates=predictors_of(train) if by_forest and train is not None else None,
+        random_state=stream_of(case) if by_forest else None,
         r_defects=r_defects,
     )
     return {"times": score.curve.times, "brier": score.curve.values, "ibs": score.value}
@@ -39,16 +43,18 @@ def _brier(case: Case, r_defects: bool) -> dict[str, Any]:
 
 def _prepare(request: Request) -> Prepared:
     columns, is_cox = request.columns, request.arguments["convention"] == "pec-cox"
+    if (censoring := request.arguments.get("censoring")) not in (None, "forest"):
+        raise InputError(f"R has no censoring={censoring} for this score. Give censoring=forest, or leave it out.")
     names = matching_columns(list(map(str, load(request.data, columns.get("table")).frame)), columns["survival"])
     times = _times(columns["times"]) if columns.get("times") is not None else times_in(names)
     cohort, values = replace(request, columns={**columns, "survival": names}).columns_as("survival")
-    if is_cox:  # the censoring model is fitted on the other predictors
+    if is_cox or censoring:  # the censoring model is fitted on the other predictors
         asked = columns.get("predictors")
         cohort = request.read(predictors=asked and [*values, *([asked] if isinstance(asked, str) else asked)])
     times, arguments = exact_times(cohort.frame["time"], times, request.arguments)
     survival = cohort.frame[values.columns].to_numpy(np.float64)
     data = {"scored": cohort.frame.drop(columns=values.columns), "survival": survival, "times": times}
-    return Prepared(cohort, data, arguments, procedure="brier-cox" if is_cox else "")
+    return Prepared(cohort, data, arguments, procedure="brier-cox" if is_cox else "brier-forest" if censoring else "")
 
 
 def _times(typed: Any) -> Any:
@@ -61,7 +67,7 @@ def _times(typed: Any) -> Any:
 def _procedure(name: str, tolerance: Tolerance, r_packages: tuple[str, ...]) -> Procedure:
     outputs = (
         Output("times", EXACT, (counted("grid point"),)),
-        Output("brier", tolerance, (TIME,)),
+        Output("brier", tolerance, (TIME,), has_defect=name == "brier-forest"),
         Output("ibs", tolerance, has_defect=True),
     )
     return Procedure(
@@ -74,12 +80,18 @@ def _procedure(name: str, tolerance: Tolerance, r_packages: tuple[str, ...]) -> 
         telling=("brier", "ibs"),
         outcome=SURVIVAL,
         prepare=_prepare,
-        conventions={"pec": ("start", "end"), "pec-cox": ("start", "end"), "randomForestSRC": ()},
-        diagnose=diagnose,
+        conventions={
+            "pec": ("start", "end"),
+            "pec-cox": ("start", "end"),
+            "randomForestSRC": ("censoring",),
+            "ipred": (),
+        },
+        diagnose=None if name == "brier-forest" else diagnose,
     )
 
 
 PROCEDURES = (
     _procedure("brier", ROUNDING, ("randomForestSRC", "pec", "survival")),
     _procedure("brier-cox", COX_FIT, ("pec", "survival", "rms")),
+    _procedure("brier-forest", ROUNDING, ("randomForestSRC", "survival")),
 )

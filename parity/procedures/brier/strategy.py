@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn
 
 from parity.ground.case import Case
-from parity.procedures.simulated import COLUMNS, TIMES, factor, generators, optional, outcomes, sizes
+from parity.procedures.simulated import COLUMNS, TIMES, cohorts, factor, generators, optional, outcomes, seeds, sizes
 
-CONVENTIONS = {"brier": ("pec", "randomForestSRC")}
+CONVENTIONS = {"brier": ("pec", "randomForestSRC", "ipred")}
 ASSUMED = {"brier": {"convention": "pec"}, "brier-cox": {"convention": "pec-cox"}}
 
 
@@ -25,7 +25,7 @@ def brier_cases(draw: DrawFn) -> Case:
     data: dict[str, Any] = {"scored": scored, "times": times, "survival": rng.random((len(scored), len(times)))}
     if arguments["convention"] == "pec":
         arguments |= draw(optional(start=st.just(longest / 5), end=st.just(longest / 2.5)))
-    elif draw(st.booleans()):
+    elif arguments["convention"] == "randomForestSRC" and draw(st.booleans()):
         data["train"] = draw(outcomes(draw(sizes(2))))
     return Case("generated", "brier", data, arguments)
 
@@ -47,4 +47,19 @@ def cox_cases(draw: DrawFn) -> Case:
     return Case("generated", "brier-cox", data, {"convention": "pec-cox"})
 
 
-STRATEGIES = {"brier": brier_cases(), "brier-cox": cox_cases()}
+@st.composite
+def forest_cases(draw: DrawFn) -> Case:
+    rows, rng = draw(cohorts(draw(sizes(12)), ("binary", "few values", "continuous", "logical"))), draw(generators)
+    rows.loc[1:2, "event"] = 0  # R stops if no row is censored
+    rows.loc[1, "time"] = rows["time"].max() + 1
+    times = np.unique([*rng.choice(rows["time"], 4), *rng.uniform(0, rows["time"].max(), 2)])
+    data: dict[str, Any] = {"scored": rows, "times": times}
+    if draw(st.booleans()):
+        data |= {"train": rows, "scored": rows.iloc[rng.integers(0, len(rows), len(rows) // 2)].reset_index(drop=True)}
+    data["survival"] = rng.random((len(data["scored"]), len(times)))
+    return Case(
+        "generated", "brier-forest", data, {"convention": "randomForestSRC", "censoring": "forest"}, draw(seeds)
+    )
+
+
+STRATEGIES = {"brier": brier_cases(), "brier-cox": cox_cases(), "brier-forest": forest_cases()}

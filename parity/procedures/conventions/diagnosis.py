@@ -1,8 +1,7 @@
-"""What a candidate did instead, when its C-index or Brier score is not R's."""
+"""What a candidate did instead, when its score, curve or test is not R's."""
 
+import itertools
 import math
-from collections.abc import Iterator
-from typing import get_args, get_type_hints
 
 import numpy as np
 
@@ -11,16 +10,20 @@ from parity.ground.frames import outcome_of
 from parity.procedures.conventions import text
 from parity.procedures.conventions.brier import BrierMetric
 from parity.procedures.conventions.concordance import ConcordanceMetric
-from parity.procedures.conventions.metric import N_NAMED, Metric, Recipe, changed
-from pyimpl.metrics import BrierConvention, ConcordanceConvention
+from parity.procedures.conventions.curves import KaplanMeierMetric, LogRankMetric
+from parity.procedures.conventions.metric import N_NAMED, Metric, Recipe
+from parity.procedures.conventions.search import Reading, distinct, named_readings, widening
 
 _SAME = 1e-10  # relative: room for another order of sums, and too little for a coincidence
-_CHOICES = get_type_hints(ConcordanceConvention) | get_type_hints(BrierConvention)
+_FIGURES = ("c_index", "ibs", "statistic")
+_R = "R"
 
 
 def diagnose(case: Case, r_outputs: Outputs, other_outputs: Outputs) -> tuple[str, ...]:
-    """Notes for the verdict on a case of the concordance or brier procedures."""
+    """Notes for the verdict on a case of a C-index, a Brier score, a Kaplan-Meier curve or a log-rank test."""
     try:
+        if case.procedure == "survival-curve":
+            return tuple(_curve_diagnosis(case, r_outputs, other_outputs))
         r_value, value, at = _disputed(case, r_outputs, other_outputs)
         if not math.isfinite(value) or _is_same(r_value, value):
             return ()
@@ -31,8 +34,7 @@ def diagnose(case: Case, r_outputs: Outputs, other_outputs: Outputs) -> tuple[st
 
 def _disputed(case: Case, r: Outputs, other: Outputs) -> tuple[float, float, float | None]:
     """R's figure and the candidate's. Of a curve with no integral, those at the time where they are furthest apart."""
-    output = "c_index" if case.procedure == "concordance" else "ibs"
-    if output in r and output in other:
+    if output := next((name for name in _FIGURES if name in r and name in other), None):
         return float(r[output].item()), float(other[output].item()), None
     if "brier" not in other:
         return math.nan, math.nan, None
@@ -45,8 +47,13 @@ def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
     scored, switches = case.data["scored"], dict(case.arguments)
     y, train = outcome_of(scored), outcome_of(case.data["train"]) if "train" in case.data else None
     metric: Metric
-    if case.procedure == "concordance":
-        metric = ConcordanceMetric(y, scored["risk"], train, switches.pop("tau", None), case.data.get("row_numbers"))
+    if case.procedure.startswith("logrank"):
+        metric = LogRankMetric(y, scored["group"], scored.get("strata"), **switches)
+        return metric, metric.recipe("survival")
+    if case.procedure.startswith("concordance"):
+        by_row = {name: scored.get(name) for name in ("strata", "weights")}
+        tau, rows = switches.pop("tau", None), case.data.get("row_numbers")
+        metric = ConcordanceMetric(y, scored["risk"], train, tau, rows, **by_row)
     else:
         covariates = scored.drop(columns=["time", "event"]) if case.procedure == "brier-cox" else None
         ends = {name: switches.pop(name, None) for name in ("start", "end")}
@@ -57,40 +64,51 @@ def _as_r_ran_it(case: Case, at: float | None) -> tuple[Metric, Recipe]:
 
 
 def _diagnosis(metric: Metric, r_recipe: Recipe, r_value: float, value: float) -> list[str]:
-    if _is_same(metric.value({**r_recipe, "r_defects": False}), r_value):
+    if r_recipe.get("r_defects") and _is_same(metric.value({**r_recipe, "r_defects": False}), r_value):
         r_recipe = {**r_recipe, "r_defects": False}
-    recipes = {figure.label: metric.recipe(figure.label) for figure in metric.figures()}
-    recipes |= dict(_one_switch_away(metric, r_recipe))
-    values = {label: _value_or_nan(metric, recipe) for label, recipe in recipes.items()}
-    matches = [label for label in recipes if _is_same(values[label], value)]
+    named = named_readings(metric, metric.figures())
+    matches, tried = [each for each in named if _is_same(each.value, value)], list(named)
+    matches = sorted(matches, key=lambda each: each.label.count("+"))[:N_NAMED]
+    for readings in widening(metric, [Reading(_R, (), r_recipe, metric.value(r_recipe))]):
+        tried += readings
+        matches = distinct([each for each in readings if _is_same(each.value, value)])[:N_NAMED] + matches
+        if matches:
+            break
     if not matches:
-        nearest = min((label for label in values if math.isfinite(values[label])), key=lambda k: abs(values[k] - value))
+        nearest = min(tried, key=lambda each: abs(each.value - value))
         return [
-            f"No convention or single switch gives {text.number(value)} as the {metric.name}. "
-            f"The nearest is {nearest}, at {text.number(values[nearest])}."
+            f"No convention or single switch gives {text.number(value)} as the {metric.name}, and nor does any "
+            f"combination that was tried. The nearest of {len(tried):,} readings is {_name(nearest)}, "
+            f"at {text.number(nearest.value)}.",
+            *metric.remarks(),
         ]
-    matches.sort(key=lambda label: len(changed(r_recipe, recipes[label])))
-    # Of the conventions that give it, the plainest; and any one switch that does.
-    named = sorted((label for label in matches if not label.startswith("R's")), key=lambda label: label.count("+"))
-    shown = [*(label for label in matches if label not in named), *named[:N_NAMED]]
-    lines = [f"The {metric.name}, {text.number(value)}, is given by: {'; '.join(shown)}."]
+    lines = [f"The {metric.name}, {text.number(value)}, is given by: {'; '.join(map(_name, matches))}."]
     if _is_same(metric.value(r_recipe), r_value):
-        lines += text.step_lines("R", matches[0], metric.steps(r_recipe, recipes[matches[0]]))
+        lines += text.step_lines(_R, _name(matches[0]), metric.steps(r_recipe, matches[0].recipe))
     return lines
 
 
-def _one_switch_away(metric: Metric, recipe: Recipe) -> Iterator[tuple[str, Recipe]]:
-    for switch, old in recipe.items():
-        in_use = [convention[switch] for convention in metric.conventions.values()]
-        others = [not old] if isinstance(old, bool) else [*get_args(_CHOICES.get(switch)), *in_use]
-        yield from ((f"R's rules with {switch}={new!r}", {**recipe, switch: new}) for new in others if new != old)
+def _name(reading: Reading) -> str:
+    if reading.start != _R:
+        return reading.label
+    switches = (f"{name}={new!r}" for change in reading.changes for name, new in change.switches.items())
+    return f"R's rules with {' and '.join(switches)}"
 
 
-def _value_or_nan(metric: Metric, recipe: Recipe) -> float:
-    try:
-        return metric.value(recipe)
-    except ValueError:
-        return math.nan
+def _curve_diagnosis(case: Case, r: Outputs, other: Outputs) -> list[str]:
+    """The whole curve must match, at the candidate's times or at the recipe's own."""
+    metric, curve = KaplanMeierMetric(outcome_of(case.data["scored"]), 0), other.get("kaplan_meier")
+    if curve is None or np.array_equal(curve, r["kaplan_meier"]):
+        return list(metric.remarks())
+    slips = (names for k in range(N_NAMED + 1) for names in itertools.combinations(metric.modifiers, k))
+    for names, convention in itertools.product(slips, ("survival", "scikit-survival")):
+        recipe = metric.recipe("+".join([convention, *names]))
+        found = (metric.curve(recipe, times) for times in (other.get("times"), None))
+        if any(each.shape == curve.shape and np.allclose(each, curve, _SAME, 2.0**-52) for each in found):
+            causes = ["no times merged"] * (convention != "survival") + [metric.modifiers[k].meaning for k in names]
+            cause = f"The curve differs from R's in this: {'; '.join(causes)}."
+            return [cause if causes else "The curve is R's at each time that the candidate lists.", *metric.remarks()]
+    return ["No convention or usual slip gives this curve.", *metric.remarks()]
 
 
 def _is_same(one: float, other: float) -> bool:

@@ -32,8 +32,8 @@ def change_text(step: Step) -> str:
 
 
 def blame_lines(step: Step) -> list[str]:
-    if not step.what:
-        return []
+    if not step.culprits:
+        return [f"touches {step.what}"] if step.what else []
     return [f"touches {step.what}; most of all:", *(f"  {each.text} ({each.change:+.2g})" for each in step.culprits)]
 
 

@@ -1,7 +1,3 @@
-refuse_near_ties <- function(times) {
-  if (any(vapply(times, has_near_ties, NA))) not_covered("pyimpl would merge some nearly equal times that R kept apart")
-}
-
 # survfit passes these on, and they are matched there with abbreviations and by position.
 survfit_options <- function(call) {
   taken <- list(x = 0, y = 0, weights = 0, stype = 0, ctype = 0, id = 0, cluster = 0, robust = 0, entry = 0, time0 = 0)
@@ -23,11 +19,27 @@ recorders[["survival::survfit.formula"]] <- list(record = function(call) {
   if (if (is.null(type)) frame$ctype != 1 else type == 3) not_covered("pyimpl has no correction of the hazard for ties")
   group <- if (nlevels(frame$X) > 1) plain_column(frame$X)
   # R merges near ties over all the groups at once, so a group's times are taken as it left them.
-  if (is.null(group) && frame$timefix) y <- surv_frame(model.response(frame$mf)) else refuse_near_ties(split(y$time, frame$X))
+  is_merged_here <- is.null(group) && frame$timefix
+  if (is_merged_here) y <- surv_frame(model.response(frame$mf))
+  is_usual <- isTRUE(fit$logse) && is.null(fit$conf.lower) && !isTRUE(fit$robust) && is.null(frame$cluster) && !isTRUE(frame$robust)
+  has_errors <- is_usual && !is.null(fit$std.err)
+  has_limits <- is_usual && !is.null(fit$lower)
+  medians <- medians_of(fit)
   list(
-    inputs = list(y = y, group = group), arguments = list(stype = if (is.null(type)) frame$stype else type),
-    outputs = list(times = fit$time, at_risk = fit$n.risk, events = fit$n.event, censored = fit$n.censor, survival = fit$surv, cumulative_hazard = fit$cumhaz),
-    not_judged = c(if (!is.null(fit$std.err)) "standard errors", if (!is.null(fit$lower)) "confidence intervals", grep("^influence", names(fit), value = TRUE))
+    inputs = list(y = y, group = group),
+    arguments = list(
+      stype = if (is.null(type)) frame$stype else type, conf_type = if (has_limits) fit$conf.type, conf_int = if (has_limits) fit$conf.int,
+      time_ties = if (!is_merged_here && any(vapply(split(y$time, frame$X), has_near_ties, NA))) "exact"
+    ),
+    outputs = list(
+      times = fit$time, at_risk = fit$n.risk, events = fit$n.event, censored = fit$n.censor, survival = fit$surv, cumulative_hazard = fit$cumhaz,
+      standard_errors = if (has_errors) fit$std.err * fit$surv, lower = if (has_limits) fit$lower, upper = if (has_limits) fit$upper,
+      median = medians$median, median_limits = if (has_limits) medians$median_limits
+    ),
+    not_judged = c(
+      if (!has_errors && !is.null(fit$std.err)) "standard errors", if (!has_limits && !is.null(fit$lower)) "confidence intervals",
+      if (has_errors) "the standard errors of the cumulative hazard", grep("^influence", names(fit), value = TRUE)
+    )
   )
 })
 
@@ -35,12 +47,10 @@ recorders[["survival::survdiff"]] <- list(record = function(call) {
   fit <- call$result
   frame <- call$frame
   if (!is.null(frame$offset)) not_covered("pyimpl has no one-sample log-rank test")
-  if (length(unique(frame$strata.keep)) > 1) not_covered("pyimpl has no log-rank test within strata")
-  if (frame$rho != 0) not_covered("pyimpl has only the log-rank test, for which rho is 0")
   y <- surv_frame(model.response(frame$m))
-  if (!frame$timefix) refuse_near_ties(list(y$time))
   list(
-    inputs = list(y = y, group = plain_column(frame$groups)), not_judged = "the p-value",
-    outputs = list(observed = as.vector(fit$obs), expected = as.vector(fit$exp), variance = unname(fit$var), statistic = fit$chisq)
+    inputs = list(y = y, group = plain_column(frame$groups), strata = if (length(unique(frame$strata.keep)) > 1) plain_column(frame$strata.keep)),
+    arguments = list(rho = if (frame$rho != 0) frame$rho, time_ties = if (!frame$timefix) "exact"),
+    outputs = logrank_figures(fit), not_judged = if (is.matrix(fit$obs)) "each stratum's own counts"
   )
 })

@@ -19,9 +19,23 @@ x <- concordancefit(Surv(near$days, near$dead), d$b, timefix = FALSE, std.err = 
 x <- concordance(cox) # agrees
 x <- concordance(cox, newdata = d[1:40, ]) # agrees
 x <- concordance(glm(dead ~ a, binomial, d)) # agrees
-x <- concordance(Surv(days, dead) ~ a + strata(g), d) # strata
-x <- concordance(Surv(days, dead) ~ a, d, weights = w) # case weights
-x <- concordance(Surv(days, dead) ~ a, d, timewt = "S") # time weight S
+x <- concordance(Surv(days, dead) ~ a + strata(g), d) # agrees
+x <- concordance(Surv(days, dead) ~ a, d, weights = w) # agrees
+x <- concordance(Surv(days, dead) ~ a, d, timewt = "S") # agrees
+x <- concordance(Surv(days, dead) ~ b + strata(g), d, weights = w, timewt = "S/G") # agrees
+x <- concordance(Surv(days, dead) ~ a, d, timewt = "I") # time weight I
+stratified <- coxph(Surv(days, dead) ~ a + b + strata(g), d, weights = w)
+x <- concordance(stratified) # agrees
+x <- concordance(Surv(days, dead) ~ a + strata(1:80 %% 12), d, ymax = 20) # corrected
+x <- concordance(Surv(days, dead) ~ a + strata(1:80 %% 12), d, ymax = 20, keepstrata = 30) # agrees
+x <- concordance(days ~ a + strata(1:80 %% 12), d, cluster = g) # agrees
+x <- Hmisc::rcorr.cens(holed$a, Surv(d$days, d$dead)) # agrees
+x <- Hmisc::rcorr.cens(d$b, d$dead, outx = TRUE) # agrees
+x <- ranger::ranger(Surv(days, dead) ~ a + b, d, num.trees = 30, num.threads = 1) # corrected
+x <- ranger::ranger(a ~ b, d, num.trees = 2, num.threads = 1) # nothing of ranger
+curves <- lapply(exp(d$a) / 20, function(rate) structure(list(time = 1:50, surv = exp(-rate * 1:50)), class = "survfit"))
+x <- ipred::sbrier(Surv(d$days, d$dead), curves) # agrees
+x <- ipred::sbrier(Surv(d$days, d$dead), d$w, 10) # agrees
 x <- concordance(Surv(days, dead) ~ a, d, ymin = 5) # ymin
 x <- concordance(Surv(days / 2, days, dead) ~ a, d) # delayed entry
 x <- concordancefit(Surv(cbind(d$days, d$dead)), d$a) # malformed
@@ -36,18 +50,24 @@ x <- survfit(S, d, ty = "fl") # agrees
 x <- survfit(S, d, ctype = 2) # ties
 x <- survfit(S, d, start = 5) # start.time
 x <- survfit(S, d, weights = w) # case weights
-x <- survfit(S, near, timefix = FALSE) # nearly equal
+x <- survfit(S, near, timefix = FALSE) # agrees
+x <- survfit(S, d, conf.type = "none") # agrees
+x <- survfit(S, d, conf.lower = "peto") # agrees
+x <- survfit(S, d, robust = TRUE) # agrees
+x <- survfit(S, d, se.fit = FALSE) # agrees
+x <- survfit(Surv(days, dead) ~ g, d, conf.type = "log-log", conf.int = 0.8) # agrees
 x <- survfit(Surv(days, g) ~ 1, d) # agrees
 x <- survdiff(Surv(days, dead) ~ g, holed, subset = b > 0.1) # agrees
-x <- survdiff(Surv(days, dead) ~ g, d, rho = 1) # rho
-x <- survdiff(Surv(days, dead) ~ g + strata(a > 0), d) # strata
+x <- survdiff(Surv(days, dead) ~ g, d, rho = 1) # agrees
+x <- survdiff(Surv(days, dead) ~ g + strata(a > 0), d) # agrees
 
 forest <- rfsrc(Surv(days, dead) ~ a + b + g, d, ntree = 4, nodesize = 5) # agrees
 x <- get.brier.survival(forest) # agrees
 x <- get.brier.survival(forest, subset = 41:80) # corrected
 new <- predict(forest, d[80:31, ]) # agrees
 x <- get.brier.survival(new) # corrected
-x <- get.brier.survival(forest, cens.model = "rf") # weights from a forest
+x <- get.brier.survival(forest, cens.model = "rf") # agrees
+x <- get.brier.survival(new, cens.model = "rfsrc") # corrected
 given <- predictSurvProb(forest, d, c(0, 5, 20)) # agrees
 x <- predictSurvProb(given, d, c(0, 5, 20)) # agrees
 

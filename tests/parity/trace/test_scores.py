@@ -57,18 +57,18 @@ def test_each_call_gets_its_verdict(verdicts, line, expected):
 @pytest.mark.live
 def test_what_is_not_compared_is_named(verdicts):
     first = {verdict.function: verdict for verdict in reversed(verdicts.values())}
-    assert "the standard error" in first["concordance"].not_judged
-    assert first["survfit"].not_judged == ("standard errors", "confidence intervals")
-    assert first["survdiff"].not_judged == ("the p-value",)
+    assert first["concordance"].not_judged == ("the counts of pairs tied in time",)
+    assert first["survfit"].not_judged == ("the standard errors of the cumulative hazard",)
+    assert first["ranger"].not_judged == ("the forest itself, whose predictions were taken from R",)
     assert "the times at which a prediction is missing" in first["cindex"].not_judged
 
 
 @pytest.mark.live
 def test_broken_rules_differ_and_the_script_gets_its_usual_results(tmp_path, monkeypatch):
     (script := tmp_path / "short.R").write_text(SHORT_SCRIPT)
-    scoring, estimate, draw = cindex._scoring, curves._estimate, Splits.draw
-    monkeypatch.setattr(cindex, "_scoring", lambda rules: (scoring(rules)[0], scoring(rules)[1].round()))
-    monkeypatch.setattr(curves, "_estimate", lambda y, start, rule: estimate(y, start, lambda d, n: rule(d, n + 1)))
+    scoring, estimate, draw = cindex.scoring_of, curves._estimate, Splits.draw
+    monkeypatch.setattr(cindex, "scoring_of", lambda *rules: (scoring(*rules)[0], scoring(*rules)[1].round()))
+    monkeypatch.setattr(curves, "_estimate", lambda *own: estimate(*own[:-1], lambda d, n: own[-1](d, n + 1)))
     monkeypatch.setattr(brier, "censoring_kaplan_meier", brier.censoring_nelson_aalen)
     monkeypatch.setattr(Splits, "draw", lambda self, stream: draw(self, RRandom(0)))
     found = traced(script)
