@@ -98,6 +98,7 @@ def test_the_summary_has_the_auc_of_the_rows_that_were_out_of_bag():
     assert forest.summary().auc == pytest.approx(roc_auc_score(y, forest.oob_prediction_[known], multi_class="ovo"))
     assert f"Rows by class: short = {sum(VETERAN['time'] <= 30)}, middle = " in str(forest.summary())
     assert fitted(RandomSurvivalForest, bootstrap="none").summary().error is None
+    assert fitted(RandomSurvivalForest, ntime=1).summary().crps is None
 
 
 def test_the_jackknife_over_every_subsample_gives_the_usual_standard_error_of_a_mean():
@@ -134,6 +135,8 @@ def test_selection_starts_with_what_is_always_used():
         (lambda forest: forest.partial("age", [1], target=1), "has neither"),
         (lambda forest: forest.var_select(method="vh"), "Variable hunting"),
         (lambda forest: forest.set_params(version="2.9.3").subsample(), "not 2.9.3"),
+        (lambda forest: forest.var_select(always_use=3), "must name predictors"),
+        (lambda forest: forest.subsample(2).intervals(target=[1]), "target must be one of"),
         (lambda forest: forest.subsample(joint=True), "does not support joint"),
         (lambda forest: forest.subsample(subratio=0.001), "A subsample of 0 rows"),
         (lambda forest: forest.tune(X, OUTCOMES[type(forest)], nodesize_try=[99]), "at most 43"),

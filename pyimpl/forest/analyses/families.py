@@ -112,6 +112,8 @@ class _Survival(_Timed):
         return np.asarray(self.model._as_asked(ensemble, int(kind == "surv"), True, times))[..., np.newaxis]
 
     def figures(self) -> dict[str, Any]:
+        if len(self.model.unique_times_) < 2:  # a single point has no area
+            return {}
         survival = self.model.oob_survival_function_[self.rows]
         score = integrated_brier_score(
             self.y(self.model.r_defects), survival, self.model.unique_times_, "randomForestSRC"

@@ -48,7 +48,7 @@ def forest_for_selection(model: Any, X: Any, y: Any, ntree: int, mtry: int | Non
 
 def select(fit: Fit, conservative: str, always_use: Any) -> Selection:
     model, forest = fit.model, fit.model._forest
-    kept = [] if always_use is None else [always_use] if isinstance(always_use, str) else list(always_use)
+    kept = [] if always_use is None else list(always_use) if pd.api.types.is_list_like(always_use) else [always_use]
     if unknown := [name for name in kept if name not in forest.predictors.names]:
         raise ValueError(f"always_use must name predictors of the forest, not {unknown}.")
     found = minimal_depth(forest, conservative == "high", model.r_defects)

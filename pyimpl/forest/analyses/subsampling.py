@@ -86,7 +86,7 @@ class Subsample:
         """
         alpha, ratio = _share("alpha", alpha), self.subratio
         one_of("standardize", standardize, (True, False))
-        if (column := 0 if target is None else match_labels([target], self.importance.columns)[0]) < 0:
+        if np.ndim(target) or (column := 0 if target is None else match_labels([target], self.importance)[0]) < 0:
             raise ValueError(f"target must be one of {self.importance.columns.tolist()}, not {target!r}.")
         scale = self._scale if standardize else 1.0
         estimate = self.importance.iloc[:, column] / scale

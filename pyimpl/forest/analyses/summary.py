@@ -42,7 +42,7 @@ _LABELS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ForestSummary:
-    """What R prints for a forest. A figure is None if it is not the family's, or if no row was out of bag.
+    """What R prints for a forest. A figure is None if the family lacks it, or if there is nothing to score.
 
     Attributes
     ----------
