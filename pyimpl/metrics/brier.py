@@ -395,6 +395,8 @@ class _Scoring:
             hazard = curve(distinct)
             is_averaged = (hazard == hazard[0]) & ((distinct < distinct[-1]) | (distinct == 0))
             at_event = np.where(is_averaged, -np.log((1 + np.exp(-hazard[0])) / 2), hazard)[slot]
+        elif self.r_defects and self.cox is not None:  # half a gap of mere rounding may not move a time at all
+            at_event = curve(distinct - np.diff(distinct, prepend=0).min() / 2)[slot]
         elif self.rules.event_weight == "G(grid)":
             grid = np.unique(times)
             at_event = StepFunction(grid, curve(grid), curve.start)(distinct)[slot]
@@ -406,6 +408,7 @@ class _Scoring:
             at_event = curve.before(distinct)[slot]
         if self.cox is None:
             return _Weights(inverse(at_event) * event, inverse(curve(times)), np.empty(0))
+        times = times + 1e-6 * self.r_defects  # rms reads its curve that much later
         return _Weights(inverse(np.exp(-at_event * self.cox.rate)) * event, curve(times), self.cox.rate)
 
     def _mean_losses(self, survival: Floats, times: Floats, weights: _Weights) -> Floats:
