@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 from sklearn.utils import RegressorTags
 
 from pyimpl.arrays import Array, Floats
-from pyimpl.checks import one_of, real_number, refuse_long_range, require_room
+from pyimpl.checks import one_of, refuse_long_range, require_room
 from pyimpl.cox.baseline import Baseline
 from pyimpl.cox.terms import Terms, linear_combination
 from pyimpl.estimator import Estimator
 from pyimpl.metrics import concordance
-from pyimpl.metrics.weighted import weighted_concordance
+from pyimpl.metrics.curves import survival_limits
 from pyimpl.outcome import as_numbers
 from pyimpl.steps import StepFunction
 
@@ -159,7 +158,7 @@ class CoxPredictor(Estimator):
         return table
 
     @np.errstate(all="ignore")
-    def survival_table(self, X: Any = None, conf_int: float = 0.95) -> pd.DataFrame:
+    def survival_table(self, X: Any = None, conf_type: str = "log", conf_int: float = 0.95) -> pd.DataFrame:
         """List survival curves with their standard errors and limits, as `survfit` does.
 
         Parameters
@@ -167,8 +166,10 @@ class CoxPredictor(Estimator):
         X : data frame or array of shape (n_rows, n_predictors), optional
             The rows whose curves are listed. Those with a missing value are left out. The default is a row at `means_`
             in each stratum.
+        conf_type : {"log", "plain", "log-log", "logit", "arcsin"}, default="log"
+            The transformation of survival on which the limits are symmetric.
         conf_int : float, default=0.95
-            The level of the limits, which are set on the log scale.
+            The level of the limits.
 
         Returns
         -------
@@ -178,7 +179,7 @@ class CoxPredictor(Estimator):
             the latter, and the `lower` and `upper` limits of survival.
         """
         self._require_fit()
-        baseline, z = self._baseline, ndtri((1 + real_number("conf_int", conf_int, 0, 1)) / 2)
+        baseline = self._baseline
         stratum = np.arange(len(self._stratum_means))
         columns = np.repeat(self.means_[:, np.newaxis], len(stratum), axis=1)
         if X is not None:
@@ -193,15 +194,16 @@ class CoxPredictor(Estimator):
         hazard, error = baseline.hazard[slots] * risk, np.concatenate(list(errors)) * risk
         # R raises the reference row's survival to the risk, though that may have underflowed to 0.
         survival = np.exp(-baseline.hazard[slots]) ** risk if self.r_defects else np.exp(-hazard)
-        logged = np.log(np.where(survival > 0, survival, np.nan))
+        lower, upper = survival_limits(survival, error, conf_type, conf_int)
         table = baseline.counts.take(slots).reset_index(drop=True)
         table.insert(0, "row", rows.repeat(lengths))
-        table = table.assign(survival=survival, cumulative_hazard=hazard, standard_error=error)
-        table = table.assign(lower=np.exp(logged - z * error), upper=np.minimum(np.exp(logged + z * error), 1))
+        table = table.assign(
+            survival=survival, cumulative_hazard=hazard, standard_error=error, lower=lower, upper=upper
+        )
         return self._with_strata(table, slots)
 
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """Compute Harrell's concordance of the predictions.
+        """Compute Harrell's concordance of the predictions. Only rows of the same stratum are paired.
 
         Parameters
         ----------
@@ -217,8 +219,8 @@ class CoxPredictor(Estimator):
         float
             The concordance, where 1 is perfect and 0.5 is chance.
         """
-        risk = self.predict(X)
-        return float(concordance(y, risk)) if sample_weight is None else weighted_concordance(y, risk, sample_weight)
+        risk, strata = self.predict(X), self._terms.read(X)[1] if self._terms.strata else None
+        return float(concordance(y, risk, strata=strata, weights=sample_weight))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

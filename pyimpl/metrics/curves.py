@@ -128,24 +128,28 @@ class SurvivalCurve(StepFunction):
             return np.sqrt(np.cumsum(self.events / (n * (n if self._is_hazard else n - self.events))))
 
     def _limits(self, conf_type: str, conf_int: float) -> Floats:
-        one_of("conf_type", conf_type, CONF_TYPES)
-        if not 0 < as_numbers(conf_int, "conf_int") < 1:
-            raise ValueError(f"conf_int must lie between 0 and 1, such as 0.95, not {conf_int!r}.")
-        s = np.where(self._survival > 0, self._survival, np.nan)
-        shifts = np.outer([-1, 1], ndtri(1 - (1 - conf_int) / 2) * self._hazard_errors)
-        with np.errstate(all="ignore"):
-            if conf_type == "arcsin":  # R leaves these undefined before the first event
-                angles = np.arcsin(np.sqrt(s)) + shifts / 2 * np.sqrt(s / (1 - s))
-                return np.asarray(np.sin(np.clip(angles, 0, np.pi / 2)) ** 2)
-            if conf_type == "log":
-                limits = s * np.exp(shifts)
-            elif conf_type == "plain":
-                limits = s + s * shifts
-            elif conf_type == "log-log":
-                limits = s ** np.exp(shifts / np.log(s))
-            else:
-                limits = expit(logit(s) + shifts / (1 - s))
-        return np.where(s == 1, 1.0, np.clip(limits, 0, 1))
+        return survival_limits(self._survival, self._hazard_errors, conf_type, conf_int)
+
+
+def survival_limits(survival: Floats, hazard_errors: Floats, conf_type: str, conf_int: float) -> Floats:
+    one_of("conf_type", conf_type, CONF_TYPES)
+    if not 0 < as_numbers(conf_int, "conf_int") < 1:
+        raise ValueError(f"conf_int must lie between 0 and 1, such as 0.95, not {conf_int!r}.")
+    s = np.where(survival > 0, survival, np.nan)
+    shifts = np.outer([-1, 1], ndtri(1 - (1 - conf_int) / 2) * hazard_errors)
+    with np.errstate(all="ignore"):
+        if conf_type == "arcsin":  # R leaves these undefined before the first event
+            angles = np.arcsin(np.sqrt(s)) + shifts / 2 * np.sqrt(s / (1 - s))
+            return np.asarray(np.sin(np.clip(angles, 0, np.pi / 2)) ** 2)
+        if conf_type == "log":
+            limits = s * np.exp(shifts)
+        elif conf_type == "plain":
+            limits = s + s * shifts
+        elif conf_type == "log-log":
+            limits = s ** np.exp(shifts / np.log(s))
+        else:
+            limits = expit(logit(s) + shifts / (1 - s))
+    return np.where(s == 1, 1.0, np.clip(limits, 0, 1))
 
 
 def _median(times: Floats, survival: Floats) -> float:

@@ -59,11 +59,9 @@ class KaplanMeier:
         return replace(self, outcome=_rows_of(self.outcome, train))
 
     def curves(self, rows: Ints) -> Curves:
-        # survfit would merge near ties, and prodlim does not.
-        distinct, rank = np.unique(self.outcome.time, return_inverse=True)
-        curve = StepFunction(distinct, kaplan_meier(Outcome(rank.astype(float), self.outcome.event)).values, 1.0)
+        curve = kaplan_meier(self.outcome, time_ties="exact")  # as prodlim's
         # prodlim has no estimate after its last time, whereas pec carries a forest's curve forward.
-        return lambda times: np.where(self.r_defects & (times > distinct[-1]), np.nan, curve(times))
+        return lambda times: np.where(self.r_defects & (times > curve.times[-1]), np.nan, curve(times))
 
 
 @dataclass(frozen=True)

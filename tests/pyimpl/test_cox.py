@@ -42,6 +42,7 @@ def test_weights_and_strata():
     model = CoxPH(strata="x").fit(X, Y, WEIGHTS)
     assert [*model.coef_, *model.standard_errors_] == pytest.approx([0.8376539313, 0.3386094649], abs=1e-10)
     assert model.baseline_hazard()["stratum"].unique().tolist() == ["x=0", "x=1"]
+    assert model.score(X, Y, WEIGHTS) == pytest.approx(0.8)
 
 
 def test_a_curve_is_flat_after_its_stratum_ends_where_r_has_none():

@@ -100,9 +100,9 @@ recorders[["survival::coxph"]] <- list(refits = REFITS, record = function(call) 
   )
   # A matrix product can round equal rows differently, and R's concordance then takes them for unequal.
   ties_are_kept <- sum(!duplicated(fit$linear.predictors)) == sum(!duplicated(frame$X)) && !record$arguments$ill_conditioned && !anyNA(fit$coefficients)
-  is_judged <- ties_are_kept && !length(strata_of(fit)) && is.null(frame$weights) && isTRUE(frame$control$timefix)
-  record$outputs$c_index <- if (is_judged) unname(fit$concordance["concordance"])
-  record$not_judged <- c(record$not_judged, if (is_judged) "the standard error of its concordance" else "its concordance")
+  record$outputs$c_index <- if (ties_are_kept) unname(fit$concordance["concordance"])
+  record$outputs$c_index_error <- if (ties_are_kept && is.null(cluster)) unname(fit$concordance["std"])
+  record$not_judged <- c(record$not_judged, if (!ties_are_kept) "its concordance" else if (!is.null(cluster)) "the standard error of its concordance")
   record$notes <- if (!has_plain_terms(fit)) "R built the columns of its terms, and pyimpl fitted those."
   record
 })
@@ -163,14 +163,14 @@ recorders[["survival::survfit.coxph"]] <- list(force = "formula", record = funct
   if (frame$individual) not_covered("pyimpl has no time-varying covariates")
   refuse_given(call, "start.time")
   if (length(found$surv) > MOST_CELLS) not_covered("its curves hold more than 2 million values")
-  has_limits <- frame$conf.type == "log"
+  has_limits <- frame$conf.type != "none"
   X <- if (is.null(call$given$newdata)) NULL else if (length(strata_of(fit)) == 1 && !frame$found.strata) in_each_stratum(fit, frame) else cox_columns(fit, frame$newdata)
   every <- function(values) rep_len(as.double(values), length(found$surv))
-  c(using(fit, conf_int = if (has_limits && frame$conf.int != 0.95) frame$conf.int, censor = frame$censor), list(
-    inputs = list(X_new = X), not_judged = if (!has_limits && !is.null(found$lower)) "confidence intervals",
+  c(using(fit, conf_type = if (has_limits && frame$conf.type != "log") frame$conf.type, conf_int = if (has_limits && frame$conf.int != 0.95) frame$conf.int, censor = frame$censor), list(
+    inputs = list(X_new = X),
     outputs = c(
       lapply(list(times = found$time, at_risk = found$n.risk, events = found$n.event, cumulative_hazard = found$cumhaz, survival = found$surv), every),
-      lapply(Filter(length, list(standard_error = found$std.err, lower = if (has_limits) found$lower, upper = if (has_limits) found$upper)), every)
+      lapply(Filter(length, list(standard_error = found$std.err, lower = found$lower, upper = found$upper)), every)
     )
   ))
 })

@@ -6,11 +6,11 @@ from typing import Any
 
 from parity.ground.frames import outcome_of
 from parity.ground.output import Output
-from parity.ground.tolerances import EXACT, ILL_CONDITIONED, NEWTON_STEPS, ROUNDING
+from parity.ground.tolerances import EXACT, ILL_CONDITIONED, NEWTON_STEPS
 from parity.procedures.base import CURVE_ROW, ROW, TIME, counted, named
 from parity.procedures.calls import Call, Step, at_times, keywords, outcome_expression
 from parity.procedures.cox.procedure import OUTPUTS
-from pyimpl.metrics import concordance
+from pyimpl.metrics import Concordance, concordance
 
 _POSITION = counted("position")
 
@@ -25,6 +25,18 @@ def _step(call: Call, expression: str, read: Any, *outputs: Output) -> Step:
 
 def _chosen(call: Call, *names: str) -> dict[str, Any]:
     return {name: call.arguments[name] for name in names if name in call.arguments}
+
+
+def _concordance(call: Call, risk: Any) -> Concordance:
+    strata = (
+        call.inputs["X"].groupby(call.arguments["strata"], observed=True).ngroup()
+        if "strata" in call.arguments
+        else None
+    )
+    ties = "survival" if call.arguments.get("timefix", True) else "exact"
+    return concordance(
+        outcome_of(call.inputs["y"]), risk, strata=strata, weights=call.inputs.get("sample_weight"), time_ties=ties
+    )
 
 
 def _fit(call: Call) -> Step:
@@ -45,13 +57,20 @@ def _fit(call: Call) -> Step:
             "residuals": fit.martingale_residuals_,
         }
         if "c_index" in call.outputs:
-            found["c_index"] = concordance(outcome_of(call.inputs["y"]), fit.linear_predictors_).value
+            index = _concordance(call, fit.linear_predictors_)
+            found |= {"c_index": index.value, "c_index_error": index.standard_error}
         return found
 
     # A fit that converged has the right standard errors.
     shared = (replace(each, has_defect=each.name == "tests") for each in OUTPUTS)
     return _step(
-        call, expression, read, *shared, Output("linear_predictors", NEWTON_STEPS, (ROW,)), Output("c_index", ROUNDING)
+        call,
+        expression,
+        read,
+        *shared,
+        Output("linear_predictors", NEWTON_STEPS, (ROW,)),
+        Output("c_index", NEWTON_STEPS),
+        Output("c_index_error", NEWTON_STEPS),
     )
 
 
@@ -83,7 +102,9 @@ def _from_table(call: Call, expression: str) -> Step:
 
 
 def _survfit(call: Call) -> Step:
-    listed = ", ".join(filter(None, ["$X_new" * ("X_new" in call.inputs), keywords(_chosen(call, "conf_int"))]))
+    listed = ", ".join(
+        filter(None, ["$X_new" * ("X_new" in call.inputs), keywords(_chosen(call, "conf_type", "conf_int"))])
+    )
     return _from_table(
         call, f"$model.survival_table({listed})" + '.query("events > 0")' * (not call.arguments["censor"])
     )

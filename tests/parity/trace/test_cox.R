@@ -31,7 +31,7 @@ x <- predict(weighted, d) # agrees
 x <- predict(plain, type = "terms") # term by term
 x <- survfit(plain, holed[4:9, ], conf.int = 0.9) # agrees
 x <- survfit(crossed, d[7, ], censor = FALSE, conf.type = "log-log") # agrees
-x <- survfit(within) # agrees
+x <- survfit(within, conf.type = "logit") # agrees
 x <- survfit(within, d[1:4, ]) # agrees
 x <- survfit(by_stratum, d[1:4, ]) # agrees
 x <- survfit(weighted, d[1:2, ]) # agrees
