@@ -11,7 +11,7 @@ from parity import datasets
 from parity.comparing.statistical import judge_statistically
 from parity.comparing.statistical.intervals import Distances, mean_gap
 from parity.comparing.statistical.margins import MARGINS
-from parity.comparing.statistical.permutation import departure
+from parity.comparing.statistical.permutation import FALSE_ALARMS, departure
 from parity.errors import NoAnswerError
 from parity.ground.case import Case
 from parity.ground.verdict import Status
@@ -79,7 +79,8 @@ def test_a_difference_within_the_margins_passes_only_if_they_suffice():
 
 def test_runs_from_one_distribution_are_seldom_told_apart():
     generator = np.random.default_rng(3)
-    assert sum(bool(departure({"x": tuple(generator.exponential(size=(2, 10, 30, 2)))})) for _ in range(300)) <= 3
+    chances = [departure({"x": tuple(generator.exponential(size=(2, 10, 30, 2)))})[0] for _ in range(300)]
+    assert sum(chance <= FALSE_ALARMS for chance in chances) <= 3
 
 
 def test_the_interval_for_a_mean_is_welchs():

@@ -9,7 +9,7 @@ from parity.comparing.statistical.held_out import Split, hold_out
 from parity.comparing.statistical.impossible import impossibility
 from parity.comparing.statistical.margins import MARGINS, MOST_SEEDS
 from parity.comparing.statistical.measures import Measures, Run
-from parity.comparing.statistical.permutation import FALSE_ALARMS
+from parity.comparing.statistical.permutation import AT_SECOND_TEST, FALSE_ALARMS
 from parity.errors import NoAnswerError
 from parity.ground.case import Case, Outputs
 from parity.ground.output import Output, Scale
@@ -24,6 +24,7 @@ _FIRST_LOOK = 10
 _RISK = 0.05  # of calling a gap at the margin equivalent, shared among the looks
 _SEED_RANGE = 100_000
 _TWIN_TRIALS = 3
+_SUSPECT, _MORE_SEEDS = 0.05, 4  # a p-value that calls for a second test, and how many times the seeds it gets
 _IGNORES_SEED = (
     "The candidate gave the same result on every seed, where R's changes: it ignores the seed. "
     "Pass random_state on to whatever draws in it."
@@ -89,6 +90,8 @@ def judge_statistically(
         status, reason = Status.DIFFERS, _DEPARTS.format(sign)
     elif status == Status.INCONCLUSIVE:
         notes.append("More seeds (--seeds) may settle it.")
+    if len(trial.r_runs) > n_seeds:
+        notes.append(f"The permutation test was in doubt, and was repeated with {len(trial.r_runs)} seeds.")
     if not (ignores_seed or trial.is_repeatable()):
         notes.append(_NOT_REPEATABLE)
     if status == Status.EQUIVALENT and not trial.is_decisive:
@@ -179,8 +182,23 @@ class _Trial:
         return tuple(found)
 
     def departure(self) -> str:
-        sign = self._measures.departure(self.r_runs, self.other_runs)
-        return sign and self._measures.departure(self._corrected(), self.other_runs)
+        """What tells the runs apart, if anything does. The margins can be met on too few seeds to show it."""
+        n_seeds, most = len(self.r_runs), len(self._r_seeds)
+        chance, sign = self._least_departure()
+        if chance <= FALSE_ALARMS - AT_SECOND_TEST * (n_seeds < most):
+            return sign
+        if chance > _SUSPECT or n_seeds == most:
+            return ""
+        self.extend(min(_MORE_SEEDS * n_seeds, most))
+        chance, sign = self._least_departure()
+        return sign if chance <= AT_SECOND_TEST else ""
+
+    def _least_departure(self) -> tuple[float, str]:
+        """From R's runs, or from the same without R's defects."""
+        found = self._measures.departure(self.r_runs, self.other_runs)
+        if found[0] > _SUSPECT:
+            return found
+        return max(self._measures.departure(self._corrected(), self.other_runs), found, key=lambda each: each[0])
 
     def _corrected(self) -> list[Run]:
         """pyimpl fits R's model from R's seeds, and reports it without the defects."""

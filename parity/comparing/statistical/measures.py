@@ -108,8 +108,8 @@ class Measures:
         parts = zip(*(np.split(each, self._reference[output.name].shape[-1], axis=2) for each in sides), strict=True)
         return {CAUSE(k, self._reference): (ours, theirs) for k, (ours, theirs) in enumerate(parts)}
 
-    def departure(self, r: Sequence[Run], other: Sequence[Run]) -> str:
-        """What tells the candidate's runs from R's, however slightly, if anything does."""
+    def departure(self, r: Sequence[Run], other: Sequence[Run]) -> tuple[float, str]:
+        """The permutation test's p-value, and what most tells the candidate's runs from R's."""
         tables = {}
         for output in self._judged:
             name, rows = output.name, self._split.rows_of(output)

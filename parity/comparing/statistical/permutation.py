@@ -14,11 +14,15 @@ from pyimpl.arrays import Array
 
 N_DEALS = 2000
 FALSE_ALARMS = 0.002
+AT_SECOND_TEST = 0.0005  # the part of them that is kept for a second test, on more seeds
 _LEAST_SPREAD = 1e-4  # as a share of an output's scale; below it lies rounding, which single precision may change
 
 
-def departure(tables: Mapping[str, tuple[Array, Array]]) -> str:
-    """In words, what stands out most, if anything does. Each table is R's and the other's seeds x rows x columns."""
+def departure(tables: Mapping[str, tuple[Array, Array]]) -> tuple[float, str]:
+    """The chance of standing out so far, and in words what stands out most.
+
+    Each table is R's and the other's seeds x rows x columns.
+    """
     n = len(next(iter(tables.values()))[0])
     deals = np.tile(np.repeat([-1, 1], n) / n, (N_DEALS, 1))
     deals[1:] = np.random.default_rng(0).permuted(deals[1:], axis=1)
@@ -29,8 +33,7 @@ def departure(tables: Mapping[str, tuple[Array, Array]]) -> str:
     }
     # Taking the largest in each deal allows for having looked at many things.
     largest = np.max(list(scores.values()), axis=0)
-    stands_out = np.mean(largest >= largest[0] - 1e-9) <= FALSE_ALARMS
-    return max(scores, key=lambda words: scores[words][0]) if stands_out else ""
+    return float(np.mean(largest >= largest[0] - 1e-9)), max(scores, key=lambda words: scores[words][0])
 
 
 def _statistics(runs: Array, deals: Array) -> Iterator[tuple[str, Array]]:
