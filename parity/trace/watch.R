@@ -12,7 +12,10 @@ SOME_FUNCTIONS <- list(
   rms = "cph",
   riskRegression = c("Score.list", "plotCalibration"),
   prodlim = "prodlim",
-  timeROC = "timeROC"
+  timeROC = "timeROC",
+  Hmisc = "rcorr.cens",
+  ranger = "ranger",
+  ipred = "sbrier"
 )
 
 # By "package::function". A recorder turns a call that has returned into a record; see procedures/calls.R.

@@ -1,6 +1,3 @@
-# No other recorder watches this package.
-SOME_FUNCTIONS$ipred <<- "sbrier"
-
 # Printing a forest calls this too, so the CRPS that it shows is checked.
 recorders[["randomForestSRC::get.brier.survival"]] <- list(force = c("o", "subset"), record = function(call) {
   found <- call$result

@@ -1,6 +1,3 @@
-# The packages that only these recorders watch.
-SOME_FUNCTIONS[c("Hmisc", "ranger")] <<- list("rcorr.cens", "ranger")
-
 # Every form of survival's concordance comes to this function, that of a Cox fit too.
 recorders[["survival::concordancefit"]] <- list(record = function(call) {
   found <- call$result
