@@ -69,11 +69,18 @@ nav:
       - Terms: terms.md
       - Models:
           - forest.md
+          - competing-risks.md
+          - regression-forests.md
+          - classification-forests.md
           - forest-variables.md
+          - forest-analyses.md
+          - cox.md
+          - rpart.md
           - adaboost.md
           - classification-trees.md
           - regression-trees.md
       - metrics.md
+      - scores.md
       - resampling.md
       - random.md
       - r-defects.md
@@ -86,6 +93,7 @@ nav:
           - api/metrics.md
           - api/resampling.md
           - api/plots.md
+          - api/forest-analyses.md
           - api/compare.md
           - api/data.md
           - api/explain.md
@@ -100,8 +108,12 @@ nav:
       - The rules of R's packages:
           - internals/r-random.md
           - internals/randomForestSRC.md
+          - internals/randomForestSRC-imputation.md
+          - internals/forest-analyses.md
           - internals/survival.md
+          - internals/coxph.md
           - internals/pec.md
+          - internals/riskRegression.md
           - internals/rpart.md
           - internals/ada.md
           - internals/tree.md

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,6 +9,7 @@ if TYPE_CHECKING:
     from pyimpl.cart.classes.estimator import ClassificationTree
     from pyimpl.cart.numbers.estimator import RegressionTree
     from pyimpl.checks import DataWarning
+    from pyimpl.cox.estimator import CoxPH
     from pyimpl.forest.classification.estimator import ClassificationForest
     from pyimpl.forest.competing.estimator import CompetingRiskForest
     from pyimpl.forest.regression.estimator import RegressionForest
@@ -17,17 +17,24 @@ if TYPE_CHECKING:
     from pyimpl.forest.survival.tree import SurvivalTree
     from pyimpl.outcome import competing_outcome, survival_outcome
     from pyimpl.random import RRandom
+    from pyimpl.rpart.classifier import RpartClassifier
+    from pyimpl.rpart.regressor import RpartRegressor
+    from pyimpl.rpart.survival import RpartSurvival
 
 __all__ = [
     "AdaBoost",
     "ClassificationForest",
     "ClassificationTree",
     "CompetingRiskForest",
+    "CoxPH",
     "DataWarning",
     "RRandom",
     "RandomSurvivalForest",
     "RegressionForest",
     "RegressionTree",
+    "RpartClassifier",
+    "RpartRegressor",
+    "RpartSurvival",
     "SurvivalTree",
     "competing_outcome",
     "survival_outcome",
@@ -52,11 +59,6 @@ _MODULES = {
     "RpartSurvival": "rpart.survival",
     "CoxPH": "cox.estimator",
 }
-__all__ += [
-    name
-    for name in _MODULES
-    if name not in __all__ and (Path(__file__).parent / f"{_MODULES[name].replace(chr(46), chr(47))}.py").exists()
-]  # noqa: PLE0605, RUF100
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """Plots of a forest. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from pyimpl.forest.analyses.effects import PartialEffect
     from pyimpl.forest.estimator import BaseForest
+    from pyimpl.metrics.calibration import Calibration
 
 _MOST_NAMED_CURVES = 10
 _MOST_CURVES = 5000
@@ -184,6 +185,36 @@ def plot_partials(forest: "BaseForest[Any]", xvar_names: Sequence[Any] | None = 
     for number, (name, effect) in enumerate(effects.items(), 1):
         _draw_effect(name, effect, figure.add_subplot(n_rows, n_columns, number))
     return figure
+
+
+def plot_calibration(groups: "Calibration | Mapping[str, Calibration]", ax: "Axes | None" = None) -> "Axes":
+    """Plot each group's observed probability against its predicted one. A calibrated model lies on the diagonal.
+
+    Parameters
+    ----------
+    groups : Calibration or mapping of str to Calibration
+        What `pyimpl.metrics.calibration` returned, for one model or for several by name. All must be for the same time
+        and on the same scale.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. The default is those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
+    models = groups if isinstance(groups, Mapping) else {"": groups}
+    if not all(isinstance(each, Calibration) for each in models.values()):
+        raise ValueError("groups must be what pyimpl.metrics.calibration returns, or a dictionary of such results.")
+    if len(kinds := {(each.scale, each.time) for each in models.values()}) != 1:
+        raise ValueError("Give one or more models, all calibrated at the same time and on the same scale.")
+    (scale, time), ax = kinds.pop(), _axes(ax)
+    ax.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
+    lines = [ax.plot(each.predicted, each.observed, marker="o", clip_on=False)[0] for each in models.values()]
+    ax.set(xlabel=f"Predicted {scale} at time {time:g}", ylabel=f"Observed {scale}", xlim=(0, 1), ylim=(0, 1))
+    if isinstance(groups, Mapping):
+        ax.legend(lines, map(_plain, models), loc="upper left")
+    return ax
 
 
 def _draw_effect(name: Any, effect: "PartialEffect", ax: "Axes") -> "Axes":

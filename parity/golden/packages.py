@@ -7,7 +7,9 @@ from dataclasses import replace
 from parity.golden.store import Found
 from parity.ground.fixture import Answer
 
-WITH_DEFECTS = ("randomForestSRC", "pec", "ada", "tree")  # those of docs/r-defects.md
+# Those of docs/r-defects.md. So many packages load the later ones that they count only if the code names them.
+_SELDOM_LOADED = ("randomForestSRC", "pec", "ada", "tree")
+WITH_DEFECTS = (*_SELDOM_LOADED, "rpart", "survival", "riskRegression", "prodlim", "ranger", "survAUC")
 
 
 def narrowed(found: Found, source: str) -> Found:
@@ -17,7 +19,7 @@ def narrowed(found: Found, source: str) -> Found:
     not the fixture's, which may be why the answer changed.
     """
     now, before = found.answer.evidence.versions, (found.recorded or found.answer).evidence.versions
-    kept = {"R", *WITH_DEFECTS, *re.findall(r"[A-Za-z][\w.]*", source)}
+    kept = {"R", *_SELDOM_LOADED, *re.findall(r"[A-Za-z][\w.]*", source)}
 
     def narrow(answer: Answer, names: set[str]) -> Answer:
         versions = {name: version for name, version in answer.evidence.versions.items() if name in names}

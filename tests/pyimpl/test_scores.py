@@ -7,7 +7,6 @@ import pytest
 from matplotlib.figure import Figure
 
 from pyimpl import competing_outcome, survival_outcome
-from pyimpl.calibration_plot import plot_calibration
 from pyimpl.metrics import (
     aalen_johansen,
     calibration,
@@ -17,6 +16,7 @@ from pyimpl.metrics import (
     kaplan_meier,
     score_models,
 )
+from pyimpl.plots import plot_calibration
 from tests.pyimpl.scores_example import CAUSES, F_OTHER, RISK, STATUS, TIME, TIMES, F, X, Y
 
 near = partial(pytest.approx, abs=1e-10, nan_ok=True)

@@ -92,9 +92,11 @@ def first_difference(
     ours, theirs = ({name: as_frame(side[name]) for name in r} for side in (r, port))
     if n_dropped and any(len(ours[name]) != len(theirs[name]) for name in r):
         theirs = _without_incomplete_rows(theirs, n_dropped)
-    if "groups" in r:  # R makes up their labels, so only which rows go together is compared
+    for name in (
+        r.keys() & {"groups", "strata"} & theirs.keys()
+    ):  # R makes up their labels, so only which rows go together is compared
         for side in (ours, theirs):
-            side["groups"] = side["groups"].apply(lambda column: pd.factorize(column)[0] + 1)
+            side[name] = side[name].apply(lambda column: pd.factorize(column)[0] + 1)
     for name, frame in ours.items():
         # Only pyimpl's predictors must be declared as factors. Elsewhere, codes will do.
         table = _Tables(frame, theirs[name], name == "X" and takes_factors, is_fit, tolerance)

@@ -210,7 +210,7 @@ def test_an_earlier_page_goes_even_if_no_test_starts_but_another_file_stays(tmp_
 
 def test_the_packages_with_defects_are_those_of_the_manual():
     manual = (EXAMPLE.parents[1] / "docs" / "r-defects.md").read_text("utf-8")
-    assert set(re.findall(r"^\| (\w+) \d[\d.-]+ \|", manual, re.M)) == set(WITH_DEFECTS)
+    assert set(re.findall(r"^\| (\w+) \d[\d.-]+[ ,]", manual, re.M)) == set(WITH_DEFECTS)
 
 
 def test_the_option_chooses_r_before_the_table(tmp_path):
