@@ -1,10 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from parity.ground.case import Case
 from parity.ground.files import ANSWERS_FOLDER
-from parity.ground.verdict import Status
+from parity.ground.fixture import Answer
+from parity.ground.verdict import Evidence, Status
 from parity.judging.engines import RecordedR, run_pyimpl
 from parity.judging.exact import judge_outputs
 from parity.procedures import catalog
@@ -61,3 +64,12 @@ def test_a_diagnosis_survives_whatever_a_candidate_returns(figure):
     (case,) = catalog.select("concordance/veteran/harrell")
     found = diagnose(case, {"c_index": np.array(0.7)}, {"c_index": np.array(figure)})
     assert all(note.startswith("No diagnosis") for note in found)
+
+
+@pytest.mark.parametrize(("last_time", "status"), [(5, Status.INCONCLUSIVE), (6, Status.DIFFERS)])
+def test_rs_figure_for_no_pairs_is_no_difference(last_time, status):
+    """R gave this C-index for twelve weighted events at one time."""
+    scored = pd.DataFrame({"time": [5, 5, last_time], "event": 1, "risk": [1, 2, 3], "weights": [0.1, 0.2, 0.7]})
+    case = Case("tied", "concordance-in-full", {"scored": scored}, {"convention": "harrell"})
+    answer = Answer({"c_index": np.array(-0.20435963853893102)}, Evidence("live", "", {}, ""), "")
+    assert judge_outputs(case, answer, "pyimpl", {"c_index": np.array(np.nan)}).status == status

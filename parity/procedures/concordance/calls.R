@@ -16,6 +16,9 @@ recorders[["survival::concordancefit"]] <- list(record = function(call) {
   is_several <- ncol(scores) > 1
   if (is_several && n_strata > 1) not_covered("R mixes up the counts of several scores within strata")
   counts <- matrix(found$count, ncol = 5)[, 1:3, drop = FALSE]
+  if (is_weighted && any(counts != 0) && sum(abs(counts)) < 1e-14 * sum(frame$weights^2)) {
+    not_covered("no pair of rows is comparable, so R's figure is only what rounding left in its sums of weights")
+  }
   has_counts <- is_plain && !is_weighted
   has_errors <- !is.null(found$var) && !length(call$given$cluster)
   list(

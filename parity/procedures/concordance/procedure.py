@@ -12,7 +12,7 @@ from parity.ground.frames import outcome_of
 from parity.ground.output import Output
 from parity.ground.tolerances import COMPLEMENT, DIFFERENCE, EXACT, ROUNDING
 from parity.procedures.base import ROW, Prepared, Procedure, Request, named
-from parity.procedures.concordance.pair_rounding import allow_for_pec
+from parity.procedures.concordance.pair_rounding import allow_for_no_pairs, allow_for_pec
 from parity.procedures.conventions.columns import scored_with_columns
 from parity.procedures.conventions.diagnosis import diagnose
 from parity.procedures.outcomes.survival import SURVIVAL
@@ -90,5 +90,6 @@ PROCEDURES = (
         telling=("c_index",),
         outcome=SURVIVAL,
         diagnose=diagnose,
+        allow=allow_for_no_pairs,
     ),
 )
