@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class NoAnswerError(Exception):
     """An engine has no outputs for a case, so nothing can be established."""
+
+
+class OtherBuildError(NoAnswerError):
+    """The case is for another release or build of an R package than the one in use."""

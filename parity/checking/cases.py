@@ -36,6 +36,8 @@ def check(
 
 
 def _check_case(case: Case, recorded: RecordedR, live: LiveR | None, judge: Judge) -> Verdict:
+    if live and live.lacks_release_of(case):  # its evidence then says that the answer was recorded
+        live = None
     try:
         answer = (live or recorded).answer(case)
     except NoAnswerError as error:

@@ -20,11 +20,15 @@ class Action(StrEnum):
     REPLACED = "replaced"
     PENDING = "needs accepting"
     FAILED = "not recorded"
+    OTHER_RELEASE = "needs another R"
 
 
 def record(cases: Iterable[Case], folder: Path, live: LiveR, accept: bool) -> Iterator[tuple[Action, Verdict]]:
     """What was done for each case, and the verdict on the fixture as it was before."""
     for case in cases:
+        if live.lacks_release_of(case):
+            yield Action.OTHER_RELEASE, Verdict(case.name, Status.NOT_RUN, FIXTURE)
+            continue
         try:
             answer = live.answer(case)
         except NoAnswerError as error:

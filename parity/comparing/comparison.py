@@ -144,6 +144,7 @@ class Comparison:
     def judge(self, r: LiveR) -> Verdict:
         started, candidate = time.perf_counter(), self._candidate
         try:
+            self.case = r.following(self.case)
             answer = r.answer(self.case)
         except NoAnswerError as error:
             return Verdict(self.case.name, Status.NOT_RUN, candidate.name if candidate else "pyimpl", reason=str(error))

@@ -167,6 +167,7 @@ class Fuzzer:
     def _try(self, case: Case) -> Trial:
         # A failure that came in the first run stands, even if a second would go well.
         error = self._failed_on[1] if self._failed_on and self._failed_on[0] is case else None
+        case = self._live.following(case)
         case = replace(case, name=f"{case.procedure}/{case.input_hash()[:10]}")
         answer = self._live.answer(case)
         if self._candidate and error:

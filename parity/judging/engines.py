@@ -1,7 +1,8 @@
 """Each way of turning a case into outputs: pyimpl, live R, or a recorded fixture."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.errors import NoAnswerError
+from parity.errors import NoAnswerError, OtherBuildError
 from parity.ground.case import Case, Outputs
 from parity.ground.fixture import Answer, fixture_path, read_fixture
 from parity.ground.verdict import Evidence
@@ -32,11 +33,40 @@ class LiveR:
         self._session = session
         self._versions: dict[tuple[str, ...], dict[str, str]] = {}
         self._setup_failure: RSetupError | None = None
+        self._builds: dict[tuple[str, ...], Any] = {}
 
-    def answer(self, case: Case) -> Answer:
+    def following(self, case: Case) -> Case:
+        """The case with the arguments that make Python follow this R's release. It may name no other."""
+        procedure = BY_NAME[case.procedure]
+        if not procedure.follow:
+            return case
+        if procedure.r_files not in self._builds:
+            with self._asking():
+                self._builds[procedure.r_files] = self._session.call("build", {}, procedure.r_scripts)
+        return procedure.follow(case, self._builds[procedure.r_files])
+
+    def lacks_release_of(self, case: Case) -> bool:
+        try:
+            if "version" in case.arguments:
+                self.following(case)
+        except NoAnswerError as error:
+            return isinstance(error, OtherBuildError)
+        return False
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
         if self._setup_failure:  # a failed installation is not tried again for each case
             raise NoAnswerError(str(self._setup_failure)) from self._setup_failure
+        try:
+            yield
+        except RBridgeError as error:
+            self._setup_failure = error if isinstance(error, RSetupError) else None
+            raise NoAnswerError(str(error)) from error
+
+    def answer(self, case: Case) -> Answer:
         procedure = BY_NAME[case.procedure]
+        if "version" in case.arguments:
+            self.following(case)
         request = {
             "r_function": procedure.r_function,
             "packages": procedure.r_packages,
@@ -46,13 +76,10 @@ class LiveR:
             "state": None if case.state is None else case.state.astype(np.float64),  # one word may be R's NA
             "wanted": case.wanted,
         }
-        try:
+        with self._asking():
             result = self._session.call("run_case", request, procedure.r_scripts)
             if procedure.r_packages not in self._versions:
                 self._versions[procedure.r_packages] = self._session.versions(procedure.r_packages)
-        except RBridgeError as error:
-            self._setup_failure = error if isinstance(error, RSetupError) else None
-            raise NoAnswerError(str(error)) from error
         versions = dict(self._versions[procedure.r_packages])
         platform = versions.pop("platform")
         evidence = Evidence("live", result.pop("call")[0], versions, platform)

@@ -10,6 +10,7 @@ from parity.judging.divergence import compare, find_divergence
 from parity.judging.engines import run_pyimpl
 from parity.judging.near_ties import allow_for_platform
 from parity.procedures.registry import BY_NAME
+from pyimpl.forest.releases import UnsupportedReleaseError
 
 FIXTURE = "fixture"
 
@@ -53,6 +54,7 @@ def judge_pyimpl(case: Case, answer: Answer) -> Verdict:
             return verdict
         corrected = run_pyimpl(case, r_defects=False)
     except ValueError as error:
-        return Verdict(case.name, Status.DIFFERS, evidence=answer.evidence, reason=f"pyimpl refused: {error}")
+        status = Status.NOT_RUN if isinstance(error, UnsupportedReleaseError) else Status.DIFFERS
+        return Verdict(case.name, status, evidence=answer.evidence, reason=f"pyimpl refused: {error}")
     changes = (find_divergence(output, answer.outputs, corrected) for output in suspect)
     return replace(verdict, corrections=tuple(filter(None, changes)))

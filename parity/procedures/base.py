@@ -76,6 +76,7 @@ class Procedure:
     those of the model that it `fits`. Each of its `conventions` takes some more, and the first is the default.
     `diagnose(case, r_outputs, other_outputs)` gives the notes for a verdict of "differs", and
     `allow(case, answer, verdict)` may overturn one that R's own rounding explains.
+    `follow(case, build)` gives the case the arguments that name the release in use, as the R function `build` gives it.
     """
 
     name: str
@@ -91,6 +92,7 @@ class Procedure:
     conventions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     diagnose: Callable[[Case, Outputs, Outputs], tuple[str, ...]] | None = None
     allow: Callable[[Case, Answer, Verdict], Verdict] | None = None
+    follow: Callable[[Case, Mapping[str, Any]], Case] | None = None
     model: Model | None = None
     fits: Model | None = None
 

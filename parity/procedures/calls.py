@@ -68,6 +68,7 @@ class Step:
     read: Callable[[Any, Any], Mapping[str, Any]]
     outputs: Sequence[Output]
     needs_stream: bool = True
+    follows_release: bool = False  # of randomForestSRC, whichever the script had
     end_state: Array | None = None  # where the expression left the stream, once the call has been repeated
 
 

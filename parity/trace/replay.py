@@ -69,9 +69,10 @@ class Replay:
         listed = {output.name: output for output in step.outputs}
         r = as_outputs(call.outputs, step)
         status, divergence = compare(step.outputs, r, self._outputs(call, step, r_defects=True))
-        if status.differs and (version := call.versions.get("randomForestSRC", DEFAULT_VERSION)) != DEFAULT_VERSION:
+        version = call.versions.get("randomForestSRC", DEFAULT_VERSION)
+        if status.differs and version != DEFAULT_VERSION and not step.follows_release:
             raise NotCoveredError(
-                f"pyimpl is randomForestSRC {DEFAULT_VERSION}, and {version} gives another result here"
+                f"here pyimpl follows only randomForestSRC {DEFAULT_VERSION}, and {version} gives another result"
             )
         verdict = Verdict("", status, divergence=divergence, not_judged=call.not_judged)
         if not (status.agrees and (suspect := [listed[name] for name in r if listed[name].has_defect])):

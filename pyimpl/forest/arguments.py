@@ -12,6 +12,7 @@ from pyimpl.forest.batches import Plan
 from pyimpl.forest.family import Family
 from pyimpl.forest.permutation import KINDS
 from pyimpl.forest.preparing import Cohort
+from pyimpl.forest.releases import UnsupportedReleaseError
 from pyimpl.forest.sampling import Sampling
 from pyimpl.forest.unsupported import UNCHECKED_IMPUTATION
 from pyimpl.outcome import as_numbers
@@ -49,11 +50,13 @@ def refuse_other_rules(plan: Plan[Family], cohort: Cohort, version: str) -> None
     """Those of an earlier release that are too rare to follow, or have not been checked."""
     rules, weights = plan.rules, (plan.sampling.weights, plan.variable_weights)
     if rules.has_other_fractional_weights and any(len(each.items) and not each.n_copies for each in weights):
-        raise ValueError(
+        raise UnsupportedReleaseError(
             f"randomForestSRC {version} draws by fractional case_wt or xvar_wt in a way that is not supported. "
             "Weights that are whole numbers work in every release, and fractions from 3.2.1 on."
         )
     if rules.has_other_random_splits and plan.random_splits:
-        raise ValueError(f"splitrule='random' is not supported for randomForestSRC {version}, only from 2.12.0 on.")
+        raise UnsupportedReleaseError(
+            f"splitrule='random' is not supported for randomForestSRC {version}, only from 2.12.0 on."
+        )
     if rules.has_unchecked_imputation and cohort.has_missing and (plan.nimpute > 1 or np.isnan(cohort.outcome).any()):
-        raise ValueError(UNCHECKED_IMPUTATION)
+        raise UnsupportedReleaseError(UNCHECKED_IMPUTATION)

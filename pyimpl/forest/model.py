@@ -20,7 +20,7 @@ from pyimpl.forest.layout import LEAF, Training, Trees
 from pyimpl.forest.passes import filled_by_a_pass, grow_forest
 from pyimpl.forest.permutation import BY_PREDICTOR, BY_TREE, SHARED, Draws
 from pyimpl.forest.preparing import Cohort, check_factors, lay_out, require_same_rows, without_shortcuts
-from pyimpl.forest.releases import Rules
+from pyimpl.forest.releases import Rules, UnsupportedReleaseError
 from pyimpl.forest.route import Imputed
 from pyimpl.forest.stream import Streams, started_streams, tree_streams
 from pyimpl.forest.table import Table
@@ -125,7 +125,7 @@ class Forest:
         outcome = X.outcome if isinstance(X, RowsWithOutcome) else np.zeros((len(self.outcome), values.shape[1]))
         require_same_rows(values.shape[1], outcome.shape[1])
         if self.rules.has_unchecked_imputation and np.isnan(outcome).any():
-            raise ValueError(UNCHECKED_IMPUTATION)
+            raise UnsupportedReleaseError(UNCHECKED_IMPUTATION)
         return NewRows.of(outcome, values, self.coding, self.later_streams(seed))
 
     def later_streams(self, seed: int) -> Ints:

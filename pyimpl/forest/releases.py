@@ -30,6 +30,10 @@ _DEFAULTS: dict[str, tuple[dict[str, Any], Any]] = {
 }
 
 
+class UnsupportedReleaseError(ValueError):
+    """The release has a rule that is not followed, or has not been checked."""
+
+
 class Rules(NamedTuple):
     """How a build departs from today's. Builds with the same rules give the same results for the same arguments."""
 

@@ -81,11 +81,11 @@ def gated_weights(
         return np.where(later, np.resize(before[later], len(later)), 1.0)
 
     before = g_of_rows(scored)
-    is_kept = before >= _gate(g_of_rows(gated or train)[train_event])
+    is_kept = before >= _gate(g_of_rows(gated or train)[train_event], by_subtraction=misplaced)
     return np.where(is_kept, 1 / np.maximum(before, _SMALLEST_G) ** 2, _GATED_WEIGHT)
 
 
-def _gate(g_of_events: Floats) -> float:
+def _gate(g_of_events: Floats, by_subtraction: bool) -> float:
     """The smallest G that keeps its weight: the heaviest events go until the rest have enough effective size."""
     n_events = len(g_of_events)
     if n_events <= 1 or g_of_events.min() >= 1 - _SMALLEST_G:
@@ -93,7 +93,12 @@ def _gate(g_of_events: Floats) -> float:
     g = np.sort(g_of_events)
     target = min(n_events, max(20, math.ceil(0.2 * n_events)))
     lightest_first = 1 / np.maximum(g[::-1], _SMALLEST_G) ** 2
-    effective_size = (np.cumsum(lightest_first) ** 2 / np.cumsum(lightest_first**2))[::-1]
+    powers = np.array([lightest_first, lightest_first**2])
+    sums = np.cumsum(powers, axis=1)[:, ::-1]
+    if by_subtraction:  # as R does, which loses all the other weights beside that of a misplaced G of 0
+        heaviest = np.cumsum(np.pad(powers[:, ::-1], ((0, 0), (1, 0))), axis=1, dtype=np.longdouble).astype(np.float64)
+        sums = heaviest[:, -1:] - heaviest[:, :-1]
+    effective_size = np.divide(sums[0] ** 2, sums[1], out=np.zeros(n_events), where=sums[1] > 0)
     enough = effective_size[: n_events - target + 1] >= target
     enough[-1] = True
     return float(g[enough.argmax()])

@@ -26,7 +26,9 @@ def test_against_the_fixture(case):
     assert verdict.status.agrees, describe(verdict)
 
 
-@each_case
+@pytest.mark.parametrize(
+    "case", [each for each in catalog.all_cases() if each.procedure != "release"], ids=lambda case: case.name
+)
 def test_against_live_r(live_r, case):
     (verdict,) = check([case], live=live_r)
     assert verdict.status.agrees, describe(verdict)

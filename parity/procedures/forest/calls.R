@@ -32,6 +32,13 @@ has_own_error <- function(object, given) {
   object$family == "class" && !is.null(given) && !identical(kind_of_error(given), kind_of_error(fitted))
 }
 
+ON_THREADS <- "change from run to run on several threads, unless the script sets options(rf.cores = 1)"
+uses_openmp <- local({
+  found <- NULL
+  function() if (is.null(found)) found <<- has_openmp() else found
+})
+is_threaded <- function() uses_openmp() && randomForestSRC:::get.rf.cores() != 1
+
 with_grid <- function(result, shown) if (!is.null(result$time.interest)) list(times = result$time.interest, curve_rows = shown)
 
 unshown_curves <- function(result, shown, n) if (!is.null(result$time.interest) && length(shown) < n) "the curves of all but 200 rows"
@@ -63,16 +70,19 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   rows <- if (is.null(fit[["xvar"]]) || imputes) as.data.frame(given$data)[c(fit$xvar.names, fit$yvar.names)] else cbind(fit$xvar, setNames(data.frame(fit$yvar), fit$yvar.names))
   if (!imputes) rows <- rows[complete.cases(rows), ]
   if (fit$splitrule == "logrankscore" && any(rows[[fit$yvar.names[2]]] > 1, na.rm = TRUE)) not_covered("pyimpl's logrankscore takes only a status of 0 or 1")
-  if (nrow(rows) != fit$n) not_covered("R left out rows that lack every value")
-  if (call$frame$nimpute > 1 && anyNA(rows)) not_covered("pyimpl does not take its argument nimpute")
+  if (imputes) rows <- rows[rowSums(!is.na(rows)) > 0, ]
+  if (nrow(rows) != fit$n) not_covered("R kept rows that lack every value of the model's variables")
+  has_blocks <- is_threaded() && isTRUE(fit$block.size < fit$ntree)
+  if (has_blocks && fit$nimpute == 1 && anyNA(rows[fit$yvar.names])) not_covered(paste("its imputed outcomes", ON_THREADS))
   # As R settled them, since it rounds numbers and completes abbreviations.
   arguments <- c(
-    mget(intersect(c("ntree", "mtry", "nodesize", "nsplit", "bootstrap", "samptype", "na.action"), ls(given)), call$frame),
+    mget(intersect(c("ntree", "mtry", "nodesize", "nsplit", "bootstrap", "samptype", "na.action", "nimpute"), ls(given)), call$frame),
     if (!is.null(given$importance)) list(importance = kind_of_importance(given$importance)),
     mget(intersect(c("nodedepth", "block.size", "seed", "xvar.wt", "sampsize"), ls(given)), given),
     family_arguments(fit, given),
     if (!is.null(given$splitrule)) list(splitrule = fit$splitrule)
   )
+  if (imputes) arguments$na.action <- "na.impute"
   if (is.function(arguments$sampsize)) arguments$sampsize <- round(arguments$sampsize(fit$n))
   if (isTRUE(arguments$nodedepth < 0)) arguments$nodedepth <- NULL
   shown <- curve_rows(fit$n)
@@ -81,15 +91,18 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   if (!is.null(fit$predicted.oob) && !is.null(fit$err.rate) && !has_odd_weights(fit)) {
     outputs <- c(outputs, oob_errors(fit), on_variables(fit, fit$xvar.names, list(block_size = arguments$block.size)))
   }
+  by_chance <- if (has_blocks) intersect(c("tree_counts", "error_by_trees", if (fit$block.size > 1) c("importance", "class_importance")), names(outputs))
+  outputs[by_chance] <- NULL
+  if (imputes && anyNA(rows)) outputs <- c(outputs, Filter(length, imputed_values(fit, rows, "")))
   if (!is.null(fit$inbag)) outputs <- c(outputs, list(inbag = t(fit$inbag), membership = t(fit$membership)))
   has_nodes <- !is.null(fit[["forest"]][["nativeArray"]])
   if (has_nodes) outputs$nodes <- node_table(fit, setNames(nm = fit$xvar.names))
-  kept <- intersect(c("proximity", "distance", "forest.wt", "var.used", "split.depth", "case.depth", "imputed.data"), names(Filter(length, fit)))
+  kept <- intersect(c("proximity", "distance", "forest.wt", "var.used", "split.depth", "case.depth"), names(Filter(length, fit)))
   list(
     inputs = list(X = plain_frame(rows[fit$xvar.names]), y = forest_outcome(rows, fit), case_wt = as.vector(given$case.wt), samp = unname(given$samp)),
-    arguments = c(arguments, drawn_seed = call$seed, family = family), outputs = outputs, made = forest_key(fit),
+    arguments = c(arguments, drawn_seed = call$seed, family = family, openmp = uses_openmp()), outputs = outputs, made = forest_key(fit),
     notes = c(check_dots(call), if (!is.null(given$cause) && is.null(arguments$cause)) "R ignores this value of cause."),
-    not_judged = c(kept, if (!has_nodes) "the nodes, which R did not keep", unshown_curves(fit, shown, fit$n), if (has_odd_weights(fit)) paste("its error and importance, since", ODD_WEIGHTS))
+    not_judged = c(kept, if (length(by_chance)) paste("its importance and its errors by trees, which", ON_THREADS), if (!has_nodes) "the nodes, which R did not keep", unshown_curves(fit, shown, fit$n), if (has_odd_weights(fit)) paste("its error and importance, since", ODD_WEIGHTS))
   )
 })
 
@@ -112,7 +125,6 @@ recorders[["randomForestSRC::predict.rfsrc"]] <- list(force = "object", record =
   fills_at_random <- identical(pmatch(call$given$na.action, c("na.omit", "na.impute", "na.random")), 3L)
   if (fills_at_random && (anyNA(X) || anyNA(y))) not_covered("pyimpl does not fill in missing values at random")
   imputes <- !is.null(found$imputed.data)
-  if (imputes && anyNA(y)) not_covered("pyimpl does not impute outcomes")
   kept <- if (found$n == nrow(X)) seq_len(nrow(X)) else match(rownames(newdata), rownames(found$xvar))
   shown <- curve_rows(nrow(X))
   outputs <- c(with_grid(found, shown), ensemble(found, "", "new_", kept, shown))
@@ -123,7 +135,7 @@ recorders[["randomForestSRC::predict.rfsrc"]] <- list(force = "object", record =
     if (is.null(errors_left)) outputs$new_error <- last_error(found)
     if (is.null(errors_left) && family == "class") errors_left <- "the error of each class"
   }
-  record$arguments$imputes <- if (anyNA(X)) imputes
+  record$arguments$imputes <- if (anyNA(X) || (imputes && anyNA(y))) imputes
   c(record, list(inputs = list(X_new = X, y_new = y), outputs = outputs, not_judged = c(unshown_curves(found, shown, nrow(X)), errors_left)))
 })
 
@@ -131,10 +143,12 @@ recorders[["randomForestSRC::vimp"]] <- recorders[["randomForestSRC::vimp.rfsrc"
   family <- family_of(call$given$object)
   if (has_own_error(call$given$object, dots_of(call)$perf.type)) not_covered("pyimpl measures importance by the fit's own perf.type")
   if (has_odd_weights(call$given$object)) not_covered(ODD_WEIGHTS)
+  if (is_threaded() && !isTRUE(call$result$block.size %in% c(1, call$result$ntree))) not_covered(paste("R's figures", ON_THREADS))
   if (isTRUE(call$given$joint)) not_covered("pyimpl has no joint importance")
   if (!is.null(dots_of(call)$newdata) || !is.null(dots_of(call)$subset)) not_covered("pyimpl measures importance on the training rows alone")
   arguments <- mget(intersect(c("block.size", "seed"), ls(call$given)), call$given)
   if (!is.null(call$given$importance)) arguments$importance <- kind_of_importance(call$given$importance)
+  if (is.null(call$result$err.rate)) not_covered("R measured nothing, as happens after a call of predict has imputed an outcome")
   table <- as.matrix(call$result$importance)
   names <- if (!is.null(call$given$xvar.names)) as.list(rownames(table))
   list(model = forest_key(call$given$object), arguments = c(list(xvar_names = names, family = family), arguments), outputs = list(vimp = error_rows(table, TRUE)))
@@ -142,11 +156,11 @@ recorders[["randomForestSRC::vimp"]] <- recorders[["randomForestSRC::vimp.rfsrc"
 
 recorders[["randomForestSRC::max.subtree"]] <- recorders[["randomForestSRC::max.subtree.rfsrc"]] <- list(record = function(call) {
   found <- call$result
-  family_of(call$given$object)
+  family <- family_of(call$given$object)
   if (isTRUE(call$given$max.order == 0)) not_covered("pyimpl gives no depths tree by tree")
   outputs <- list(minimal_depth = unname(found$order[, 1]), threshold = found$threshold, selected = as.integer(rownames(found$order) %in% found$topvars))
   list(
-    model = forest_key(call$given$object), arguments = mget(intersect("conservative", ls(call$given)), call$given),
+    model = forest_key(call$given$object), arguments = c(mget(intersect("conservative", ls(call$given)), call$given), family = family),
     outputs = outputs, not_judged = "depths beyond the first order, and the counts of subtrees"
   )
 })

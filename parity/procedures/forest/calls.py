@@ -19,6 +19,7 @@ from parity.procedures.calls import (
     outcome_expression,
 )
 from parity.procedures.forest import classification, competing, regression, survival
+from parity.procedures.forest.builds import PACKAGE, is_known, stating
 from parity.procedures.forest.readers import Family, as_next_call, blanked, without_rows
 
 
@@ -46,6 +47,11 @@ def _in_pyimpls_terms(call: Call) -> tuple[_Kind, Call]:
     return kind, replace(call, arguments=arguments | ({"seed": drawn} if drawn and call.usual_state is None else {}))
 
 
+def _is_followed(call: Call, procedure: Procedure) -> bool:
+    """Whether pyimpl has the rules of the script's release for this kind of forest."""
+    return procedure.model is survival.FOREST and is_known(call.versions.get(PACKAGE))
+
+
 def _draws_for_ties(call: Call) -> bool:
     """Classes that tie take their draws from R's own generator, whatever the seed."""
     shares = (values for name, values in call.outputs.items() if name.endswith("probability"))
@@ -55,8 +61,12 @@ def _draws_for_ties(call: Call) -> bool:
 def _rfsrc(call: Call) -> Step:
     (procedure, _, y), call = _in_pyimpls_terms(call)
     assert procedure.model
+    arguments = dict(call.arguments)
+    openmp, is_followed = arguments.pop("openmp", True), _is_followed(call, procedure)
+    call = replace(call, arguments=arguments | (stating(call.versions[PACKAGE], openmp) if is_followed else {}))
     expression, read = fit_expression(procedure.model.estimator, call, y), fit_reader(procedure.model, call)
-    return Step(expression, read, procedure.outputs, "seed" not in call.arguments or _draws_for_ties(call))
+    needs_stream = "seed" not in call.arguments or _draws_for_ties(call)
+    return Step(expression, read, procedure.outputs, needs_stream, follows_release=is_followed)
 
 
 def _levels_of(model: Any) -> pd.DataFrame:
@@ -65,7 +75,7 @@ def _levels_of(model: Any) -> pd.DataFrame:
 
 
 def _predict(call: Call) -> Step:
-    (procedure, family, _), call = _in_pyimpls_terms(call)
+    (procedure, family, y_expression), call = _in_pyimpls_terms(call)
     arguments = dict(call.arguments)
     imputes, first = arguments.pop("imputes", None), family.quantities[0]
     if "X_new" not in call.inputs:
@@ -76,7 +86,9 @@ def _predict(call: Call) -> Step:
 
         return Step("$model.predict_training()", read_training, procedure.outputs, needs_stream=False)
     X, y = call.inputs["X_new"], call.inputs.get("y_new")
-    unscored = np.zeros(len(X), bool) if y is None else family.lacks_outcome(y)
+    unscored, rows = np.zeros(len(X), bool) if y is None else family.lacks_outcome(y), "$X_new"
+    if imputes and unscored.any():
+        unscored, rows = np.zeros(len(X), bool), f"$model.with_outcome($X_new, {y_expression.replace('$y', '$y_new')})"
 
     def read(result: Any, model: Any) -> dict[str, Any]:
         if imputes is not None and imputes != model.na_action.endswith("impute"):
@@ -99,14 +111,16 @@ def _predict(call: Call) -> Step:
         replace(each, axes=(CURVE_ROW, *each.axes[1:])) if each.is_curve and each.name.startswith("new_") else each
         for each in procedure.outputs
     ]
-    expression = f"$model.{family.predicts_all}({', '.join(filter(None, ['$X_new', keywords(arguments)]))})"
-    return Step(expression, read, outputs, ("seed" not in arguments and bool(imputes)) or _draws_for_ties(call))
+    expression = f"$model.{family.predicts_all}({', '.join(filter(None, [rows, keywords(arguments)]))})"
+    needs_stream = ("seed" not in arguments and bool(imputes)) or _draws_for_ties(call)
+    return Step(expression, read, outputs, needs_stream, follows_release=_is_followed(call, procedure))
 
 
 def _vimp(call: Call) -> Step:
     kind, call = _in_pyimpls_terms(call)
     expression, outputs = f"$model.vimp({keywords(call.arguments)})", kind.procedure.outputs
-    return Step(expression, lambda result, model: {"vimp": np.asarray(result)}, outputs, "seed" not in call.arguments)
+    step = Step(expression, lambda result, model: {"vimp": np.asarray(result)}, outputs, "seed" not in call.arguments)
+    return replace(step, follows_release=_is_followed(call, kind.procedure))
 
 
 def _max_subtree(call: Call) -> Step:
@@ -114,8 +128,10 @@ def _max_subtree(call: Call) -> Step:
         selected = result.depths.index.isin(result.selected).astype(int)
         return {"minimal_depth": result.depths, "threshold": result.threshold, "selected": selected}
 
-    outputs = (*survival.PROCEDURES[0].outputs, Output("threshold", ROUNDING))
-    return Step(f"$model.minimal_depth({keywords(call.arguments)})", read, outputs)
+    kind, call = _in_pyimpls_terms(call)
+    outputs = (Output("threshold", ROUNDING, has_defect=True), *survival.PROCEDURES[0].outputs)
+    expression = f"$model.minimal_depth({keywords(call.arguments)})"
+    return Step(expression, read, outputs, follows_release=_is_followed(call, kind.procedure))
 
 
 CALLS = {

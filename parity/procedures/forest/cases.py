@@ -10,6 +10,7 @@ import pandas as pd
 
 from parity.ground.case import Case
 from parity.procedures.case_inputs import as_jobs_ask, data, seed_of, split
+from parity.procedures.forest import releases
 
 _CURVES_KEPT = 5
 _NEW_ROWS = 16
@@ -209,6 +210,26 @@ def _classification_forests() -> Iterator[Case]:
     yield replace(stump, name="classification-forest/simulated/counts-overflow", wanted=("nodes", "leaf_probability"))
 
 
+def _imputed_outcomes() -> Iterator[Case]:
+    def forest(procedure: str, name: str, frame: pd.DataFrame, **arguments: Any) -> Case:
+        """Every fifth value of every column is missing. The one row that lacks all is dropped."""
+        rows, columns = np.indices(frame.shape)
+        frames = _held_out(frame.mask(((rows + 2 * columns) % 5 == 0) | (rows == 1)), 7)
+        return _case(procedure, name, frames, **{"ntree": 6, "na_action": "impute"} | arguments)
+
+    sources = {
+        "forest": ("veteran", data("veteran"), {"ntime": 10, "nodesize": 5}),
+        "competing-forest": ("follic", data("follic")[::4], {"ntime": 5, "nodesize": 8}),
+        "regression-forest": ("Carseats", data("Carseats")[:100].rename(columns={"Sales": "y"}), {}),
+        "classification-forest": ("iris", data("iris"), {}),
+    }
+    for procedure, (name, frame, own) in sources.items():
+        # R scores the imputed outcomes, and its draws for them change the trees that are yet to grow.
+        yield forest(procedure, f"{name}/missing-outcomes", frame, importance=True, block_size=2, vimp="permute", **own)
+        # R's inbag is the sum over the passes.
+        yield forest(procedure, f"{name}/three-passes", frame, nimpute=3, importance="permute", **own)
+
+
 def cases() -> Iterator[Case]:
     yield from _forests()
     yield from _trees()
@@ -220,3 +241,5 @@ def cases() -> Iterator[Case]:
     yield from _competing_forests()
     yield from _regression_forests()
     yield from _classification_forests()
+    yield from _imputed_outcomes()
+    yield from releases.cases()

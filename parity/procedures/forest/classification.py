@@ -128,7 +128,7 @@ _OUTPUTS = (
     _INBAG,
     *(replace(each, has_defect=True) for each in _FROM_TREES),
     *NEW_CLASSES,
-    shared.NEW_IMPUTED,
+    *shared.NEW_IMPUTED,
     shared.error_output("new_error", scale=Scale.NUMBER),
     NEXT_UNIFORM,
     on_request("oob_label", ROW, tolerance=EXACT),

@@ -10,7 +10,7 @@ forest_fit <- function(data, arguments, formula = quote(Surv(time, event) ~ .)) 
   outcome <- all.vars(formula[[2]])
   train <- with_plain_names(data$train, outcome)
   predictors <- predictor_names(train, outcome)
-  own <- arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed", "nodesizes")]
+  own <- arguments[!names(arguments) %in% c("max_subtree", "vimp", "vimp_seed", "nodesizes", "version", "openmp")]
   if (!is.null(own$na_action)) own$na_action <- sub("^(na[.])?", "na.", own$na_action)
   call <- with_arguments(bquote(rfsrc(.(formula), data = train)), setNames(own, chartr("_", ".", names(own))))
   if (wants(data, "inbag", "membership")) call$membership <- TRUE
@@ -31,6 +31,7 @@ forest_fit <- function(data, arguments, formula = quote(Surv(time, event) ~ .)) 
     call$case.wt <- quote(case_wt)
   }
   if (length(call$xvar.wt) == length(predictors)) call$xvar.wt <- call$xvar.wt[has_values[predictors]]
+  options(rf.cores = 1) # on several threads, importance depends on which tree finishes first
   start <- .Random.seed
   fit <- eval(call)
   if (any(fit$leaf.count == 0)) stop("rfsrc discarded a tree whose sample had no value to impute from")
@@ -51,7 +52,7 @@ forest_read <- function(grown, data, arguments) {
   # R leaves incomplete rows out. Put each remaining row back in its place.
   kept <- match(rownames(train), rownames(fit$xvar))
   shown <- if (is.null(data$curve_rows)) seq_along(kept) else data$curve_rows
-  outputs <- list(rows_used = fit$n, imputed = imputed_values(fit, train))
+  outputs <- c(list(rows_used = fit$n), if (grown$imputes) imputed_values(fit, train[!is.na(kept), ], ""))
   if (!is.null(fit$time.interest)) outputs <- c(outputs, list(times = fit$time.interest, curve_rows = shown))
   for (name in c("inbag", "membership")) if (wants(data, name)) outputs[[name]] <- t(zero_if_missing(fit[[name]][kept, , drop = FALSE]))
   if (wants(data, "nodes", grep("^leaf_", data$wanted, value = TRUE))) {
@@ -64,7 +65,7 @@ forest_read <- function(grown, data, arguments) {
     if (wants(data, paste0("oob_", c(predictions, "label")))) outputs <- c(outputs, ensemble(fit, ".oob", "oob_", kept, shown))
     outputs <- c(outputs, oob_errors(fit))
   }
-  if (!is.null(data$test) && wants(data, paste0("new_", c(predictions, "label", "error", "imputed")), "next_uniform")) {
+  if (!is.null(data$test) && wants(data, paste0("new_", c(predictions, "label", "error", "imputed", "imputed_outcome")), "next_uniform")) {
     outputs <- c(outputs, new_predictions(grown, data))
     if (fit$family == "class" && wants(data, "next_uniform")) outputs$next_uniform <- runif(1)
   }
@@ -89,6 +90,23 @@ survival_tree_read <- function(grown, data, arguments) {
   outputs[setdiff(names(outputs), c("inbag", "new_error"))]
 }
 
+# What sets one build of the package apart from another.
+build <- function() list(version = getNamespaceVersion("randomForestSRC")[[1]], openmp = has_openmp())
+
+# The package does not say, but its compiled code then names the run-time library of GCC or of LLVM.
+has_openmp <- function(path = getNamespaceInfo("randomForestSRC", "DLLs")[[1]][["path"]]) {
+  length(grepRaw("GOMP_|libgomp|__kmpc_", readBin(path, "raw", file.size(path)))) > 0
+}
+
+# Straight after the fit, as the answers of earlier releases were recorded.
+release <- function(data, arguments) {
+  grown <- forest_fit(data, arguments)
+  fit <- grown$fit
+  outputs <- list(call = grown$call, leaves = fit$leaf.count, oob_mortality = head(fit$predicted.oob, 12), oob_error = last_error(fit))
+  if (!is.null(fit$importance)) return(c(outputs, list(importance = unname(fit$importance))))
+  c(outputs, list(vimp = unname(vimp(fit, importance = "permute")$importance), depth_threshold = max.subtree(fit)$threshold))
+}
+
 step_minimal_depth <- function(grown) {
   found <- max.subtree(grown$fit)
   list(depths = unname(found$order[, 1][grown$predictors]), threshold = found$threshold)
@@ -96,6 +114,12 @@ step_minimal_depth <- function(grown) {
 
 # Given samples after an earlier fit with case weights, rfsrc frees those weights again and may crash. A plain fit resets them.
 forget_case_weights <- function() rfsrc(Surv(time, event) ~ ., data.frame(time = 1:4, event = 1, x = 1:4), ntree = 1, seed = -1)
+
+# After predict has imputed an outcome, vimp gives NA or crashes, even on another forest. A complete prediction resets it.
+forget_missing_outcomes <- function() {
+  rows <- data.frame(y = 1:4, x = 1:4)
+  predict(rfsrc(y ~ x, rows, ntree = 1, seed = -1), rows, seed = -1)
+}
 
 n_errors <- function(fit) if (fit$family == "surv-CR") NCOL(fit$predicted) else 1
 
@@ -160,20 +184,26 @@ new_predictions <- function(grown, data) {
   # Given the outcomes, predict also works out an error rate, and leaves out a row that lacks one.
   is_scored <- wants(data, "new_error") || anyNA(test[fit$yvar.names]) || grown$imputes
   predicted <- predict(fit, if (is_scored) test else test[grown$predictors], na.action = if (grown$imputes) "na.impute" else "na.omit")
+  if (grown$imputes && anyNA(test[fit$yvar.names])) forget_missing_outcomes()
   kept <- match(rownames(test), rownames(predicted$xvar))
   outputs <- ensemble(predicted, "", "new_", kept, seq_along(kept))
   outputs$new_error <- last_error(predicted)
-  outputs$new_imputed <- imputed_values(predicted, test, fit$xvar)
-  outputs
+  c(outputs, if (grown$imputes) imputed_values(predicted, test, "new_", grown$train))
 }
 
 # What took the place of the missing values, column by column, with a factor's labels as their positions among the training levels.
-imputed_values <- function(result, frame, train = frame) {
-  if (is.null(result$imputed.data)) return(NULL)
-  unlist(lapply(result$xvar.names, function(name) {
-    values <- result$imputed.data[[name]][is.na(frame[[name]][result$imputed.indv])]
+imputed_values <- function(result, frame, prefix, train = frame) {
+  # After several passes, the fit holds them among its own rows.
+  is_apart <- !is.null(result$imputed.data)
+  if (!is_apart && !anyNA(frame[c(result$xvar.names, result$yvar.names)])) return(NULL)
+  filled <- if (is_apart) result$imputed.data else cbind(result$xvar, setNames(data.frame(result$yvar), result$yvar.names))
+  rows <- if (is_apart) result$imputed.indv else TRUE
+  of_columns <- function(names) unlist(lapply(names, function(name) {
+    values <- filled[[name]][is.na(frame[[name]][rows])]
     as.double(if (is.factor(train[[name]])) na.omit(match(as.character(values), levels(train[[name]]))) else values)
   }))
+  outputs <- list(imputed = of_columns(result$xvar.names), imputed_outcome = if (anyNA(frame[result$yvar.names])) of_columns(result$yvar.names))
+  setNames(outputs, paste0(prefix, names(outputs)))
 }
 
 node_table <- function(fit, original_names) {

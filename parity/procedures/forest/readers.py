@@ -55,7 +55,7 @@ class Family:
         return "predict_all" if len(self.quantities) > 1 else "predict"
 
     def lacks_outcome(self, frame: pd.DataFrame) -> Array:
-        """R is given the outcomes too, and predicts nothing for a row that lacks one."""
+        """R is given the outcomes too. Unless it imputes, it predicts nothing for a row that lacks one."""
         return frame[list(self.outcome.columns)].isna().any(axis="columns").to_numpy()
 
 
@@ -83,7 +83,8 @@ def as_next_call(stream: RRandom | None) -> Callable[[Reader], Reader]:
 
 def tree_readers(family: Family, fitted: Fitted, case: Case) -> Readers:
     model, train = fitted.model, case.data["train"]
-    X, nodes = without_rows(fitted.X, family.lacks_outcome(train)), cache(lambda: model.nodes_)
+    X = fitted.X if imputes(case.arguments) else without_rows(fitted.X, family.lacks_outcome(train))
+    nodes = cache(lambda: model.nodes_)
 
     def membership() -> Any:
         nodes()  # without these, a candidate's leaves need not have R's numbers
@@ -145,6 +146,8 @@ def _predicted(quantity: Quantity, model: Any, X: pd.DataFrame, shown: Any) -> A
 def _on_new_rows(family: Family, fitted: Fitted, X_new: pd.DataFrame, case: Case) -> Readers:
     """Rows that lack an outcome are predicted too, since R looks at their labels. But they take no draw."""
     unscored, readers = family.lacks_outcome(case.data["test"]), {}
+    if imputes(case.arguments) and unscored.any():
+        return _imputing_outcomes(family, fitted, case)
     of_all, of_scored = (
         _predictions(family, fitted, case, "new_", rows, slice(None)) for rows in (X_new, without_rows(X_new, unscored))
     )
@@ -152,6 +155,23 @@ def _on_new_rows(family: Family, fitted: Fitted, X_new: pd.DataFrame, case: Case
         read = of_scored[each] if each.is_drawn else partial(_blanked_later, of_all[each], unscored)
         readers[f"new_{each.name}"] = partial(_in_rs_form, each, read, fitted.model, case.data["train"])
     return dict(readers)
+
+
+def _imputing_outcomes(family: Family, fitted: Fitted, case: Case) -> Readers:
+    """The draws for the outcomes of new rows move those for their predictors."""
+    model, in_step = fitted.model, as_next_call(fitted.stream)
+    predicted = in_step(lambda: getattr(model, family.predicts_all)(_new_rows(family, fitted, case)))
+    parts = {each: partial(_part, each, predicted, slice(None)) for each in family.quantities}
+    return {f"new_{each.name}": partial(_in_rs_form, each, parts[each], model, case.data["train"]) for each in parts}
+
+
+def _new_rows(family: Family, fitted: Fitted, case: Case) -> Any:
+    test = case.data["test"]
+    return (
+        fitted.model.with_outcome(fitted.X_new, family.outcome.y(test))
+        if family.lacks_outcome(test).any()
+        else fitted.X_new
+    )
 
 
 def without_rows(X: pd.DataFrame, rows: Array) -> pd.DataFrame:
@@ -176,12 +196,23 @@ def forest_readers(family: Family, fitted: Fitted, case: Case) -> Readers:
 
     readers |= {f"oob_{each.name}": partial(out_of_bag, each) for each in family.quantities}
     readers |= {"inbag": lambda: model.inbag_.T, "oob_error": lambda: model.oob_error_}
+    train, test = case.data["train"], case.data.get("test")
     if imputes(case.arguments):
-        readers["imputed"] = lambda: _filled_in(model.imputed_data_, case.data["train"])
-    if (X_new := fitted.X_new) is not None:
-        readers["new_error"] = in_step(lambda: model.prediction_error(X_new, family.outcome.y(case.data["test"])))
+        filled_X = cache(lambda: model.imputed_data_)
+
+        def used(rows: pd.DataFrame) -> pd.DataFrame:
+            return rows if len(filled_X()) == len(rows) else rows.iloc[filled_X().index]
+
+        readers["imputed"] = lambda: _filled_in(filled_X(), used(fitted.X))
+        if family.lacks_outcome(train).any():
+            readers["imputed_outcome"] = lambda: _outcome_filled_in(model.imputed_outcome_, family, used(train), train)
+    if test is not None and (X_new := fitted.X_new) is not None:
+        readers["new_error"] = in_step(lambda: model.prediction_error(X_new, family.outcome.y(test)))
         if imputes(case.arguments):
-            readers["new_imputed"] = in_step(lambda: _filled_in(model.impute(X_new), case.data["test"]))
+            readers["new_imputed"] = in_step(lambda: _filled_in(model.impute(_new_rows(family, fitted, case)), test))
+        if imputes(case.arguments) and family.lacks_outcome(test).any():
+            filled = in_step(lambda: model.impute_outcome(X_new, family.outcome.y(test)))
+            readers["new_imputed_outcome"] = lambda: _outcome_filled_in(filled(), family, test, train)
     return readers | {name: in_step(read) for name, read in _on_variables(model, case.arguments).items()}
 
 
@@ -190,6 +221,15 @@ def _filled_in(imputed: pd.DataFrame, given: pd.DataFrame) -> Array:
     filled = (column[given[name].isna().to_numpy()] for name, column in imputed.items())
     return np.concatenate(
         [each.dropna().cat.codes + 1.0 if each.dtype == "category" else each.to_numpy(float) for each in filled]
+    )
+
+
+def _outcome_filled_in(y: Array, family: Family, given: pd.DataFrame, train: pd.DataFrame) -> Array:
+    if y.dtype.names:
+        return _filled_in(pd.DataFrame({"time": y["time"], "event": y[y.dtype.names[0]]}), given)
+    (name,) = family.outcome.columns
+    return _filled_in(
+        pd.DataFrame({name: y}, dtype=train[name].dtype if train[name].dtype == "category" else None), given
     )
 
 

@@ -45,7 +45,7 @@ _OUTPUTS = (
     *(Output(name, ROUNDING, (ROW,), scale=Scale.NUMBER) for name in ("prediction", "oob_prediction")),
     *shared.from_training_rows(scale=Scale.NUMBER),
     Output("new_prediction", ROUNDING, (NEW_ROW,), has_defect=True, scale=Scale.NUMBER),
-    shared.NEW_IMPUTED,
+    *shared.NEW_IMPUTED,
     shared.error_output("new_error", scale=Scale.NUMBER),
     on_request("leaves"),
     on_request("mse"),

@@ -110,11 +110,14 @@ ROWS_USED = Output("rows_used", EXACT, scale=Scale.FIXED)
 TIMES = Output("times", EXACT, (counted("grid point"),))
 CURVE_ROWS = Output("curve_rows", EXACT, (counted("position"),), is_bookkeeping=True)
 STRUCTURE = (
-    Output("inbag", EXACT, (_TREE, ROW), scale=Scale.DRAWS),
+    Output("inbag", EXACT, (_TREE, ROW), has_defect=True, scale=Scale.DRAWS),
     Output("nodes", EXACT, (locate_node,), show=show_node),
     Output("membership", EXACT, (_TREE, ROW)),
 )
-NEW_IMPUTED = Output("new_imputed", ROUNDING, (_MISSING,), has_defect=True, scale=Scale.NUMBER)
+NEW_IMPUTED = tuple(
+    Output(name, ROUNDING, (_MISSING,), has_defect=True, scale=Scale.NUMBER)
+    for name in ("new_imputed", "new_imputed_outcome")
+)
 
 
 def error_output(name: str, *axes: Axis, scale: Scale = Scale.ERROR_RATE) -> Output:
@@ -132,11 +135,12 @@ def from_training_rows(
     return (
         error_output("oob_error", *reported, scale=scale),
         Output("imputed", ROUNDING, (_MISSING,), scale=Scale.NUMBER),
+        Output("imputed_outcome", ROUNDING, (_MISSING,), scale=Scale.NUMBER),
         Output("tree_counts", EXACT, (counted("block"),), scale=Scale.FIXED),
         error_output("error_by_trees", labelled("trees", "tree_counts"), *columns, scale=scale),
         importance_output("importance", *reported),
         importance_output("vimp", *columns),
         Output("minimal_depth", ROUNDING, (PREDICTOR,), scale=Scale.NUMBER),
-        Output("depth_threshold", ROUNDING, (named("default", "conservative"),), scale=Scale.NUMBER),
-        Output("selected", EXACT, (PREDICTOR,), scale=Scale.NUMBER),
+        Output("depth_threshold", ROUNDING, (named("default", "conservative"),), has_defect=True, scale=Scale.NUMBER),
+        Output("selected", EXACT, (PREDICTOR,), has_defect=True, scale=Scale.NUMBER),
     )

@@ -86,8 +86,9 @@ def _train_and_test(draw: DrawFn, family: _Family, impute: bool = False) -> dict
         rng = draw(generators)
         holes = rng.random(frame.shape) < (rng.choice([0, 0.04, 0.3, 0.9], frame.shape[1]) if impute else 0.04)
         holes[: family.least_rows] = False
-        holes[np.s_[:, :width] if impute else -1] = False  # outcomes are not imputed, and omitting must leave a new row
+        holes[1 if impute else -1, : width if impute else None] = False  # so that no row is empty, or a new row is left
         if impute:
+            holes[:, :width] &= rng.random((len(frame), width)) < rng.choice([0, 0.3, 0.3], width)
             holes[:n, width] = np.arange(n) == 1
         frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), "boolean")).mask(holes)
     if family.outcome is _with_causes:  # R's predict stops at a cause that the fit did not have
@@ -106,8 +107,9 @@ def _weights(draw: DrawFn, n: int) -> Array:
 
 
 @st.composite
-def forest_cases(draw: DrawFn, procedure: str = "forest") -> Case:
-    family, impute = _FAMILIES[procedure], draw(st.integers(0, 3)) == 3
+def forest_cases(draw: DrawFn, procedure: str = "forest", impute: bool = False) -> Case:
+    """A quarter of them impute anyway."""
+    family, impute = _FAMILIES[procedure], impute or draw(st.integers(0, 3)) == 3
     data = draw(_train_and_test(family, impute))
     n = len(data["train"] if impute else data["train"].dropna())
     arguments: dict[str, Any] = {"ntree": draw(st.integers(1, 12)), "nodesize": draw(st.sampled_from([1, 2, 3, 5, 15]))}
@@ -128,7 +130,7 @@ def forest_cases(draw: DrawFn, procedure: str = "forest") -> Case:
     else:
         arguments |= {"samptype": sampling} | draw(optional(sampsize=st.integers(least, 2 * len(data["train"]))))
     if impute:
-        arguments["na_action"] = "impute"
+        arguments |= {"na_action": "impute"} | draw(optional(nimpute=st.integers(1, 4)))
     if rule := draw(st.sampled_from([None, None, None, *family.split_rules])):
         arguments["splitrule"] = rule
     if draw(st.integers(0, 3)) == 3:
@@ -140,6 +142,8 @@ def forest_cases(draw: DrawFn, procedure: str = "forest") -> Case:
     if sampling in ("swor", "swr") and draw(st.integers(0, 2)) == 2:
         data["case_wt"] = draw(_weights(len(data["train"])))
         data["case_wt"][1:2] *= not impute
+        if impute:  # the few rows that have weight must not all lack an outcome
+            data["case_wt"] *= data["train"].filter(["time", "event", "y"]).notna().all(axis=1).to_numpy()
         drawable = (data["case_wt"] > 0) & (impute | data["train"].notna().all(axis=1))
         if sampling == "swor" and drawable.sum() < n:
             arguments["sampsize"] = draw(st.integers(1, int(drawable.sum())))

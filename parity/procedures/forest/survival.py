@@ -136,7 +136,7 @@ _OUTPUTS = (
     *_ensemble_outputs("oob_", CURVE_ROW, ROW),
     *shared.from_training_rows(),
     *_ensemble_outputs("new_", NEW_ROW, NEW_ROW, has_defect=True),
-    shared.NEW_IMPUTED,
+    *shared.NEW_IMPUTED,
     shared.error_output("new_error"),
     on_request("leaves"),
     on_request("error"),

@@ -120,6 +120,9 @@ class _StandIn(LiveR):
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
 
+    def following(self, case: Case) -> Case:
+        return case
+
     def answer(self, case: Case) -> Answer:
         return Answer(run_pyimpl(case), self._evidence, case.input_hash())
 

@@ -78,7 +78,7 @@ class TestTracedScript:
         text = (traced[0] / "port.py").read_text()
         for expected in (
             "# analysis.R:7: rfsrc(Surv(time, status) ~ ., train, ntree = 5)\n",
-            "\nmy_fit = RandomSurvivalForest(ntree=5, r_defects=R_DEFECTS",
+            '\nmy_fit = RandomSurvivalForest(\n    ntree=5, version="3.6.0", r_defects=R_DEFECTS',
             "\nlambda_ = my_fit.predict_all(X_test)\n",
             "# NOT PORTED: analysis.R:9: coxph(",
             "# analysis.R:4: set.seed(1)\nstream.set_seed(1)\n",
@@ -126,7 +126,7 @@ class TestTracedScript:
     @pytest.mark.parametrize(
         ("old", "new", "variable", "line"),
         [
-            ("(ntree=5,", "(ntree=5, nodesize=5,", "my_fit", 7),
+            (" ntree=5,", " ntree=5, nodesize=5,", "my_fit", 7),
             ("set_seed(1)", "set_seed(3)", "my_fit", 7),
             ("stream.runif(7)", "", "my_fit", 7),
             ('stream.sample_kind = "Rounding"', "", "cv", 19),

@@ -129,12 +129,19 @@ def test_bad_input_is_refused(name, words, capsys):
 
 
 @pytest.mark.live
-def test_other_ways_of_filling_in_missing_values_are_not_covered_and_do_not_differ(trace):
+def test_each_way_of_filling_in_missing_values_agrees_or_is_not_covered(trace):
     status, verdicts = trace(
         'library(randomForestSRC); data(pbc, package = "randomForestSRC")\n'
+        "pbc$days[seq(3, 418, 9)] <- NA; pbc$status[seq(5, 418, 7)] <- NA\n"
+        'once <- rfsrc(Surv(days, status) ~ ., pbc, ntree = 4, na.action = "na.impute", block.size = 2)\n'
+        'new <- predict(once, pbc[250:350, ], na.action = "na.impute")\n'
         'again <- rfsrc(Surv(days, status) ~ ., pbc, ntree = 3, na.action = "na.impute", nimpute = 2)\n'
         "complete <- rfsrc(Surv(days, status) ~ ., pbc, ntree = 3, nimpute = 2)\n"
         'filled <- predict(complete, pbc, na.action = "na.random")\n'
         'whole <- predict(complete, na.omit(pbc), na.action = "na.random")\n'
     )
-    assert (status, [each["status"] == "not covered" for each in verdicts]) == (3, [True, False, True, False])
+    assert (status, [each["line"] for each in verdicts if each["status"] == "not covered"], len(verdicts)) == (
+        3,
+        [7],
+        6,
+    )
