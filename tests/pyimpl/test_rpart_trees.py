@@ -154,3 +154,25 @@ TIMES = survival_outcome(np.arange(1, 31), np.ones(30))
 def test_refusals(tree, y, message):
     with pytest.raises(ValueError, match=message):
         tree.fit(pd.DataFrame({"site": pd.Categorical(range(30))}), y)
+
+
+@pytest.mark.parametrize("kind", ["numbers", "times", "gini", "information"])
+def test_the_screen_finds_the_splits_of_the_exact_scans(kind):
+    """Equal costs change no split, but they turn the screen off."""
+    rng, n = np.random.default_rng(0), 3000
+    X = pd.DataFrame(
+        {"close": 1e9 + rng.normal(size=n), "tied": rng.integers(0, 9, n), "skewed": rng.normal(size=n) ** 9}
+    )
+    X = X.assign(
+        site=pd.Categorical(rng.integers(0, 6, n)), gaps=np.where(rng.random(n) < 0.1, np.nan, X["close"] - 1e9)
+    )
+    number = X["tied"] / 4 * (X["close"] > 1e9) + X["site"].cat.codes % 2 + rng.normal(size=n)
+    tree, y = {
+        "numbers": (RpartRegressor(), number),
+        "times": (RpartSurvival(), survival_outcome(np.exp(number), rng.random(n) < 0.7)),
+    }.get(kind, (RpartClassifier(split=kind), np.digitize(number, [0, 1, 2])))
+    tree.set_params(cp=0.001, xval=2, weights=rng.integers(0, 9, n) / 7, random_state=1)
+    exact = clone(tree).set_params(cost=[2] * 5).fit(X, y)
+    assert exact.n_leaves_ > 10
+    assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
+    assert_array_equal(tree.predict(X), exact.predict(X))

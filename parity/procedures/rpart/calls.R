@@ -158,7 +158,7 @@ recorders[["rpart::xpred.rpart"]] <- list(force = c("fit", "xval", "cp"), record
   # xpred.rpart evaluates the fit's call again, and finds the data as they are now.
   if (is.null(fit$y) || is.null(rpart_samples[[rpart_sample_key(fit, frame)]])) not_covered("R found other rows than the tree was grown on")
   if (!is.null(call$given$cp) && is.null(call$cp)) not_covered("R overwrote its argument cp")
-  if (!isTRUE(all(c(unlist(call$cp), Inf) >= fit$control$cp & fit$control$cp >= 0))) not_covered("below the cp of the fit, R leaves some predictions unwritten")
+  if (!is.null(flaw <- xpred_flaw(fit, frame$X, unlist(call$cp)))) not_covered(flaw)
   has_folds <- length(call$given$xval) > 1
   if (has_folds && !all(frame$xgroups %in% seq_len(frame$xval))) not_covered("R never predicts a fold whose label is 0 or skips a number")
   list(

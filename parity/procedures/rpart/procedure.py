@@ -79,12 +79,11 @@ def _readers(own: Callable[[Fitted, Case], Readers]) -> Callable[[Fitted, Case],
             }
 
         def held_out() -> Any:
-            listed = columns_of(model.cptable_, "CP").to_numpy()
-            if len(listed) == 1 or case.arguments.get("cp", 0) < 0 or listed[0] > 1:  # R is not asked
+            if len(model.cptable_) == 1:  # R is not asked
                 return np.empty((0, 0))
-            return as_rs_values(model.cross_validated_predictions(3), model)
+            return as_rs_values(model.cross_validated_predictions(np.arange(len(model.where_)) % 3 + 1), model)
 
-        return found | {"held_out": held_out, "next_uniform": lambda: model.random_state.runif()}
+        return found | {"next_uniform": lambda: model.random_state.runif(), "held_out": held_out}
 
     return readers
 
@@ -164,7 +163,7 @@ def _prune(fitted: Fitted, method: str, best: int | None) -> dict[str, Any]:
 
 _SUBTREE, _PREDICTOR = counted("subtree"), counted("predictor")
 _SUMMARY = ("leaves", "deviance")
-_BY_FOLDS = {"xerror", "xstd", "held_out"}
+_BY_FOLDS = {"xerror", "xstd"}
 _STRUCTURE = (
     TWO_WAY_NODES,
     Output("node_number", EXACT, (locate_node,)),
@@ -186,8 +185,8 @@ _DETAILS = (
 )
 _LAST = (
     *(Output(name, ROUNDING, (_SUBTREE,), has_defect=True, scale=Scale.NUMBER) for name in ("xerror", "xstd")),
-    Output("held_out", ROUNDING, (ROW, _SUBTREE), has_defect=True),
     NEXT_UNIFORM,
+    Output("held_out", ROUNDING, (ROW, _SUBTREE), has_defect=True),
     *map(on_request, _SUMMARY),
 )
 _VALUES = tuple(Output(name, ROUNDING, (locate_node,)) for name in ("node_estimate", "node_events"))

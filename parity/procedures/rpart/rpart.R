@@ -71,10 +71,19 @@ rpart_read <- function(grown, data, arguments, predictions) {
     smaller <- prune(fit, fit$cptable[ceiling(nrow(fit$cptable) / 2), "CP"])
     own <- rpart_outputs(smaller, grown$train[names(grown$names)], grown$names)
     outputs <- c(outputs, list(pruned_nodes = own$node_number, pruned_cp = own$cp, pruned_importance = own$importance, pruned_where = own$where))
-    # Below the cp of the fit, xpred.rpart leaves its result unwritten.
-    if (fit$control$cp >= 0 && fit$cptable[1, "CP"] <= 1) outputs$held_out <- unname(xpred.rpart(fit, 3))
   }
-  c(outputs, list(next_uniform = if (wants(data, "next_uniform")) runif(1)))
+  outputs$next_uniform <- if (wants(data, "next_uniform")) runif(1)
+  if (nrow(fit$frame) > 1 && wants(data, "held_out") && is.null(xpred_flaw(fit, data.matrix(grown$train[names(grown$names)])))) {
+    outputs$held_out <- unname(xpred.rpart(fit, rep_len(1:3, length(fit$where))))
+  }
+  outputs
+}
+
+# Why xpred.rpart has no one answer for this fit to the predictors `x`, if that is so.
+xpred_flaw <- function(fit, x, cp = fit$control$cp) {
+  control <- fit$control
+  if (!isTRUE(all(cp >= control$cp, control$cp >= 0))) return("below the cp of the fit, R leaves some predictions unwritten")
+  if (!all(is.finite(x)) && (control$usesurrogate < 2 || control$maxsurrogate == 0)) "R places the rows that stay in a fold's root by memory that it never wrote"
 }
 
 rpart_regression_read <- function(grown, data, arguments) {
