@@ -79,8 +79,14 @@ rpart_record <- function(fit, frame, m) {
 }
 
 recorders[["rpart::rpart"]] <- list(
-  record = function(call) rpart_record(call$result, call$frame, call$frame$m),
-  on_inner_exit = function(outer, frame, result) if (outer$name == "pecRpart") outer$rpart_frame <- frame
+  record = function(call) {
+    rpart_samples$n_subtrees <- nrow(call$result$cptable)
+    rpart_record(call$result, call$frame, call$frame$m)
+  },
+  on_inner_exit = function(outer, frame, result) {
+    rpart_samples$n_subtrees <- nrow(result$cptable)
+    if (outer$name == "pecRpart") outer$rpart_frame <- frame
+  }
 )
 
 # Its curves use every row of the data, so a tree from which rpart dropped some is not the same model.
@@ -158,6 +164,9 @@ recorders[["rpart::xpred.rpart"]] <- list(force = c("fit", "xval", "cp"), record
   # xpred.rpart evaluates the fit's call again, and finds the data as they are now.
   if (is.null(fit$y) || is.null(rpart_samples[[rpart_sample_key(fit, frame)]])) not_covered("R found other rows than the tree was grown on")
   if (!is.null(call$given$cp) && is.null(call$cp)) not_covered("R overwrote its argument cp")
+  if (ncol(call$result) != rpart_samples$n_subtrees) {
+    not_covered("R's result is unreliable unless it has a column for each subtree of the tree that was fitted last")
+  }
   if (!is.null(flaw <- xpred_flaw(fit, frame$X, unlist(call$cp)))) not_covered(flaw)
   has_folds <- length(call$given$xval) > 1
   if (has_folds && !all(frame$xgroups %in% seq_len(frame$xval))) not_covered("R never predicts a fold whose label is 0 or skips a number")

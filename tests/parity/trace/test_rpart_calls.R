@@ -7,7 +7,7 @@ curves <- pecRpart(Surv(pgtime, pgstat) ~ ., stagec, cp = 0.03)
 p <- predictSurvProb(curves, stagec[1:9, ], c(10, 2, 17))
 fit <- rpart(Kyphosis ~ ., kyphosis, parms = list(loss = matrix(c(0, 4, 1, 0), 2)), minbucket = 3)
 p <- predict(prune(fit, 0.05), type = "vector")
-p <- xpred.rpart(fit, 5, c(0.2, 0.1))
+p <- xpred.rpart(fit, 5, 2 * fit$cptable[, 1])
 fit <- rpart(cbind(Age, Number) ~ Start, kyphosis, parms = list(shrink = 2))
 fit <- rpart(Age ~ ., kyphosis, minsplit = 1, maxdepth = 1) # minbucket 0
 fit <- tree::snip.tree(tree::tree(Species ~ ., iris), c(12, 7))
