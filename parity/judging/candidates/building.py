@@ -57,7 +57,7 @@ def build(target: Any, case: Case, X: pd.DataFrame, notes: Notes, withheld: Coll
         raise CandidateError(f"it made a {type(model).__name__}, which has no fit method")
     waiting = {name: value for name, value in passed_on(case, withheld).items() if name not in passed}
     inner = innermost(model)
-    if found := adapter_for(type(inner)):
+    if found := adapter_for(type(inner), case.procedure):
         waiting = _translate(inner, *found, case, waiting, withheld, X, notes, with_defaults=is_class)
     else:
         waiting = {name: value for name, value in waiting.items() if not _set(inner, name, value)}

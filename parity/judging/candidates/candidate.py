@@ -37,8 +37,8 @@ class Candidate:
     def require_fit_for(self, procedure: str) -> None:
         if procedure not in (able := [*MODELS, *INPUTS]):
             raise InputError(f"{procedure} takes no candidate. These do: {', '.join(able)}.")
-        if self.traits.stands_for not in ("", procedure):
-            raise InputError(f"{self.name} stands for {self.traits.stands_for}, not for {procedure}.")
+        if (own := self.traits.stands_for) and procedure not in own:
+            raise InputError(f"{self.name} stands for {' or '.join(own)}, not for {procedure}.")
 
     @property
     def has_timed_out(self) -> bool:

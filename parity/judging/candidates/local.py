@@ -10,7 +10,7 @@ import numpy as np
 from parity.errors import InputError
 from parity.ground.case import Array, Case, Outputs
 from parity.ground.output import Output, Scale
-from parity.judging.candidates.adapters import CONVENTIONS, adapter_for
+from parity.judging.candidates.adapters import CONVENTIONS, adapters_for
 from parity.judging.candidates.calling import CandidateError, Notes, blamed_on_candidate
 from parity.judging.candidates.metrics import run_metric
 from parity.judging.candidates.models import run_model
@@ -30,7 +30,7 @@ class Traits:
     `convention` is the one of R's that is nearest to a library's function.
     """
 
-    stands_for: str = ""
+    stands_for: tuple[str, ...] = ()
     convention: str = ""
     is_pyimpl: bool = False
 
@@ -49,10 +49,10 @@ class LocalCode:
 
     def traits(self) -> Traits:
         target = self.target
-        found = adapter_for(target if isinstance(target, type) else type(innermost(target)))
+        found = adapters_for(target if isinstance(target, type) else type(innermost(target)))
         full_name = f"{getattr(target, '__module__', '')}:{getattr(target, '__name__', '')}"
         is_pyimpl = any(target is model.estimator for model in MODELS.values())
-        return Traits(found[0].procedure if found else "", CONVENTIONS.get(full_name, ""), is_pyimpl)
+        return Traits(tuple(adapter.procedure for adapter, _ in found), CONVENTIONS.get(full_name, ""), is_pyimpl)
 
     def run(self, case: Case, wanted: Collection[str], withheld: Collection[str]) -> tuple[Outputs, Notes]:
         listed = {output.name: output for output in BY_NAME[case.procedure].outputs}

@@ -37,7 +37,7 @@ def run_model(
             return kind.outcome.from_function(model, case, n_inputs == 3 and X_new is not None)
     else:
         model, X, X_new = _fit(target, case, X, y, X_new, notes, withheld)
-    found = adapter_for(type(innermost(model)))
+    found = adapter_for(type(innermost(model)), case.procedure)
     notes.by_rank |= set(found[0].by_rank if found else ())
     outputs = {}
     fitted = Fitted(Offered(model, found[0].refused if found else ()), X, X_new)

@@ -5,19 +5,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from parity.procedures.adapter import Adapter, Shape, Translation
 from pyimpl.rpart.controls import Controls
-
-
-# A class has one adapter, and those of scikit-learn's trees are for the tree package.
-class RegressorForRpart(DecisionTreeRegressor):  # type: ignore[misc]
-    pass
-
-
-class ClassifierForRpart(DecisionTreeClassifier):  # type: ignore[misc]
-    pass
 
 
 def _sizes(r: Mapping[str, Any]) -> Translation:
@@ -43,11 +33,11 @@ def _classification(r: Mapping[str, Any], shape: Shape) -> Translation:
 
 
 ADAPTERS = (
-    Adapter("rpart-regression", "sklearn-rpart-regression", f"{__name__}:RegressorForRpart", _regression, ("cp",)),
+    Adapter("rpart-regression", "sklearn-rpart-regression", "sklearn.tree:DecisionTreeRegressor", _regression, ("cp",)),
     Adapter(
         "rpart-classification",
         "sklearn-rpart-classification",
-        f"{__name__}:ClassifierForRpart",
+        "sklearn.tree:DecisionTreeClassifier",
         _classification,
         ("cp",),
     ),

@@ -92,9 +92,8 @@ def first_difference(
     ours, theirs = ({name: as_frame(side[name]) for name in r} for side in (r, port))
     if n_dropped and any(len(ours[name]) != len(theirs[name]) for name in r):
         theirs = _without_incomplete_rows(theirs, n_dropped)
-    for name in (
-        r.keys() & {"groups", "strata"} & theirs.keys()
-    ):  # R makes up their labels, so only which rows go together is compared
+    # R makes up their labels, so only which rows go together is compared.
+    for name in ours.keys() & theirs.keys() & {"groups", "strata"}:
         for side in (ours, theirs):
             side[name] = side[name].apply(lambda column: pd.factorize(column)[0] + 1)
     for name, frame in ours.items():
