@@ -1,4 +1,4 @@
-"""On a first run, has another core compile the later models' kernels while this one compiles the first's."""
+"""On a first run, has another core compile kernels from the last case back, until the two meet."""
 
 import contextlib
 import subprocess
@@ -10,14 +10,9 @@ import joblib
 from parity.ground.case import Case
 from parity.judging.engines import run_pyimpl
 from parity.procedures import catalog
-from parity.procedures.registry import MODELS
 from pyimpl.jit import on_first_compilation
 
-
-def _later_models(cases: Sequence[Case]) -> list[Case]:
-    """Models of one kind of outcome share most of their kernels."""
-    kinds = [(case, MODELS[case.procedure].outcome) for case in cases if case.procedure in MODELS]
-    return [case for case, kind in kinds if kind is not kinds[0][1]]
+_FEWEST_PROCEDURES = 10  # with fewer, most of what the other core compiled would not be needed
 
 
 @contextlib.contextmanager
@@ -25,7 +20,7 @@ def compiling_ahead(cases: Sequence[Case]) -> Iterator[None]:
     started: list[subprocess.Popen[bytes]] = []
 
     def start() -> None:
-        if _later_models(cases) and joblib.cpu_count() > 1:
+        if len({case.procedure for case in cases}) >= _FEWEST_PROCEDURES and joblib.cpu_count() > 1:
             quiet = subprocess.DEVNULL
             started.append(subprocess.Popen([sys.executable, "-P", "-m", __name__], stdout=quiet, stderr=quiet))
 
@@ -40,5 +35,5 @@ def compiling_ahead(cases: Sequence[Case]) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    for case in _later_models(catalog.all_cases()):
+    for case in reversed(list(catalog.all_cases())):
         run_pyimpl(case)
