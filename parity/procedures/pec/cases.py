@@ -17,6 +17,14 @@ def _case(name: str, variant: str, split_method: str, seed: int | None = None, *
     return Case(label, procedure, {"train": data(name).dropna()}, arguments, seed or seed_of(label))
 
 
+def _near_ties() -> Case:
+    """Times that are sums of tenths, so that many are equal but for rounding."""
+    train = data("veteran")
+    train = train.assign(time=train["time"] // 30 * 0.1 + (1 + train["age"] % 3) * 0.1)
+    arguments = {"split_method": "none", "cens_model": "cox", "covariates": ["karno"]}
+    return Case("pec-cox/veteran/near-ties", "pec-cox", {"train": train}, arguments)
+
+
 def _of_models(procedure: str, variant: str, split_method: str, models: list[str], **arguments: Any) -> Case:
     label, own = f"{procedure}/veteran/{variant}", [{"ntree": 5} if model == "forest" else {} for model in models]
     arguments |= {"split_method": split_method, "models": models, "model_arguments": own}
@@ -35,6 +43,7 @@ def cases() -> Iterator[Case]:
     yield _case("WHAS500", "tree-subsamples", "BootCv", B=3, M=300, times=[30, 365, 1000], exact=False, **_TREE)
     yield _case("pbc", "forest-632plus", "Boot632plus", B=3, cens_model="cox", covariates=["age", "bili"], **_FOREST)
     yield _case("GBSG2", "cv", "cv10", exact=False, end=2000, cens_model="cox", covariates=["tgrade", "horTh"])
+    yield _near_ties()
     grid = {"times": [30, 100, 365, 600], "exact": False}
     yield _of_models("pec-models", "cv", "cv3", ["kaplan-meier", "forest", "cox", "forest"], B=2, **grid)
     yield _of_models(
