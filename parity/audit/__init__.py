@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import pandas as pd
 
@@ -17,8 +17,12 @@ from parity.audit.results import CohortClaim, ResultClaim
 from parity.audit.running import Runner
 from parity.audit.script import R_PACKAGES
 from parity.errors import InputError, NoAnswerError
+from parity.ground.timeout import checked_timeout
 from parity.ground.verdict import Evidence, Verdict
 from parity.judging.shared_r import start_r
+
+if TYPE_CHECKING:
+    from parity.audit.traced import TracedScript
 
 __all__ = ["Audit", "AuditResult", "audit"]
 
@@ -49,6 +53,8 @@ def audit(
     *,
     live: bool = False,
     seeds: int | None = None,
+    script: str | PathLike[str] | None = None,
+    timeout: float | None = None,
 ) -> AuditResult:
     """Check which of a paper's figures hold. This is the command `parity audit` as a function.
 
@@ -63,6 +69,10 @@ def audit(
     seeds : int, optional
         How many seeds to try for an analysis that states no seed. The default is the analysis's own `seeds`, or else
         100, or 10 in R.
+    script : path, optional
+        An R script to run, for the claims that name one of its lines. A claims file cannot have one run.
+    timeout : float, optional
+        The seconds after which the script is stopped. By default there is no limit.
 
     Returns
     -------
@@ -78,6 +88,8 @@ def audit(
         raise InputError(f"The number of seeds must be from {FEWEST_SEEDS} to {MOST_SEEDS:,}.")
     file = read_claims(Path(claims))
     auditor = _Auditor(file, Path(claims).parent, data, live, seeds)
+    if script is not None:
+        auditor.run_script(Path(script), checked_timeout(timeout))
     labels = sorted(file.claims, key=lambda label: not isinstance(file.claims[label], CohortClaim))
     verdicts = tuple(auditor.verdict(label, file.claims[label]) for label in labels)
     about = [f"Source: {file.source}"] if file.source else []
@@ -97,6 +109,7 @@ class _Auditor:
         self._data_differs, self._missing = False, "the data. Describe it in [data]"
         self._rerun = functools.cache(self._start_rerun)
         self.cohort = None
+        self._script: TracedScript | None = None
         if not file.data:
             if data is not None:
                 raise InputError("The claims file needs a [data] table that names the outcome's columns.")
@@ -113,10 +126,25 @@ class _Auditor:
         except (InputError, ValueError) as error:
             raise InputError(f"[data]: {error}\nIn a claims file, each option is a key of [data].") from None
 
+    def run_script(self, script: Path, timeout: float | None) -> None:
+        from parity.audit.traced import TracedScript  # which loads every model
+
+        claims = {
+            label: each for label, each in self._file.claims.items() if isinstance(each, ResultClaim) and each.line
+        }
+        if not claims:
+            raise InputError(
+                "No claim names a line of the script. Give a result claim the key line, such as line = 12."
+            )
+        self._script = TracedScript(script, claims, timeout)
+
     def verdict(self, label: str, claim: Claim) -> Verdict:
         evidence = None
         if isinstance(claim, ClaimWithoutData):
             judgement = claim.judge()
+        elif isinstance(claim, ResultClaim) and claim.line:
+            lacking = Judgement.lacking("the script. Give it with --script"), None
+            judgement, evidence = self._script.judge(label) if self._script else lacking
         elif not self.cohort:
             judgement = Judgement.lacking(self._missing)
         elif isinstance(claim, CohortClaim):

@@ -204,7 +204,7 @@ class _Reader:
         return by_name
 
     def _step(self, label: str, claim: ResultClaim, analyses: dict[str, Analysis]) -> tuple[Analysis, int] | None:
-        if not analyses and not claim.analysis:
+        if claim.line or (not analyses and not claim.analysis):
             return None
         analysis = (
             next(iter(analyses.values()))

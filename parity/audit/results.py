@@ -52,10 +52,20 @@ Quantities = Annotated[list[Quantity], _AsList, Field(min_length=1)] | None
 
 
 class ResultClaim(Claim):
-    """The figures that one step gives. It is the last unless named, and `analysis` is needed only among several."""
+    """The figures that one step gives. It is the last unless named, and `analysis` is needed only among several.
+
+    With a `line`, they are those of a call in a script. `values` are then those of any `output` of that call.
+    """
 
     analysis: str | None = None
     step: str | None = None
+
+    line: int | None = Field(None, ge=1)
+    file: str | None = None
+    function: str | None = None
+    call: int | None = Field(None, ge=1)
+    output: str | None = None
+    values: Figures = None
 
     train_rows: Quantities = None
     test_rows: Quantities = None
@@ -93,6 +103,12 @@ class ResultClaim(Claim):
     def _claims_something(self) -> Self:
         if not self.stated:
             raise ValueError("There is nothing to check. Give a figure, such as c_index or leaves.")
+        if self.line and (self.analysis or self.step):
+            raise ValueError("Name either a line of a script, or an analysis and its step.")
+        if not self.line and (self.file or self.function or self.call or self.output):
+            raise ValueError("file, function, call and output are for a call in a script. Give its line too.")
+        if bool(self.output) != bool(self.values):
+            raise ValueError("Give output and values together.")
         return self
 
     def set_against(self, runs: Sequence[Outputs]) -> Judgement:

@@ -21,6 +21,10 @@ def add_to(command: ArgumentParser) -> None:
     command.add_argument("--data", type=Path, metavar="FILE", help="use this file, not the one that the claims name")
     command.add_argument("--live", action="store_true", help="rerun in R, installing it if need be")
     command.add_argument("--seeds", type=int, metavar="N", help="for an analysis with no seed (default 100; live, 10)")
+    command.add_argument(
+        "--script", type=Path, metavar="SCRIPT", help="run this R script, for claims that name its lines"
+    )
+    command.add_argument("--timeout", type=float, metavar="SECONDS", help="stop the script if it takes longer")
     add_r(command, "rerun in this R, which implies --live")
     add_reports(command)
 
@@ -37,7 +41,14 @@ def run(options: Namespace) -> int:
         return _write_template(options.claims or Path("claims.toml"))
     if not options.claims:
         raise InputError("Name a claims file, or write one with `parity audit --init`.")
-    result = audit(options.claims, options.data, live=options.live or bool(options.r), seeds=options.seeds)
+    result = audit(
+        options.claims,
+        options.data,
+        live=options.live or bool(options.r),
+        seeds=options.seeds,
+        script=options.script,
+        timeout=options.timeout,
+    )
     print("\n".join([result.title, *result.about]), end="\n\n")
     print("\n".join(map(terminal.describe, result.verdicts)))
     print(f"\n{terminal.summary(result.verdicts, 'claim')}", flush=True)
