@@ -136,7 +136,7 @@ class _Auditor:
             raise InputError(
                 "No claim names a line of the script. Give a result claim the key line, such as line = 12."
             )
-        self._script = TracedScript(script, claims, timeout)
+        self._script = TracedScript(script, claims, timeout, self._file.year, self._file.version)
 
     def verdict(self, label: str, claim: Claim) -> Verdict:
         evidence = None
@@ -163,6 +163,9 @@ class _Auditor:
         analysis, _ = self._file.steps[label]
         try:
             evidence = start_r("the steps of the claims file", R_PACKAGES) if self._live else None
+            wanted = {analysis.version, *(step.settings.get("version") for step in analysis.forests)} - {None}
+            if evidence and (others := wanted - {evidence.versions["randomForestSRC"]}):
+                return Judgement.lacking(f"an R with randomForestSRC {others.pop()}. Leave out --live and --r"), None
             judgement = self._rerun(analysis.name).judge(label)
         except NoAnswerError as error:
             return Judgement.lacking(f"an answer from R. {str(error).removesuffix('.')}"), None

@@ -1,6 +1,8 @@
 """The data and the scripts that a claims file describes."""
 
 import itertools
+import math
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
@@ -20,11 +22,13 @@ from parity.procedures.outcomes.survival import SURVIVAL
 from parity.procedures.pec.procedure import RESAMPLED
 from parity.procedures.registry import BY_NAME, MODELS
 from parity.reading import Cohort, find_column, read_table
+from pyimpl.forest.releases import release_named
 from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.outcome import as_numbers
 
 FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
 _REPEATS = ("ntree", "iter", "nsplit", "folds")
+ROUNDINGS: dict[str, Callable[[float], int]] = {"down": math.floor, "nearest": round, "up": math.ceil}
 
 Setting = bool | int | float | str | list[int | float]
 
@@ -83,11 +87,12 @@ class Seed(_Step):
 
 
 class Split(_Step):
-    """`sample(n, size)` picks the `drawn` set, in the order drawn. As in R, a share of n is rounded down."""
+    """`sample(n, size)` picks the `drawn` set, in the order drawn. By default, a share of n is rounded down."""
 
     do: Literal["split"]
     size: int | None = Field(None, gt=0)
     share: str | None = Field(None, pattern=r"^(0?\.[0-9]{1,9}|[0-9]{1,9}/[1-9][0-9]{0,8})$")
+    rounding: Literal["down", "nearest", "up"] = "down"
     drawn: Literal["train", "test"] = "train"
 
     @model_validator(mode="after")
@@ -97,7 +102,7 @@ class Split(_Step):
         return self
 
     def rows_drawn(self, n: int) -> int:
-        size = self.size or int(n * float(Fraction(str(self.share))))
+        size = self.size or ROUNDINGS[self.rounding](n * float(Fraction(str(self.share))))
         if not 0 < size < n:
             raise InputError(f"A split cannot draw {size:,} of the {n:,} rows. Draw at least one, and leave one.")
         return size
@@ -197,6 +202,33 @@ class Analysis(Entry):
     steps: list[Step] = Field(min_length=1, max_length=200)
     year: int | None = Field(None, ge=1990, le=2100)
     seeds: int | None = Field(None, ge=FEWEST_SEEDS, le=MOST_SEEDS)
+    version: str | None = None
+    openmp: bool | None = None
+
+    @property
+    def forests(self) -> list[Any]:
+        """The steps whose model differs between releases of randomForestSRC."""
+        with_model = (step for step in self.steps if isinstance(step, Fit | Pec) and step.model in MODELS)
+        return [step for step in with_model if "version" in MODELS[step.model].defaults]
+
+    def under(self, build: Mapping[str, Any]) -> Self:
+        """With these arguments for each forest that does not state its own."""
+        forests = self.forests
+        steps = [
+            step.model_copy(update={"settings": dict(build) | step.settings}) if step in forests else step
+            for step in self.steps
+        ]
+        return self.model_copy(update={"steps": steps})
+
+    @model_validator(mode="after")
+    def _has_a_known_version(self) -> Self:
+        if self.version is None and self.openmp is not None:
+            raise ValueError("openmp chooses between two builds of one release, so it needs version.")
+        if self.version is not None:
+            release_named(self.version)
+            if not self.forests:
+                raise ValueError("version is that of randomForestSRC, and is followed only for survival forests.")
+        return self
 
     @property
     def is_seeded(self) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError, create_model
 
@@ -22,6 +22,7 @@ from parity.procedures.model import OutcomeKind
 from parity.procedures.outcomes.classes import CLASSES
 from parity.procedures.outcomes.survival import SURVIVAL
 from parity.procedures.registry import MODELS, OUTCOMES
+from pyimpl.forest.releases import RELEASES
 
 FORMAT_VERSION = 1
 _OWN_FIGURES: dict[str, Any] = {name: (Figures, None) for kind in OUTCOMES for name in kind.own_figures}
@@ -51,6 +52,8 @@ class _Whole(Entry):
     format: int = FORMAT_VERSION
     title: str = "Audit"
     source: str = ""
+    year: int | None = Field(None, ge=1990, le=2100)
+    version: Literal[tuple(each.version for each in RELEASES)] | None = None  # type: ignore[valid-type]
     data: dict[str, Any] | None = None
     analysis: list[dict[str, Any]] = Field(default_factory=list, max_length=limits.MOST_ANALYSES)
     claim: list[dict[str, Any]] = Field(default_factory=list)
@@ -66,6 +69,8 @@ class ClaimsFile:
     outcome: OutcomeKind
     claims: dict[str, Claim]
     steps: dict[str, tuple[Analysis, int]]
+    year: int | None
+    version: str | None
 
 
 def read_claims(path: Path) -> ClaimsFile:
@@ -127,7 +132,7 @@ class _Reader:
         if self.mistakes:
             return None
         known = {label: claim for label, claim in claims.items() if claim}
-        by_name = self._by_name([analysis for analysis in analyses if analysis], data)
+        by_name = self._by_name([_with_the_papers(analysis, whole) for analysis in analyses if analysis], data)
         results = {label: claim for label, claim in known.items() if isinstance(claim, ResultClaim)}
         steps = {label: found for label, claim in results.items() if (found := self._step(label, claim, by_name))}
         n_figures: Counter[str] = Counter()
@@ -139,7 +144,7 @@ class _Reader:
             if n > limits.MOST_RESULT_FIGURES
         ]
         outcome = self._outcome or (CLASSES if data and data.outcome else SURVIVAL)
-        return ClaimsFile(whole.title, whole.source, data, outcome, known, steps)
+        return ClaimsFile(whole.title, whole.source, data, outcome, known, steps, whole.year, whole.version)
 
     def _expanded(self, claims: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each table in `each` makes a claim of its own, with the keys that they share."""
@@ -219,6 +224,11 @@ class _Reader:
             self.mistakes.append(f"{label}, key 'step': name one of {list(filter(None, names))}.")
             return None
         return analysis, names.index(claim.step) if claim.step else len(names) - 1
+
+
+def _with_the_papers(analysis: Analysis, whole: _Whole) -> Analysis:
+    version = analysis.version or (whole.version if analysis.forests else None)
+    return analysis.model_copy(update={"year": analysis.year or whole.year, "version": version})
 
 
 def _place(label: str, location: tuple[Any, ...]) -> str:

@@ -8,10 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from parity.audit.analysis import FEWEST_SEEDS, Analysis, Fit, Pec, Predict, last_of, predicts_out_of_bag
+from parity.audit.analysis import (
+    FEWEST_SEEDS,
+    ROUNDINGS,
+    Analysis,
+    Fit,
+    Pec,
+    Predict,
+    Split,
+    last_of,
+    predicts_out_of_bag,
+)
+from parity.audit.builds import Build, earlier_builds
 from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner
 from parity.audit.script import as_figures
+from parity.errors import InputError
 from parity.explain import brier_variants, concordance_variants
 from parity.ground.case import Outputs
 from parity.ground.frames import outcome_of, predictors_of
@@ -31,11 +43,16 @@ Trials = dict[str, list[Outputs]]
 def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind: str) -> list[str]:
     """`analysis` ends at the claim's step."""
     runner = replace(runner, live=False)
-    trials = _other_scores(analysis, runner, _seeds_for(analysis), sample_kind)
+    trials: Trials = {}
     for label, other, own_runner, kind in _other_analyses(analysis, runner, sample_kind):
-        with contextlib.suppress(ValueError):  # an alternative that cannot be fitted to these data explains nothing
+        with contextlib.suppress(
+            ValueError, InputError
+        ):  # an alternative that cannot be fitted to these data explains nothing
             trials[label] = [own_runner.run(other, seed, kind)[-1] for seed in _seeds_for(other)]
-    fitting = {label: found for label, runs in trials.items() if (found := claim.set_against(runs)).finding.agrees}
+    trials |= _other_scores(analysis, runner, _seeds_for(analysis), sample_kind)
+    # They are listed from one change to two. One run that gives the figure says more than a range that holds it.
+    ranked = sorted(trials.items(), key=lambda each: len(each[1]) > 1)
+    fitting = {label: found for label, runs in ranked if (found := claim.set_against(runs)).finding.agrees}
     if not fitting:
         return [f"None of the {len(trials)} explanations tried gives the stated figures."]
     lines = [
@@ -43,7 +60,20 @@ def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind:
     ]
     if len(fitting) > _MOST_SHOWN:
         lines.append(f"  and {len(fitting) - _MOST_SHOWN} more")
-    return [f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof:", *lines]
+    return [
+        f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof. Likeliest first:",
+        *lines,
+    ]
+
+
+def builds_to_try(analysis: Analysis) -> list[Build]:
+    """A seed means another forest in another release. With no seed, only the defaults of the year matter."""
+    is_open = analysis.forests and not any("version" in step.settings for step in analysis.forests)
+    return (
+        earlier_builds(analysis.year, analysis.version)
+        if is_open and analysis.is_seeded and analysis.openmp is None
+        else []
+    )
 
 
 def _seeds_for(analysis: Analysis) -> range:
@@ -58,6 +88,16 @@ def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[t
     yield "without R's defects", analysis, replace(runner, r_defects=False), kind
     if analysis.is_seeded:
         yield from ((label, analysis, runner, other) for other, label in SAMPLE_KINDS.items() if other != kind)
+        for rounding in ROUNDINGS:
+            steps = [
+                step.model_copy(update={"rounding": rounding}) if isinstance(step, Split) else step
+                for step in analysis.steps
+            ]
+            if _sizes(steps, len(runner.frame)) != _sizes(analysis.steps, len(runner.frame)):
+                for other, sampler in SAMPLE_KINDS.items():
+                    label = f"the split's size rounded {rounding.replace('nearest', 'to the nearest')}"
+                    yield label + f", with {sampler}" * (other != kind), with_steps(steps), runner, other
+        yield from ((str(build), analysis.under(build.arguments), runner, kind) for build in builds_to_try(analysis))
         if unseeded:
             yield "another seed", with_steps(unseeded), runner, kind
     if isinstance(pec := analysis.steps[-1], Pec):
@@ -78,6 +118,13 @@ def _other_analyses(analysis: Analysis, runner: Runner, kind: str) -> Iterator[t
             start = unseeded if found.another_release else analysis.steps
             if (steps := _with_defaults(start, name, dict(found.arguments))) != start:
                 yield found.label, with_steps(steps), runner, kind
+
+
+def _sizes(steps: list[Any], n: int) -> list[int]:
+    try:
+        return [step.rows_drawn(n) for step in steps if isinstance(step, Split)]
+    except InputError:  # rounded so, it would leave no row
+        return []
 
 
 def _with_defaults(steps: list[Any], model: str, defaults: dict[str, Any]) -> list[Any]:

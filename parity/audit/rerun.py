@@ -1,14 +1,17 @@
 """Reruns an analysis and judges the claims that are made of it."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from tqdm import tqdm
 
 from parity.audit.analysis import FEWEST_SEEDS, Analysis
+from parity.audit.builds import found_with
 from parity.audit.claim import Audit, Judgement
-from parity.audit.explanations import explain
+from parity.audit.explanations import builds_to_try, explain
 from parity.audit.one_run import judge_together
 from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim
@@ -25,9 +28,13 @@ class Rerun:
     def __init__(
         self, analysis: Analysis, claims: Mapping[str, tuple[int, ResultClaim]], runner: Runner, seeds: int | None
     ) -> None:
-        self._analysis, self._runner, self._claims = analysis, runner, claims
+        build = analysis.model_dump(include={"version", "openmp"}, exclude_none=True)
+        self._analysis, self._runner, self._claims = analysis.under(build), runner, claims
+        self._build_note = [f"Run as randomForestSRC {analysis.version}."] if build else []
         if analysis.is_seeded:
             self._runs = {kind: [self._run(runner, 1, kind)] for kind in SAMPLE_KINDS}
+            if not (runner.live or self._kinds_fitting_all()):
+                self._try_builds(analysis)
         else:
             n = seeds or (FEWEST_SEEDS if runner.live else analysis.seeds or _SEEDS)
             bar = tqdm(
@@ -41,6 +48,31 @@ class Rerun:
         # A claim with a figure that its step does not give is refused when its turn comes, under its own label.
         usable = {label: each for label, each in claims.items() if each[1].stated.keys() <= runs[0][each[0]].keys()}
         self._together = judge_together(usable, Relations(analysis.steps, runner.frame, runs))
+
+    def _kinds_fitting_all(self) -> list[str]:
+        return [kind for kind in self._runs if all(self._fits(*each, kind) for each in self._claims.values())]
+
+    def _try_builds(self, stated: Analysis) -> None:
+        """Takes the latest build that gives every figure. One that gives only some would fit too often by chance."""
+        builds, usual = builds_to_try(stated), (self._analysis, self._runs)
+        has_one_sampler = not any(step.do in ("split", "pec") for step in stated.steps)
+        fitting = {}
+        for build in builds:
+            self._analysis = stated.under(build.arguments)
+            with contextlib.suppress(ValueError):  # that release has a rule which pyimpl refuses
+                run = cache(lambda kind: [self._run(self._runner, 1, kind)])
+                self._runs = {kind: run("Rejection" if has_one_sampler else kind) for kind in SAMPLE_KINDS}
+                if self._kinds_fitting_all():
+                    fitting[build] = self._analysis, self._runs
+        self._analysis, self._runs = next(iter(fitting.values()), usual)
+        if fitting:
+            self._build_note = [
+                f"Run as {next(iter(fitting))}." if stated.version else found_with([*fitting], len(builds))
+            ]
+        elif builds and not stated.version:
+            self._build_note = [
+                f"None of the {len(builds)} earlier builds of randomForestSRC gives all the analysis's figures."
+            ]
 
     def _run(self, runner: Runner, seed: int, kind: str) -> dict[int, Outputs]:
         results = runner.run(self._analysis, seed, kind)
@@ -63,7 +95,7 @@ class Rerun:
             either = all(self._fits(place, claim, kind) for kind in SAMPLE_KINDS)
             sampler = "either sample kind" if either else f'sample.kind = "{self._kind}", {SAMPLE_KINDS[self._kind]}'
             working.append(f"Run with {sampler}{'; the other does not fit' * (finding.agrees and not either)}.")
-        working += self._corrections(place, claim)
+        working += self._build_note + self._corrections(place, claim)
         if alone.finding == Audit.NOT_REPRODUCED:
             up_to_it = self._analysis.model_copy(update={"steps": self._analysis.steps[: place + 1]})
             working += explain(claim, up_to_it, self._runner, self._kind)

@@ -1,23 +1,28 @@
 """Judges the claims that name a line of an R script, by running that script once."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from parity.audit.builds import Build, earlier_builds, found_with
 from parity.audit.call_figures import figures_of, numbers_of
 from parity.audit.claim import Audit, Judgement
 from parity.audit.results import ResultClaim
 from parity.errors import InputError
 from parity.ground.case import Array, Outputs
 from parity.ground.verdict import Evidence, Status, Verdict
-from parity.procedures.calls import Call, Step
+from parity.procedures.calls import Call, NotCoveredError, Step
+from parity.trace.replay import Replay
 from parity.trace.script import running
 from parity.trace.tracing import judge_run
 from rbridge import default_environment
 
 _MOST_SHOWN = 20
+PACKAGE = "randomForestSRC"
 
 
 @dataclass
@@ -28,6 +33,13 @@ class Made:
     verdict: Verdict
     predictors: list[str]
     is_repeatable: bool
+    follows_release: bool
+
+    def depends_on_threads(self, claim: ResultClaim) -> bool:
+        of_importance = {"importance", "vimp"} & (self.call.outputs.keys() if claim.top else {claim.output})
+        return (
+            bool(of_importance) and self.call.watched.startswith(PACKAGE) and self.call.arguments.get("block_size") != 1
+        )
 
     def figures(self, claim: ResultClaim, outputs: Mapping[str, Any] | None = None) -> Outputs:
         outputs = self.call.outputs if outputs is None else outputs
@@ -44,13 +56,53 @@ class _AtLine:
 
 
 class TracedScript:
-    def __init__(self, script: Path, claims: Mapping[str, ResultClaim], timeout: float | None) -> None:
+    def __init__(
+        self,
+        script: Path,
+        claims: Mapping[str, ResultClaim],
+        timeout: float | None,
+        year: int | None,
+        version: str | None,
+    ) -> None:
         self._script, self._claims = script, claims
         self._found = {label: _AtLine() for label in claims}
         self._predictors: dict[str, list[str]] = {}
         self._has_drawn = False
         with running(script, default_environment(), timeout) as run:
             self._verdicts = judge_run(run, [self])
+            self._meant = {label: self._call_meant(label) for label in claims}
+            self._build: Build | None = None
+            self._build_note: list[str] = []
+            self._outputs: dict[str, Outputs] = {}  # under that build
+            self._try_builds(run.folder, earlier_builds(year, version), is_stated=bool(version))
+
+    def _try_builds(self, folder: Path, builds: list[Build], is_stated: bool) -> None:
+        """Repeats the claimed forests as earlier releases grew them, on the rows and seeds that this run gave them."""
+        own = {label: made for label, made in self._meant.items() if isinstance(made, Made) and made.follows_release}
+
+        def fits_all(outputs: Mapping[str, Any]) -> bool:
+            figures = {label: made.figures(self._claims[label], outputs.get(label)) for label, made in own.items()}
+            return all(self._claims[label].set_against([each]).finding.agrees for label, each in figures.items())
+
+        if not (own and builds and all(made.is_repeatable for made in own.values())) or (
+            fits_all({}) and not is_stated
+        ):
+            return
+        runs = {}
+        for build in builds:
+            replay = Replay(self._script, folder, partial(_under, build))
+            with contextlib.suppress(ValueError, NotCoveredError):  # that release has a rule which pyimpl refuses
+                runs[build] = {label: replay.outputs_of(made.call) for label, made in own.items()}
+        if is_stated and not runs:
+            self._meant |= dict.fromkeys(own, Judgement.lacking(f"a rule of {builds[0]} that pyimpl does not follow"))
+        elif (fitting := [build for build in runs if fits_all(runs[build])]) or is_stated:
+            self._build = (fitting or list(runs))[0]
+            self._outputs = runs[self._build]
+            self._build_note = [f"Run as {self._build}." if is_stated else found_with(fitting, len(builds))]
+        else:
+            self._build_note = [
+                f"None of the {len(builds)} earlier builds of randomForestSRC gives all the forests' figures."
+            ]
 
     def on_stream(self, line: int, state: Array) -> None:
         self._has_drawn = True
@@ -62,7 +114,7 @@ class TracedScript:
         has_own_seed = "seed" in call.arguments and not self._has_drawn
         is_repeatable = "seed" in call.origin or has_own_seed or not (call.drew or self._has_drawn)
         named = call.arguments.get("xvar_names")
-        made = Made(call, verdict, list(named or predictors), is_repeatable)
+        made = Made(call, verdict, list(named or predictors), is_repeatable, bool(step and step.follows_release))
         for label, claim in self._claims.items():
             is_here = (call.file, call.line) == (claim.file or self._script.name, claim.line)
             if is_here and claim.function in (None, call.written):
@@ -73,15 +125,22 @@ class TracedScript:
 
     def judge(self, label: str) -> tuple[Judgement, Evidence | None]:
         claim = self._claims[label]
-        if isinstance(made := self._call_meant(label), Judgement):
+        if isinstance(made := self._meant[label], Judgement):
             return made, None
-        finding, working, _ = claim.set_against([made.figures(claim)])
+        finding, working, _ = claim.set_against([made.figures(claim, self._outputs.get(label))])
         working.append(f"From {made.call.written} at {made.call.file}:{made.call.line}.")
         working += [
             f"R's defect gives {each.r} for {each.output}{f' at {each.where}' * bool(each.where)}; "
             f"the right figure is {each.other}."
             for each in made.verdict.corrections
+            if label not in self._outputs
         ]
+        working += self._build_note * made.follows_release
+        if finding.differs and made.depends_on_threads(claim):
+            working.append(
+                "With several threads, which is R's default in a build with OpenMP, importance depends on the order in "
+                "which the trees finish. R itself could then not repeat this figure."
+            )
         if not made.is_repeatable:
             working.append("The script draws random numbers and sets no seed before this call, so each run differs.")
             working.append("Add set.seed, or describe the analysis in steps, which are run over many seeds.")
@@ -118,3 +177,8 @@ class TracedScript:
             for made in found.kept.values()
         )
         raise InputError(f"{label}: no call at {place} gives {', '.join(claim.stated)}. There, {'; '.join(offered)}.")
+
+
+def _under(build: Build, call: Call) -> Call:
+    openmp = {"openmp": build.openmp is not False} if call.made else {}
+    return replace(call, versions={**call.versions, PACKAGE: build.versions[0]}, arguments={**call.arguments, **openmp})

@@ -38,10 +38,13 @@ class _Fit:
 
 
 class Replay:
-    """A fit's record stays in `folder`, so that one which is no longer held can be made again for a later call."""
+    """A fit's record stays in `folder`, so that one which is no longer held can be made again for a later call.
 
-    def __init__(self, script: Path, folder: Path) -> None:
-        self._script, self._folder = script, folder
+    `adjust` changes such a fit, and any call given to `outputs_of`, as an audit does to try another release.
+    """
+
+    def __init__(self, script: Path, folder: Path, adjust: Callable[[Call], Call] = lambda call: call) -> None:
+        self._script, self._folder, self._adjust = script, folder, adjust
         self._stream = pyimpl.RRandom(0)
         self._end_state = self._stream.random_seed
         self._fits: OrderedDict[tuple[str, bool], _Fit] = OrderedDict()
@@ -64,6 +67,11 @@ class Replay:
             path.replace(self._record_of(call.made))
         path.unlink(missing_ok=True)
         return replace(verdict, evidence=evidence, notes=(*verdict.notes, *call.notes)), step
+
+    def outputs_of(self, call: Call) -> Outputs:
+        """As R would give them, with its defects."""
+        call = self._adjust(call)
+        return self._outputs(call, CALLS[call.watched](call), r_defects=True)
 
     def _compared(self, call: Call, step: Step) -> Verdict:
         listed = {output.name: output for output in step.outputs}
@@ -114,7 +122,7 @@ class Replay:
         if not self._record_of(key).exists():
             raise NotCoveredError("its model was not fitted by a call that pyimpl could repeat")
         if (key, r_defects) not in self._fits:
-            call = as_call(read_record(self._record_of(key)), self._script)
+            call = self._adjust(as_call(read_record(self._record_of(key)), self._script))
             self._evaluate(call, CALLS[call.watched](call), r_defects)
         self._fits.move_to_end((key, r_defects))
         return self._fits[key, r_defects]
