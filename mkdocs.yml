@@ -69,6 +69,7 @@ nav:
       - Terms: terms.md
       - Models:
           - forest.md
+          - releases.md
           - competing-risks.md
           - regression-forests.md
           - classification-forests.md
@@ -109,6 +110,7 @@ nav:
           - internals/r-random.md
           - internals/randomForestSRC.md
           - internals/randomForestSRC-imputation.md
+          - internals/randomForestSRC-releases.md
           - internals/forest-analyses.md
           - internals/survival.md
           - internals/coxph.md

@@ -213,10 +213,10 @@ class Analysis(Entry):
 
     def under(self, build: Mapping[str, Any]) -> Self:
         """With these arguments for each forest that does not state its own."""
-        forests = self.forests
+        forests, stated = self.forests, cast(list[Any], self.steps)
         steps = [
             step.model_copy(update={"settings": dict(build) | step.settings}) if step in forests else step
-            for step in self.steps
+            for step in stated
         ]
         return self.model_copy(update={"steps": steps})
 

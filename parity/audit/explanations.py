@@ -61,7 +61,8 @@ def explain(claim: ResultClaim, analysis: Analysis, runner: Runner, sample_kind:
     if len(fitting) > _MOST_SHOWN:
         lines.append(f"  and {len(fitting) - _MOST_SHOWN} more")
     return [
-        f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof. Likeliest first:",
+        f"{len(fitting)} of the {len(trials)} explanations tried would fit. That is possible, not proof. "
+        "Likeliest first:",
         *lines,
     ]
 

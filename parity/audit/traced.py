@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from parity.audit.builds import Build, earlier_builds, found_with
 from parity.audit.call_figures import figures_of, numbers_of
 from parity.audit.claim import Audit, Judgement
@@ -67,7 +69,7 @@ class TracedScript:
         self._script, self._claims = script, claims
         self._found = {label: _AtLine() for label in claims}
         self._predictors: dict[str, list[str]] = {}
-        self._has_drawn = False
+        self._has_drawn, self._state = False, np.empty(0)
         with running(script, default_environment(), timeout) as run:
             self._verdicts = judge_run(run, [self])
             self._meant = {label: self._call_meant(label) for label in claims}
@@ -105,7 +107,7 @@ class TracedScript:
             ]
 
     def on_stream(self, line: int, state: Array) -> None:
-        self._has_drawn = True
+        self._has_drawn |= not np.array_equal(state, self._state)  # watching a call gives the generator a state
 
     def on_call(self, call: Call, step: Step | None, verdict: Verdict) -> None:
         predictors = list(call.inputs["X"]) if "X" in call.inputs else self._predictors.get(call.model, [])
@@ -113,6 +115,7 @@ class TracedScript:
             self._predictors[call.made] = predictors
         has_own_seed = "seed" in call.arguments and not self._has_drawn
         is_repeatable = "seed" in call.origin or has_own_seed or not (call.drew or self._has_drawn)
+        self._has_drawn, self._state = self._has_drawn or (call.drew and not has_own_seed), call.end_state
         named = call.arguments.get("xvar_names")
         made = Made(call, verdict, list(named or predictors), is_repeatable, bool(step and step.follows_release))
         for label, claim in self._claims.items():

@@ -116,8 +116,8 @@ def test_rows_without_an_outcome_are_dropped(convert):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda y: pd.Categorical(y > 8), "ClassificationTree"),
-        (lambda y: y.astype(str), "ClassificationTree"),
+        (lambda y: pd.Categorical(y > 8), "a classifier"),
+        (lambda y: y.astype(str), "a classifier"),
         (lambda y: y.replace(y[2], np.inf), "inf at position 2"),
         (lambda y: y * 1e160, "Rescale"),
         (lambda y: y * np.nan, "No row is left"),

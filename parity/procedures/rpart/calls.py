@@ -48,7 +48,7 @@ def _node_table(nodes: Any, model: Any) -> Any:
     estimate = model.nodes_["estimate"].to_numpy()
     if not isinstance(model, RpartClassifier):
         return np.column_stack([estimate, model.node_events_])[nodes]
-    levels = model.levels_[: pd.Index(model.levels_).get_indexer(model.classes_).max() + 1]
+    levels = model.levels_[: pd.Index(model.levels_).get_indexer(pd.Index(model.classes_)).max() + 1]
     by_level = (in_level_order(each, model.classes_, levels) for each in (model.node_counts_, model.node_proba_))
     return np.column_stack([as_rs_values(estimate, model), *by_level])[nodes]
 
