@@ -254,6 +254,8 @@ def integral_of(
     if rules.from_zero and not (len(grid) and grid[0] == 0):
         grid, values = np.append(0.0, grid), np.append(at_time_zero, values)
     knots, areas = integrate(grid, values, start, end, rules.rule, r_defects)
+    if r_defects and rules.censoring == "forest" and np.isnan(curve.values).any():
+        areas = areas * np.nan  # R has no score where every row's G is 0, and then no integral
     area, start, end = float(areas.sum()), float(knots[0]), float(knots[-1])
     divisor = end - start if rules.divisor == "range" else end
     return IntegratedBrierScore(area / divisor, area, start, end, curve, knots, areas)

@@ -140,3 +140,14 @@ def test_the_median_of_a_curve_that_rests_at_a_half(event, median):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_time_at_which_a_forests_g_is_0_for_all_rows_costs_r_its_integral():
+    y, survival = survival_outcome([0, 3, 2], [1, 0, 0]), np.full((3, 3), 0.5)
+    given = {"censoring": "forest", "covariates": np.zeros((3, 1)), "random_state": 0}
+    as_r, right = (
+        integrated_brier_score(y, survival, [1, 1.3, 4], "randomForestSRC", r_defects=each, **given)
+        for each in (True, False)
+    )
+    assert np.isnan(as_r.value)
+    assert right.curve.values == pytest.approx([0.25, 0.25, 0.25 / 3])
