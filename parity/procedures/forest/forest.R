@@ -115,8 +115,8 @@ step_minimal_depth <- function(grown) {
 # Given samples after an earlier fit with case weights, rfsrc frees those weights again and may crash. A plain fit resets them.
 forget_case_weights <- function() rfsrc(Surv(time, event) ~ ., data.frame(time = 1:4, event = 1, x = 1:4), ntree = 1, seed = -1)
 
-# After predict has imputed an outcome, vimp gives NA or crashes, even on another forest. A complete prediction resets it.
-forget_missing_outcomes <- function() {
+# After predict has imputed, vimp on a forest of complete data may give NA or crash. A complete prediction resets it.
+forget_missing_values <- function() {
   rows <- data.frame(y = 1:4, x = 1:4)
   predict(rfsrc(y ~ x, rows, ntree = 1, seed = -1), rows, seed = -1)
 }
@@ -184,7 +184,7 @@ new_predictions <- function(grown, data) {
   # Given the outcomes, predict also works out an error rate, and leaves out a row that lacks one.
   is_scored <- wants(data, "new_error") || anyNA(test[fit$yvar.names]) || grown$imputes
   predicted <- predict(fit, if (is_scored) test else test[grown$predictors], na.action = if (grown$imputes) "na.impute" else "na.omit")
-  if (grown$imputes && anyNA(test[fit$yvar.names])) forget_missing_outcomes()
+  if (grown$imputes && anyNA(test)) forget_missing_values()
   kept <- match(rownames(test), rownames(predicted$xvar))
   outputs <- ensemble(predicted, "", "new_", kept, seq_along(kept))
   outputs$new_error <- last_error(predicted)
