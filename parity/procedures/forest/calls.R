@@ -149,6 +149,7 @@ recorders[["randomForestSRC::vimp"]] <- recorders[["randomForestSRC::vimp.rfsrc"
   arguments <- mget(intersect(c("block.size", "seed"), ls(call$given)), call$given)
   if (!is.null(call$given$importance)) arguments$importance <- kind_of_importance(call$given$importance)
   if (is.null(call$result$err.rate)) not_covered("R measured nothing, as happens after a call of predict has imputed an outcome")
+  if (family == "class" && call$result$ntree == 1) not_covered("for one tree, R gives every predictor the figures of the first")
   table <- as.matrix(call$result$importance)
   names <- if (!is.null(call$given$xvar.names)) as.list(rownames(table))
   list(model = forest_key(call$given$object), arguments = c(list(xvar_names = names, family = family), arguments), outputs = list(vimp = error_rows(table, TRUE)))

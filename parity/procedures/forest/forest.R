@@ -200,7 +200,8 @@ imputed_values <- function(result, frame, prefix, train = frame) {
   rows <- if (is_apart) result$imputed.indv else TRUE
   of_columns <- function(names) unlist(lapply(names, function(name) {
     values <- filled[[name]][is.na(frame[[name]][rows])]
-    as.double(if (is.factor(train[[name]])) na.omit(match(as.character(values), levels(train[[name]]))) else values)
+    # Where predict works out no error, it leaves the classes as codes.
+    as.double(if (is.factor(train[[name]]) && !is.numeric(values)) na.omit(match(as.character(values), levels(train[[name]]))) else values)
   }))
   outputs <- list(imputed = of_columns(result$xvar.names), imputed_outcome = if (anyNA(frame[result$yvar.names])) of_columns(result$yvar.names))
   setNames(outputs, paste0(prefix, names(outputs)))

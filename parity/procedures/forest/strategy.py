@@ -150,6 +150,8 @@ def forest_cases(draw: DrawFn, procedure: str = "forest", impute: bool = False) 
     arguments |= draw(optional(max_subtree=st.just(True)))
     if sampling != "none":
         arguments |= draw(optional(importance=_KINDS, block_size=st.integers(1, 14), vimp=_KINDS, vimp_seed=_OWN_SEEDS))
+    if procedure == "classification-forest" and arguments["ntree"] == 1:
+        arguments.pop("vimp", None)  # R's then gives every predictor the figures of the first
     return Case("generated", procedure, data, arguments, draw(seeds))
 
 
