@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.checks import one_of, require_memory
-from pyimpl.classifier import Classifier, as_factor, draw_among, levels_in_use, refuse_measurement, require_two_classes
+from pyimpl.classifier import Classifier, as_factor, levels_in_use, refuse_measurement, require_two_classes
 from pyimpl.forest.base import seed_of_call
 from pyimpl.forest.classification.family import ClassError, ClassFamily, class_codes
 from pyimpl.forest.estimator import BaseForest
 from pyimpl.forest.family import Scored
 from pyimpl.forest.preparing import Cohort, cohort_of
 from pyimpl.labels import match_labels
+from pyimpl.metrics.probabilities import likeliest
 from pyimpl.predictors import Predictors
 from pyimpl.random import RRandom
 
@@ -121,8 +122,8 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         """By every tree, and then out of bag."""
         forest = self._forest
         labels = np.full((2, forest.n_input_rows), -1)
-        labels[0] = _likeliest(self._on_training_rows(False).mean(), stream)
-        labels[1, np.sort(forest.input_row)] = _likeliest(forest.oob_prediction, stream)
+        labels[0] = likeliest(self._on_training_rows(False).mean(), stream)
+        labels[1, np.sort(forest.input_row)] = likeliest(forest.oob_prediction, stream)
         return labels
 
     def _draw_training_labels(self) -> None:
@@ -135,7 +136,7 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
     def _predicted(self, X: Any, seed: int | None) -> Floats:
         shares = super()._predicted(X, seed)
         if isinstance(self.random_state, RRandom):
-            _likeliest(shares, self.random_state)  # R's predict always labels the rows too
+            likeliest(shares, self.random_state)  # R's predict always labels the rows too
         return shares
 
     def _read_outcome(self, y: Any) -> Floats:
@@ -215,7 +216,7 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
         stream = self.random_state if isinstance(self.random_state, RRandom) else None
         if stream is None and _is_best(shares).sum(axis=1).max(initial=0) > 1:
             seed_of_call(seed, stream := self._later_stream())
-        return self._prediction(shares, _likeliest(shares, stream))
+        return self._prediction(shares, likeliest(shares, stream))
 
     def predict_training(self) -> tuple[ClassPrediction, ClassPrediction]:
         """Give the probabilities and classes that R's fit holds for the training rows.
@@ -259,12 +260,3 @@ class ClassificationForest(Classifier, BaseForest[ClassFamily]):
 
 def _is_best(shares: Floats) -> Any:
     return shares == shares.max(axis=1, keepdims=True)
-
-
-def _likeliest(shares: Floats, stream: RRandom | None) -> Ints:
-    """A position among the levels, or -1 for a row of NaN. Only a tie needs the stream."""
-    is_best = _is_best(shares)
-    codes = np.where(is_best.any(axis=1), is_best.argmax(axis=1), -1)
-    if stream and len(tied := np.flatnonzero(is_best.sum(axis=1) > 1)):
-        codes[tied] = draw_among(is_best[tied], stream)
-    return codes
