@@ -5,10 +5,9 @@ See docs/internals/rpart.md, "Choosing among predictors".
 
 from pyimpl.arrays import Array, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.rpart.layout import Entries
+from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, Entries
 from pyimpl.rpart.order import Orders, list_node, row_of
 from pyimpl.rpart.trees import Trees
-from pyimpl.rpart.workspace import BY_FIRST, BY_INPUT
 
 NEGLIGIBLE = 1e-10  # rpart's bound on a useful improvement or adjusted agreement, as a share of the largest
 

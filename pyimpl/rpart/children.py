@@ -6,12 +6,12 @@ from pyimpl.arrays import Array, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.partition import partition
 from pyimpl.rpart.controls import Controls
-from pyimpl.rpart.layout import Data, Response
+from pyimpl.rpart.layout import BY_INPUT, BY_ROW, Data, Response
 from pyimpl.rpart.order import row_of
 from pyimpl.rpart.route import side_of, surrogate_side
 from pyimpl.rpart.surrogates import choose_surrogates
 from pyimpl.rpart.trees import EVERYTHING, LEFT, NOWHERE, RIGHT, Trees
-from pyimpl.rpart.workspace import BY_INPUT, BY_ROW, Workspace
+from pyimpl.rpart.workspace import Workspace
 
 
 @routine

@@ -7,11 +7,11 @@ from pyimpl.jit import routine, step
 from pyimpl.rpart.children import partition_node
 from pyimpl.rpart.choose import choose_split
 from pyimpl.rpart.controls import Controls
-from pyimpl.rpart.layout import Data
+from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data
 from pyimpl.rpart.methods import AnyOutcome, Signs
 from pyimpl.rpart.order import pack, row_of, sort_sample
 from pyimpl.rpart.trees import DECISIONS, LEAF, NOWHERE, Trees
-from pyimpl.rpart.workspace import BY_FIRST, BY_INPUT, BY_ROW, Workspace
+from pyimpl.rpart.workspace import Workspace
 
 
 @routine

@@ -12,6 +12,10 @@ ROW_BITS = np.uint64(32)
 
 CLASS, ANOVA, POISSON = range(3)
 
+# A node's rows are the same stretch of every list: in the first predictor's order, in input order, by row number
+# (which suits the cache), and then in the order of each presorted predictor.
+BY_FIRST, BY_INPUT, BY_ROW, PRESORTED = range(4)
+
 
 class Data(NamedTuple):
     """The predictors. In fitting, an infinite value counts as missing."""

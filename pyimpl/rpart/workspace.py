@@ -5,15 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.rpart.layout import Data, Entries, Response
+from pyimpl.rpart.layout import BY_ROW, Data, Entries, Response
 from pyimpl.rpart.order import Orders
 from pyimpl.rpart.scan import Items
 from pyimpl.rpart.screens import SEARCH, Screen
 from pyimpl.rpart.trees import SPLIT
-
-# A node's rows are the same stretch of every list: in the first predictor's order, in input order, by row number
-# (which suits the cache), and then in the order of each presorted predictor.
-BY_FIRST, BY_INPUT, BY_ROW, PRESORTED = range(4)
 
 # The state of each node on the path from the root.
 _PATH_NODE = np.dtype(

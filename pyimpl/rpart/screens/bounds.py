@@ -13,10 +13,9 @@ from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import lowest_bit
 from pyimpl.jit.lanes import LANES, add_four, choose, first_lanes, largest, load, splat, square_roots, store
-from pyimpl.rpart.layout import ANOVA, CLASS, Data, Entries, Response
+from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, Data, Entries, Response
 from pyimpl.rpart.order import rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
-from pyimpl.rpart.workspace import BY_ROW
 
 # The columns of the amounts. After its one channel, anova has the squares. The rows' omit the last class.
 ROWS, MASS, CHANNELS = range(3)

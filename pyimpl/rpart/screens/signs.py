@@ -13,10 +13,9 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.lanes import add_four
 from pyimpl.rpart.candidates import NEGLIGIBLE
-from pyimpl.rpart.layout import ANOVA, Data, Entries, Response
+from pyimpl.rpart.layout import ANOVA, PRESORTED, Data, Entries, Response
 from pyimpl.rpart.order import rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
-from pyimpl.rpart.workspace import PRESORTED
 
 BIN = 4  # weight, signed weight, rows, and padding
 
