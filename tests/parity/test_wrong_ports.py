@@ -46,6 +46,7 @@ class RememberedR:
 
     def __init__(self, live):
         self._live, self._answers = live, {}
+        self.following = live.following
 
     def answer(self, case):
         key = case.input_hash(), case.wanted
