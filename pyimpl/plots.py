@@ -10,6 +10,7 @@ import pandas as pd
 from pyimpl.checks import whole_number
 from pyimpl.forest.analyses.families import fit_of
 from pyimpl.frames import as_pandas
+from pyimpl.metrics.calibration import Calibration
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from pyimpl.forest.analyses.effects import PartialEffect
     from pyimpl.forest.estimator import BaseForest
-    from pyimpl.metrics.calibration import Calibration
 
 _MOST_NAMED_CURVES = 10
 _MOST_CURVES = 5000
@@ -187,7 +187,7 @@ def plot_partials(forest: "BaseForest[Any]", xvar_names: Sequence[Any] | None = 
     return figure
 
 
-def plot_calibration(groups: "Calibration | Mapping[str, Calibration]", ax: "Axes | None" = None) -> "Axes":
+def plot_calibration(groups: Calibration | Mapping[str, Calibration], ax: "Axes | None" = None) -> "Axes":
     """Plot each group's observed probability against its predicted one. A calibrated model lies on the diagonal.
 
     Parameters

@@ -10,26 +10,20 @@ from parity.judging.exact import judge_pyimpl
 from parity.procedures.forest_analyses.strategy import STRATEGIES as ON_FORESTS
 from parity.views.terminal import describe
 
-SLOW_IN_R = ("auc", "score", "calibration", "competing-brier")
+N_CASES = settings().max_examples
+if N_CASES < 1000:  # CI has some forty procedures to get through
+    N_CASES //= 5
 
 
-@pytest.mark.parametrize(
-    "procedure", [name for name in strategies.BY_PROCEDURE if name not in (*SLOW_IN_R, *ON_FORESTS)]
-)
+@pytest.mark.parametrize("procedure", [name for name in strategies.BY_PROCEDURE if name not in ON_FORESTS])
+@settings(max_examples=N_CASES)
 @given(data=st.data())
 def test_pyimpl_agrees_with_r(live_r, procedure, data):
     check_one_case(live_r, procedure, data)
 
 
-@pytest.mark.parametrize("procedure", SLOW_IN_R)
-@settings(max_examples=settings().max_examples * 3 // 10)
-@given(data=st.data())
-def test_pyimpl_agrees_with_r_on_fewer_cases(live_r, procedure, data):
-    check_one_case(live_r, procedure, data)
-
-
 @pytest.mark.parametrize("procedure", ON_FORESTS)
-@settings(max_examples=settings().max_examples // 12)
+@settings(max_examples=N_CASES // 3)
 @given(data=st.data())
 def test_what_follows_a_forest_agrees_with_r(live_r, procedure, data):
     """Fewer still, since one case may grow dozens of forests."""

@@ -129,7 +129,9 @@ def test_variable_weights_are_matched_by_name(veteran):
 
 def test_each_argument_of_rfsrc_is_taken_or_refused_by_name(r_session):
     names = {name.replace(".", "_") for name in r_session.call("rfsrc_arguments", {}, [R_SCRIPT])}
-    assert names - RandomSurvivalForest().get_params().keys() == UNSUPPORTED.keys()
+    assert names - RandomSurvivalForest().get_params().keys() == UNSUPPORTED.keys() - {
+        "rfq"
+    }  # which R takes in its ...
 
 
 def test_refusals_give_the_reason():
