@@ -25,7 +25,10 @@ class RpartClassifier(Classifier, Rpart):
 
     Parameters
     ----------
-    {parameters}
+    cp, minsplit, minbucket, maxdepth, xval, maxcompete, maxsurrogate, usesurrogate, surrogatestyle
+        As for `RpartRegressor`.
+    cost, weights, r_defects, random_state
+        As for `RpartRegressor`.
     prior : array-like of shape (n_levels,), optional
         The probability of each class, in the order of `levels_`. The default is their shares of the weight.
     loss : array-like of shape (n_levels, n_levels), optional
@@ -40,7 +43,8 @@ class RpartClassifier(Classifier, Rpart):
         The labels that occur, sorted.
     levels_ : ndarray
         The labels in R's order, which is that of a categorical's categories.
-    {attributes}
+    n_dropped_, n_features_in_, feature_names_in_
+        As for `RpartRegressor`.
     """
 
     prior: ArrayLike | None = None

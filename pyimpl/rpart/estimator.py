@@ -26,41 +26,6 @@ from pyimpl.rpart.training import Training
 from pyimpl.rpart.validation import Folds, held_out_values
 from pyimpl.rules import Node, as_rules, is_among, leaf_summary, level_set, number
 
-# The parts of the estimators' docstrings that are the same for all three.
-_PARAMETERS = """cp : float, default=0.01
-        A split is kept only if it lowers the risk by more than this share of the root's risk.
-    minsplit : int, optional
-        The fewest rows in a node that is split. It is 20, or three times `minbucket` if only that is given.
-    minbucket : int, optional
-        The fewest rows in a child. The default is a third of `minsplit`, rounded.
-    maxdepth : int, default=30
-        The greatest depth of a node. The root has depth 0.
-    xval : int or array-like of shape (n_rows,), default=10
-        The number of folds for the errors in `cptable_`, or each row's fold. 0 turns cross-validation off.
-    maxcompete : int, default=4
-        How many of a node's next best splits are listed in `splits_`.
-    maxsurrogate : int, default=5
-        How many surrogate splits a node keeps.
-    usesurrogate : {0, 1, 2}, default=2
-        What becomes of a row that lacks a split's value. With 0 it stays in the node, with 1 it follows the
-        surrogates, and with 2 it follows the majority if they cannot place it either.
-    surrogatestyle : {0, 1}, default=0
-        With 1, a surrogate's agreement is a share of only those rows that have its value.
-    cost : array-like of shape (n_predictors,) or dict, optional
-        A positive number for each predictor, which divides the improvement of its splits.
-    weights : array-like of shape (n_rows,), optional
-        Case weights. They are not repeated rows, since `minsplit` and `minbucket` still count rows.
-    r_defects : bool, default=False
-        Report figures as R does even where R is wrong. "Where R is wrong" in the manual lists them.
-    random_state : int or RRandom, optional
-        A number k means `set.seed(k)` just before the R call. Only the folds are random."""
-_ATTRIBUTES = """n_dropped_ : int
-        The number of rows dropped for lacking the outcome or every predictor.
-    n_features_in_ : int
-        The number of predictors.
-    feature_names_in_ : ndarray of str
-        The predictors' names, if `X` had names that are all text."""
-
 
 @dataclass(eq=False, repr=False)
 class Rpart(SeededEstimator, ABC):
@@ -79,11 +44,6 @@ class Rpart(SeededEstimator, ABC):
     weights: ArrayLike | None = field(default=None, kw_only=True)
     r_defects: bool = field(default=False, kw_only=True)
     random_state: int | RRandom | None = field(default=None, kw_only=True)
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if cls.__doc__:
-            cls.__doc__ = cls.__doc__.replace("{parameters}", _PARAMETERS).replace("{attributes}", _ATTRIBUTES)
 
     @abstractmethod
     def _predictions_as_text(self) -> list[str]:

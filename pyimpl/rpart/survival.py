@@ -30,7 +30,10 @@ class RpartSurvival(Rpart):
 
     Parameters
     ----------
-    {parameters}
+    cp, minsplit, minbucket, maxdepth, xval, maxcompete, maxsurrogate, usesurrogate, surrogatestyle
+        As for `RpartRegressor`.
+    cost, weights, r_defects, random_state
+        As for `RpartRegressor`.
     offset : array-like of shape (n_rows,), optional
         R's `offset()` term, whose exponential multiplies each rescaled time. As in R, predictions leave it out.
     shrink : float, optional
@@ -41,7 +44,8 @@ class RpartSurvival(Rpart):
 
     Attributes
     ----------
-    {attributes}
+    n_dropped_, n_features_in_, feature_names_in_
+        As for `RpartRegressor`.
     """
 
     offset: ArrayLike | None = None

@@ -129,9 +129,8 @@ def test_variable_weights_are_matched_by_name(veteran):
 
 def test_each_argument_of_rfsrc_is_taken_or_refused_by_name(r_session):
     names = {name.replace(".", "_") for name in r_session.call("rfsrc_arguments", {}, [R_SCRIPT])}
-    assert names - RandomSurvivalForest().get_params().keys() == UNSUPPORTED.keys() - {
-        "rfq"
-    }  # which R takes in its ...
+    names.add("rfq")  # which R takes among its dots
+    assert names - RandomSurvivalForest().get_params().keys() == UNSUPPORTED.keys()
 
 
 def test_refusals_give_the_reason():
