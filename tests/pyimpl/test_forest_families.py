@@ -1,6 +1,7 @@
 """The forests for competing risks, numbers and classes. The built-in cases set them against R node for node."""
 
 import pickle
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ DATA = {
 each_family = pytest.mark.parametrize("family", DATA)
 
 
+@dataclass(eq=False, repr=False)  # for an __init__ of its own, where Python 3.11.2 looks for the signature
 class CausesFromNumbers(CompetingRiskForest):
     """scikit-learn's checks make only plain outcomes, so these are turned into times and causes."""
 
