@@ -3,7 +3,7 @@
 A folder's calls.R makes the record, and the CALLS of its calls.py turn each record into a Step.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,6 +75,12 @@ class Step:
 def keywords(arguments: Mapping[str, Any], *more: str) -> str:
     """As Python source. repr keeps a user's text as text."""
     return ", ".join([*(f"{name}={value!r}".replace("$", "$$") for name, value in arguments.items()), *more])
+
+
+def by_model(names: Iterable[str], expressions: Iterable[str]) -> str:
+    """A dictionary, as Python source."""
+    items = (f"{name!r}: ".replace("$", "$$") + each for name, each in zip(names, expressions, strict=True))
+    return f"{{{', '.join(items)}}}"
 
 
 def outcome_expression(frame: str = "$y", maker: str = "survival_outcome") -> str:

@@ -1,6 +1,5 @@
 """A script's calls to prodlim, and those to survfit, pec and cindex on competing risks."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from parity.ground.output import Output
 from parity.ground.tolerances import COMPLEMENT, DIFFERENCE, DOUBLE_SUM, EXACT, ROUNDING, VARIANCE
 from parity.procedures.base import TIME, counted, named
-from parity.procedures.calls import Call, Step, at_times, keywords, outcome_expression
+from parity.procedures.calls import Call, Step, at_times, by_model, keywords, outcome_expression
 from parity.procedures.competing.procedure import incidence_outputs
 
 _BY_CAUSE = TIME, counted("cause")
@@ -21,12 +20,6 @@ _CURVE_OUTPUTS = (
     Output("incidence", ROUNDING, _BY_CAUSE),
     Output("variance", VARIANCE, _BY_CAUSE),
 )
-
-
-def by_model(names: Iterable[str], expressions: Iterable[str]) -> str:
-    """A dictionary, as Python source."""
-    items = (f"{name!r}: ".replace("$", "$$") + each for name, each in zip(names, expressions, strict=True))
-    return f"{{{', '.join(items)}}}"
 
 
 def causes_expression(call: Call, frame: str = "$y") -> str:

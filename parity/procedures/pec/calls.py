@@ -1,21 +1,15 @@
 """A script's calls to pec."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import compress
 from typing import Any
 
 from parity.ground.output import Output
 from parity.ground.tolerances import COX_FIT, DIFFERENCE, DOUBLE_SUM, EXACT, ROUNDING
 from parity.procedures.base import CURVE_ROW, TIME, counted, named
-from parity.procedures.calls import Call, Step, at_times, keywords, outcome_expression
+from parity.procedures.calls import Call, Step, at_times, by_model, keywords, outcome_expression
 
 _Y = outcome_expression()
-
-
-def _by_model(names: Iterable[str], expressions: Iterable[str]) -> str:
-    """A dictionary, as Python source."""
-    items = (f"{name!r}: ".replace("$", "$$") + each for name, each in zip(names, expressions, strict=True))
-    return f"{{{', '.join(items)}}}"
 
 
 def _listed(*parts: str) -> str:
@@ -34,7 +28,7 @@ def _cindex(call: Call) -> Step:
         return {"c_index": [[each.value for each in by_time] for by_time in result.values()]}
 
     output = Output("c_index", DOUBLE_SUM, (named(*models), at_times(call.inputs["times"])))
-    return Step(_by_model(models, each_model), read, [output], needs_stream=False)
+    return Step(by_model(models, each_model), read, [output], needs_stream=False)
 
 
 def _pec(call: Call) -> Step:
@@ -53,7 +47,7 @@ def _apparent(call: Call) -> Step:
     def read(result: Any, model: Any) -> dict[str, Any]:
         return {"apparent": [each.values for each in result.values()]}
 
-    expression = _by_model(models, (score(f"survival_{k + 1}") for k in range(len(models))))
+    expression = by_model(models, (score(f"survival_{k + 1}") for k in range(len(models))))
     axes = named(*models), at_times(call.inputs["times"])
     output = Output("apparent", COX_FIT if is_cox else ROUNDING, axes, has_defect=is_cox)
     return Step(expression, read, [output], needs_stream=False)
@@ -67,8 +61,8 @@ def _resampling(call: Call, function: str, *more: str) -> tuple[str, Callable[[A
         "is_forest"
     )  # its name in ports that users have stored
     numbers = {name: k for k, name in enumerate(compress(names, is_fitted), 1)}
-    models = _by_model(names, (f"$model_{numbers[name]}" if name in numbers else "None" for name in names))
-    X = _by_model(numbers, (f"$X_{k}" for k in numbers.values())) if numbers else "None"
+    models = by_model(names, (f"$model_{numbers[name]}" if name in numbers else "None" for name in names))
+    X = by_model(numbers, (f"$X_{k}" for k in numbers.values())) if numbers else "None"
     given = (f"{name}=${name}" for name in ("times", "eval_times", "pred_times") if name in call.inputs)
     options = _listed(keywords(arguments), *given, *more, "r_defects=$r_defects", "random_state=$stream")
     curves = [name for name in call.outputs if name != "times"]

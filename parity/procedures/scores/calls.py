@@ -6,8 +6,8 @@ import numpy as np
 
 from parity.ground.output import Output
 from parity.ground.tolerances import DIFFERENCE, STANDARD_ERROR
-from parity.procedures.calls import Call, Step, at_times, keywords
-from parity.procedures.competing.calls import by_model, causes_expression
+from parity.procedures.calls import Call, Step, at_times, by_model, keywords
+from parity.procedures.competing.calls import causes_expression
 from parity.procedures.scores.outputs import CALIBRATION_OUTPUTS, SCORE_OUTPUTS, read_scores
 
 _DEFECTS = "r_defects=$r_defects"
