@@ -186,6 +186,8 @@ def _regression_forests() -> Iterator[Case]:
     yield forest("Carseats/importance", sales[:150], importance="permute", block_size=2, vimp=True, max_subtree=True)
     # R does not centre the outcome, so here its rounding chooses among splits.
     yield forest("Carseats/large-offset", sales.assign(y=sales["y"] * 1000 + 50_000), nodesize=1, nsplit=0, ntree=3)
+    # Those are whole numbers, whose sums are exact. These need R's order of adding too.
+    yield forest("Carseats/order-of-sums", sales.assign(y=np.sqrt(sales["y"]) * 1000 + 50_000), nodesize=1, ntree=3)
     # R stops at a variance of 1e-9, whatever the unit.
     yield forest("Carseats/tiny-unit", sales.assign(y=sales["y"] * 1e-5))
     yield forest("Carseats/logical", sales.assign(y=sales["y"] > 8), samptype="swr", ntree=3)
