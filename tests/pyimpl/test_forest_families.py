@@ -15,6 +15,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from parity import datasets
 from pyimpl import ClassificationForest, CompetingRiskForest, DataWarning, RegressionForest, competing_outcome
+from pyimpl.forest.competing.errors import CauseError
+from pyimpl.outcome import Causes
 
 FOLLIC, IRIS = datasets.load("follic"), datasets.load("iris")
 PATIENTS, CAUSES = FOLLIC.drop(columns=["time", "event"]), competing_outcome(FOLLIC["time"], FOLLIC["event"])
@@ -195,3 +197,12 @@ def test_bad_input_is_refused_by_name(family, arguments, y, words):
 def test_a_status_is_a_whole_number_from_0(status):
     with pytest.raises(ValueError, match="status at position 1"):
         competing_outcome([1, 2], [1, status])
+
+
+def test_a_perfect_ranking_of_a_cause_has_no_error_whatever_the_weights():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        outcome = Causes(rng.permutation(40).astype(float), rng.integers(0, 3, 40))
+        risk = np.where(outcome.status == 1, 100 - outcome.time, rng.random(40))
+        error = CauseError.of(np.array([1]), outcome, 1 + rng.random(40))
+        assert error.errors(risk[np.newaxis, np.newaxis]).item() == 0

@@ -46,5 +46,10 @@ class CauseError(NamedTuple):
         sums = many_concordances(slot, is_case, weight, risks, RULES)
         for k, risk in enumerate(risks if is_other.any() else ()):
             root = np.sqrt(weight)
-            sums[:, k] += weigh_pairs(slot, risk, root * is_case, root * is_other, RULES.risk_tolerance)
+            # The total is summed from both sides, so that a perfect ranking has an error of exactly 0.
+            won, lost = (
+                weigh_pairs(slot, each, root * is_case, root * is_other, RULES.risk_tolerance)[0]
+                for each in (risk, -risk)
+            )
+            sums[:, k] += won, won + lost
         return np.asarray(1 - sums[0] / or_nan(sums[1]))
