@@ -200,9 +200,8 @@ def test_a_status_is_a_whole_number_from_0(status):
 
 
 def test_a_perfect_ranking_of_a_cause_has_no_error_whatever_the_weights():
-    rng = np.random.default_rng(0)
+    """Its only case comes last, so that all its pairs are with rows that had the other cause."""
+    rng, outcome = np.random.default_rng(0), Causes(np.arange(30.0), np.append(np.full(29, 2), 1))
     for _ in range(20):
-        outcome = Causes(rng.permutation(40).astype(float), rng.integers(0, 3, 40))
-        risk = np.where(outcome.status == 1, 100 - outcome.time, rng.random(40))
-        error = CauseError.of(np.array([1]), outcome, 1 + rng.random(40))
-        assert error.errors(risk[np.newaxis, np.newaxis]).item() == 0
+        error = CauseError.of(np.array([1]), outcome, 1 + rng.random(30))
+        assert error.errors(np.append(rng.random(29), 2)[np.newaxis, np.newaxis]).item() == 0
