@@ -18,13 +18,13 @@ from parity.errors import InputError
 from parity.ground.case import Array, Outputs
 from parity.ground.verdict import Evidence, Status, Verdict
 from parity.procedures.calls import Call, NotCoveredError, Step
+from parity.procedures.forest.builds import PACKAGE
 from parity.trace.replay import Replay
 from parity.trace.script import running
 from parity.trace.tracing import judge_run
 from rbridge import default_environment
 
 _MOST_SHOWN = 20
-PACKAGE = "randomForestSRC"
 
 
 @dataclass
@@ -73,9 +73,8 @@ class TracedScript:
         with running(script, default_environment(), timeout) as run:
             self._verdicts = judge_run(run, [self])
             self._meant = {label: self._call_meant(label) for label in claims}
-            self._build: Build | None = None
             self._build_note: list[str] = []
-            self._outputs: dict[str, Outputs] = {}  # under that build
+            self._outputs: dict[str, Outputs] = {}  # under an earlier build, if one was taken
             self._try_builds(run.folder, earlier_builds(year, version), is_stated=bool(version))
 
     def _try_builds(self, folder: Path, builds: list[Build], is_stated: bool) -> None:
@@ -98,9 +97,9 @@ class TracedScript:
         if is_stated and not runs:
             self._meant |= dict.fromkeys(own, Judgement.lacking(f"a rule of {builds[0]} that pyimpl does not follow"))
         elif (fitting := [build for build in runs if fits_all(runs[build])]) or is_stated:
-            self._build = (fitting or list(runs))[0]
-            self._outputs = runs[self._build]
-            self._build_note = [f"Run as {self._build}." if is_stated else found_with(fitting, len(builds))]
+            taken = (fitting or list(runs))[0]
+            self._outputs = runs[taken]
+            self._build_note = [f"Run as {taken}." if is_stated else found_with(fitting, len(builds))]
         else:
             self._build_note = [
                 f"None of the {len(builds)} earlier builds of randomForestSRC gives all the forests' figures."
