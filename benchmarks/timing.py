@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -32,6 +33,13 @@ def warm_seconds(work, repeats=5):
     """The median, after one run to warm up."""
     work()
     return statistics.median(seconds(work) for _ in range(repeats))
+
+
+def in_turn(*commands, repeats=5, **options):
+    """The median time of each command. They take turns, so that a change in the machine's load falls on all."""
+    runs = [partial(subprocess.run, each, capture_output=True, check=True, **options) for each in commands]
+    rounds = [[seconds(run) for run in runs] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def in_process(*arguments):

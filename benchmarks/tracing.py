@@ -1,10 +1,10 @@
 """What tracing adds to a script's time: python benchmarks/tracing.py. The data are simulated."""
 
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from timing import in_process, print_header, print_row, seconds
+from timing import in_process, in_turn, print_header, print_row
 
 from rbridge import default_environment
 
@@ -37,10 +37,10 @@ def main():
         script = Path(folder, "script.R")
         for label, code in SCRIPTS.items():
             script.write_text(DATA + code)
-            alone = seconds(
-                lambda: subprocess.run([default_environment().rscript, script], capture_output=True, check=True)
-            )
-            traced, peak = in_process("-m", "parity", "trace", script)
+            # The first run warms the caches, and sampling its memory would slow a timed one.
+            _, peak = in_process("-m", "parity", "trace", script)
+            commands = [default_environment().rscript, script], [sys.executable, "-m", "parity", "trace", script]
+            alone, traced = in_turn(*commands, repeats=3)
             print_row(label, f"{alone:.1f} s", f"{traced:.1f} s", f"{traced / alone - 1:.0%}", peak)
 
 

@@ -25,6 +25,8 @@ refuse_given <- function(call, ...) {
 
 dots_of <- function(call) eval(quote(list(...)), call$frame)
 
+without_backticks <- function(names) if (any(startsWith(names, "`"), endsWith(names, "`"))) gsub("^`|`$", "", names) else names
+
 # A fit is known again by its own numbers, since a mark on it would change what the script prints.
 key_of <- function(...) {
   paste(vapply(list(...), function(values) sprintf("%a", sum(as.double(values) * sqrt(seq_along(values)), na.rm = TRUE)), ""), collapse = "")
@@ -35,7 +37,7 @@ forest_key <- function(object) {
   if (is.null(nodes <- forest[["nativeArray"]])) return(NULL)
   # The same trees may have other labels, or another kind of error.
   words <- paste(c(forest$family, levels(forest$yvar), forest$perf.type == "brier", is.null(forest$uno.weights)), collapse = " ")
-  key_of(forest$seed, nodes$parmID, nodes$contPT, nodes$nodeSZ, data.matrix(data.frame(forest$yvar)), forest$time.interest, charToRaw(words))
+  key_of(forest$seed, nodes$parmID, nodes$contPT, nodes$nodeSZ, unlist(forest$yvar, use.names = FALSE), forest$time.interest, charToRaw(words))
 }
 
 # Only what the host can read: numbers, logicals and factors, with no other attributes.

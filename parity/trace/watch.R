@@ -186,8 +186,9 @@ as_written <- function(number, name) {
 
 # The promises themselves, since the function may overwrite its arguments, and forcing one early may change a draw.
 given_arguments <- function(frame, definition) {
-  names <- setdiff(names(formals(definition)), "...")
-  names <- names[!vapply(names, function(name) eval(call("missing", as.name(name)), frame), NA)]
+  names <- as.character(names(formals(definition)))
+  names <- names[names != "..."]
+  names <- names[!as.logical(eval(as.call(c(c, lapply(names, function(name) call("missing", as.name(name))))), frame))]
   given <- new.env(parent = emptyenv())
   .Internal(importIntoEnv(given, names, frame, names)) # the function of that name takes only namespaces
   given

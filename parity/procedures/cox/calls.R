@@ -13,7 +13,7 @@ strata_of <- function(fit) survival::untangle.specials(fit$terms, "strata")$vars
 # Whether each term is one column or factor, which pyimpl can code by itself.
 has_plain_terms <- function(fit) {
   variables <- setdiff(labels(fit$terms), strata_of(fit))
-  classes <- attr(fit$terms, "dataClasses")[gsub("^`|`$", "", variables)]
+  classes <- attr(fit$terms, "dataClasses")[without_backticks(variables)]
   usual <- ifelse(classes[names(fit$contrasts)] == "ordered", "contr.poly", "contr.treatment")
   all(attr(fit$terms, "order") == 1, classes %in% c("numeric", "logical", "factor", "ordered", "character")) &&
     all(mapply(identical, fit$contrasts, unname(usual)) == TRUE, lengths(fit$xlevels[names(which(classes == "ordered"))]) <= MOST_ORDERED_LEVELS)
@@ -26,7 +26,7 @@ as_columns <- function(design, strata) {
 
 # From a model frame. R has evaluated any transformation, and builds the columns of interactions and splines too.
 columns_in <- function(fit, frame, design = model.matrix(fit, data = frame)) {
-  if (has_plain_terms(fit)) plain_frame(frame[gsub("^`|`$", "", labels(fit$terms))], text_as_factor = TRUE) else as_columns(design, frame[strata_of(fit)])
+  if (has_plain_terms(fit)) plain_frame(frame[without_backticks(labels(fit$terms))], text_as_factor = TRUE) else as_columns(design, frame[strata_of(fit)])
 }
 
 cox_columns <- function(fit, data) {

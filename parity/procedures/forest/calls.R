@@ -68,7 +68,7 @@ recorders[["randomForestSRC::rfsrc"]] <- list(record = function(call) {
   imputes <- match.arg(given$na.action, c("na.omit", "na.impute")) == "na.impute" # with nimpute, R overwrites its own
   # The fit may not keep its rows, or may hold them with the missing values filled in.
   rows <- if (is.null(fit[["xvar"]]) || imputes) as.data.frame(given$data)[c(fit$xvar.names, fit$yvar.names)] else cbind(fit$xvar, setNames(data.frame(fit$yvar), fit$yvar.names))
-  if (!imputes) rows <- rows[complete.cases(rows), ]
+  if (!imputes && anyNA(rows)) rows <- rows[complete.cases(rows), ]
   if (fit$splitrule == "logrankscore" && any(rows[[fit$yvar.names[2]]] > 1, na.rm = TRUE)) not_covered("pyimpl's logrankscore takes only a status of 0 or 1")
   if (imputes) rows <- rows[rowSums(!is.na(rows)) > 0, ]
   if (nrow(rows) != fit$n) not_covered("R kept rows that lack every value of the model's variables")

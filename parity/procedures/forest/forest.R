@@ -172,7 +172,8 @@ ensemble <- function(fit, suffix, prefix, kept, shown) {
     own <- fit[[paste0(name, suffix)]]
     if (name == "class") return(replace(as.character(own)[kept], is.na(own[kept]), ""))
     is_curve <- name != "predicted"
-    rows <- matrix(own, nrow = fit$n)[if (is_curve) kept[shown] else kept, , drop = !(is_curve || has_columns)]
+    if (!identical(nrow(own), as.integer(fit$n)) || !is.matrix(own)) own <- matrix(own, nrow = fit$n) # which copies it
+    rows <- unname(own[if (is_curve) kept[shown] else kept, , drop = !(is_curve || has_columns)])
     if (is_curve && has_columns) array(rows, c(nrow(rows), ncol(rows) / n_errors(fit), n_errors(fit))) else rows
   })
   setNames(values, paste0(prefix, names(values)))

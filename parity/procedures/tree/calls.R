@@ -6,13 +6,13 @@ tree_key <- function(fit) {
 
 # A model frame also holds the variables that the formula took away, as in `y ~ . - Sales`.
 predictors_in <- function(frame, fit) {
-  names <- gsub("^`|`$", "", attr(fit$terms, "term.labels"))
+  names <- without_backticks(attr(fit$terms, "term.labels"))
   if (!length(names)) not_covered("it has no predictor")
   plain_frame(frame[names])
 }
 
 node_outputs <- function(fit) {
-  names <- setNames(gsub("^`|`$", "", attr(fit$terms, "term.labels")), levels(fit$frame$var)[-1])
+  names <- setNames(without_backticks(attr(fit$terms, "term.labels")), levels(fit$frame$var)[-1])
   values <- if (is.null(fit$frame$yprob)) list(node_mean = fit$frame$yval) else list(node_label = as.character(fit$frame$yval), node_probability = unname(fit$frame$yprob))
   c(tree_tables(fit, names), values)
 }
@@ -31,7 +31,7 @@ recorders[["tree::tree"]] <- list(record = function(call) {
   if (any(vapply(m, is.ordered, NA)) && !identical(names(m)[-1], names(X))) not_covered("its formula drops a column beside an ordered factor")
   if (!is.factor(m[[1]]) && frame$split == "gini") not_covered("R computes no Gini index for a numeric outcome")
   control <- frame$control[c("mincut", "minsize", "mindev")]
-  arguments <- c(control[unlist(control) != c(5, 10, 0.01)], if (frame$split == "gini") list(split = "gini"), if (anyNA(X)) list(na_action = "pass"))
+  arguments <- c(control[unlist(control) != c(5, 10, 0.01)], if (frame$split == "gini") list(split = "gini"), if (anyNA(lapply(X, unclass), TRUE)) list(na_action = "pass"))
   list(inputs = list(X = X, y = plain_frame(list(y = m[[1]]))), arguments = arguments, outputs = node_outputs(fit), made = tree_key(fit))
 })
 
