@@ -13,7 +13,7 @@ from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.cart.grow import Training, rounds_down, value_of
 from pyimpl.jit import step
 from pyimpl.jit.bits import bit_length
-from pyimpl.jit.distinct import gather_many
+from pyimpl.jit.distinct import Flags, gather_many
 from pyimpl.jit.lanes import padded
 
 N_BINS = 512  # so that a table of bins stays in the fastest cache. Missing values get one more
@@ -26,13 +26,13 @@ _SizeOf = Callable[[Any, np.uint32], float]
 class Buffers(NamedTuple):
     present: Indices
     gathered: Indices
-    flags: Array
+    flags: Flags
     bounds: Floats  # by bin: no cut within it or at its ends has a lower deviance
 
 
 def buffers_for(n_rows: int, n_codes: int) -> Buffers:
     present, gathered = np.empty((2, padded(n_rows)), np.uint32)
-    return Buffers(present, gathered, np.zeros((2, padded(n_codes)), np.uint8), np.empty(N_BINS))
+    return Buffers(present, gathered, Flags.allocate(n_codes), np.empty(N_BINS))
 
 
 @step

@@ -28,6 +28,20 @@ def end_of_turn(search: Search, first: int, end: int) -> int:
 
 
 @step
+def fits_lanes(training: Training, search: Search, first: int, end: int) -> bool:
+    """Whether these candidates of one predictor are cuts, and so few that each can have a lane in place of a bin."""
+    return end - first <= LANES and not training.by_levels[search.variable[search.turn[first]]]
+
+
+@step
+def codes_and_mask(training: Training, search: Search, candidate: int) -> tuple[Indices, np.uint32]:
+    """A member goes left if its code, under the mask, is at most the cut."""
+    turn = search.turn[candidate]
+    bit = training.packed_bit[search.variable[turn]]
+    return (search.packed, bit) if bit else (search.gathered[turn], np.uint32(2**32 - 1))
+
+
+@step
 def sort_into_bins(training: Training, search: Search, first: int, end: int, n_members: int, bins: Indices) -> int:
     """Write each member's bin, and return the number of bins. Cut k sends bins 0 to k left."""
     turn, cuts = search.turn[first], search.rule[first:end]

@@ -9,6 +9,7 @@ from pyimpl.forest.layout import NODE, Limits, Training
 from pyimpl.forest.stream import STREAM_SIZE
 from pyimpl.forest.table import Table
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights
+from pyimpl.jit.distinct import Flags
 from pyimpl.jit.lanes import aligned_zeros, padded
 
 NEVER = 2**62
@@ -34,7 +35,7 @@ class Search(NamedTuple):
     stream: Ints
     constant_from: Ints  # per predictor: the depth of the ancestor that found it constant, or NEVER
     eligible: Indices
-    flags: Array
+    flags: Flags
     distinct: Indices
     spare: Indices
     packed: Indices  # the members' two-valued predictors
@@ -57,7 +58,7 @@ class Search(NamedTuple):
             stream=np.empty(STREAM_SIZE, np.int64),
             constant_from=np.empty(p, np.int64),
             eligible=indices(p),
-            flags=aligned_zeros((2, padded(n_codes)), np.uint8),
+            flags=Flags.allocate(n_codes),
             distinct=indices(padded(size)),
             spare=indices(padded(size)),
             packed=indices(padded(size)),

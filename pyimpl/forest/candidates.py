@@ -10,7 +10,7 @@ from pyimpl.forest.layout import Limits
 from pyimpl.forest.rules import bit_of, word_of
 from pyimpl.forest.stream import take, uniform
 from pyimpl.jit import step
-from pyimpl.jit.lanes import LANES, choose, load, splat, store
+from pyimpl.jit.distinct import rank_each
 
 _MOST_LEVELS_ENUMERATED = 32
 
@@ -23,20 +23,19 @@ def every_cut(values: Indices, cuts: Indices) -> int:
 
 
 @step
-def propose_cuts(stream: Ints, values: Indices, limits: Limits, cuts: Indices, spare: Indices) -> int:
-    """Write ascending cuts taken from all but the largest of `values`, which are overwritten, and return how many."""
-    available, nsplit = len(values) - 1, limits.nsplit
+def propose_cuts(stream: Ints, values: Indices, n_values: int, limits: Limits, cuts: Indices, spare: Indices) -> int:
+    """Write ascending cuts taken from all but the largest of the first `n_values`, and return how many.
+
+    `values` is padded, and is overwritten.
+    """
+    available, nsplit = n_values - 1, limits.nsplit
     if nsplit == 0 or available + limits.draws_every_cut <= nsplit:
-        return every_cut(values, cuts)
+        return every_cut(values[:n_values], cuts)
     for i in range(nsplit):
         spare[i] = take(stream, values, available - i)
-    for first in range(0, nsplit, LANES):
-        own, rank = load(spare, first), splat(np.uint32(0))
-        for i in range(nsplit):
-            rank = choose(own > spare[i], rank + 1, rank)
-        store(spare, nsplit, rank)
-        for i in range(min(LANES, nsplit - first)):
-            cuts[spare[np.uint64(nsplit + i)]] = spare[np.uint64(first + i)]
+    rank_each(spare, nsplit, values)
+    for i in range(nsplit):
+        cuts[values[i]] = spare[i]
     return nsplit
 
 

@@ -23,6 +23,7 @@ from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
 from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, choose, first_lanes, largest, load, splat
 
 NO_SPLIT = -1
+_CODES_PER_LINE = 16
 _FEWEST_SHORTLISTED = 64  # with no more values than this, scoring every cut is quicker
 
 
@@ -92,7 +93,7 @@ def _draw_candidates(
         if options is not None and len(options.observed):
             options.n_observed[turn] = list_observed(column, n_codes, members, options.observed[turn])
             observed = options.observed[turn][: options.n_observed[turn]]
-        n_values = 0 if bit else _gather(column, n_codes, observed, gathered, search)
+        n_values = 0 if bit else _gather(training, variable, observed, gathered, search)
         values, rules = search.distinct[:n_values], search.rule[count:]
         if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
@@ -113,7 +114,7 @@ def _draw_candidates(
             added = criterion.shortlist(observed, gathered[: len(observed)], values, none_shortlisted, rules)
             none_shortlisted = False
         else:
-            added = propose_cuts(search.stream, values, limits, rules, search.spare)
+            added = propose_cuts(search.stream, search.distinct, n_values, limits, rules, search.spare)
         for i in range(added):
             search.turn[np.uint64(count + i)] = turn
         search.variable[turn] = variable
@@ -134,7 +135,11 @@ def _list_eligible(depth: int, search: Search) -> int:
 
 
 @step
-def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, search: Search) -> int:
+def _gather(training: Training, variable: int, members: Indices, gathered: Indices, search: Search) -> int:
+    """A small node's rows lie far apart. By row, its subtree finds all their codes in a few lines of the cache."""
+    is_scattered = len(members) * _CODES_PER_LINE < len(training.by_row)
+    column = training.by_row[:, variable] if is_scattered else training.codes[variable]
+    n_codes = training.n_codes[variable]
     if n_codes <= FLAGS_PER_WORD:
         return gather_few(column, members, gathered, search.distinct)
     return gather_many(column, n_codes, members, gathered, search.distinct, search.flags)

@@ -1,14 +1,31 @@
 """The distinct values of a predictor within a node, in ascending order, without sorting."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from pyimpl.arrays import Array, Indices
 from pyimpl.jit import step
 from pyimpl.jit.bits import count_bits, lowest_bit
-from pyimpl.jit.lanes import FLAGS_PER_WORD, take_flags
+from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, aligned_zeros, choose, load, padded, splat, store, take_flags
 
 _ONE = np.uint64(1)
-_CODES_PER_MEMBER = 32
+_CODES_PER_MEMBER = 8  # with more, a node is sparse
+
+
+class Flags(NamedTuple):
+    """Scratch space. Every flag is clear between uses."""
+
+    by_code: Array  # a byte each
+    words: Array  # a bit for each code
+    by_word: Array  # a byte each
+    places: Indices
+
+    @classmethod
+    def allocate(cls, n_codes: int) -> Self:
+        n_words = padded(n_codes // FLAGS_PER_WORD)
+        by_code, by_word = aligned_zeros((padded(n_codes),), np.uint8), aligned_zeros((n_words,), np.uint8)
+        return cls(by_code, np.zeros(n_words, np.uint64), by_word, aligned_zeros((n_words,), np.uint32))
 
 
 @step
@@ -33,27 +50,66 @@ def gather_few(column: Indices, members: Indices, gathered: Indices, distinct: I
 
 @step
 def gather_many(
-    column: Indices, n_codes: int, members: Indices, gathered: Indices, distinct: Indices, flags: Array
+    column: Indices, n_codes: int, members: Indices, gathered: Indices, distinct: Indices, flags: Flags
 ) -> int:
-    """Copy the members' codes to `gathered`, list each once in `distinct`, and return how many there are.
-
-    One row of `flags` marks codes. In a small node the other marks blocks of 64 codes, so that empty ones are skipped.
-    """
-    seen, seen_blocks = flags[0], flags[1]
-    is_sparse, count = len(members) * _CODES_PER_MEMBER < n_codes, 0
+    """Copy the members' codes to `gathered`, list each once in `distinct`, and return how many there are."""
+    codes = gathered[: len(members)]
     for i in range(len(members)):
-        code = gathered[i] = column[members[i]]
-        seen[code] = 1
-        if is_sparse:
-            seen_blocks[np.uint32(code >> 6)] = 1
-    n_blocks = (n_codes + FLAGS_PER_WORD - 1) // FLAGS_PER_WORD
-    for first_block in range(0, n_blocks, FLAGS_PER_WORD):
-        every_block = ~np.uint64(0) >> np.uint64(max(first_block + FLAGS_PER_WORD - n_blocks, 0))
-        blocks = take_flags(seen_blocks, first_block) if is_sparse else every_block
-        while blocks:
-            first_code = (first_block + lowest_bit(blocks)) * FLAGS_PER_WORD
-            count = _append_bits(take_flags(seen, first_code), first_code, distinct, count)
-            blocks &= blocks - _ONE
+        codes[i] = column[members[i]]
+    if len(codes) <= FLAGS_PER_WORD:
+        return _distinct_by_rank(gathered, len(codes), distinct, flags.places)
+    if len(codes) * _CODES_PER_MEMBER < n_codes:
+        return _distinct_by_bits(codes, n_codes, distinct, flags)
+    for i in range(len(codes)):
+        flags.by_code[codes[i]] = 1
+    return _list_flags(flags.by_code, n_codes, distinct)
+
+
+@step
+def rank_each(codes: Indices, n: int, ranks: Indices) -> None:
+    """For each of the first `n` codes, how many of them are smaller. Both arrays are padded."""
+    for first in range(0, n, LANES):
+        own, rank = load(codes, first), splat(np.uint32(0))
+        for i in range(n):
+            rank = choose(own > codes[i], rank + 1, rank)
+        store(ranks, first, rank)
+
+
+@step
+def _distinct_by_rank(codes: Indices, n: int, distinct: Indices, ranks: Indices) -> int:
+    """Equal codes have one rank, and leave gaps after it."""
+    rank_each(codes, n, ranks)
+    taken = np.uint64(0)
+    for i in range(n):
+        distinct[ranks[i]] = codes[i]
+        taken |= _ONE << np.uint64(ranks[i])
+    count: int = count_bits(taken)
+    for i in range(count if count < n else 0):
+        distinct[i] = distinct[np.uint64(lowest_bit(taken))]
+        taken &= taken - _ONE
+    return count
+
+
+@step
+def _distinct_by_bits(codes: Indices, n_codes: int, distinct: Indices, flags: Flags) -> int:
+    """Only the words that hold a code are visited."""
+    for i in range(len(codes)):
+        word = np.uint32(codes[i] >> 6)
+        flags.words[word] |= _ONE << np.uint64(codes[i] & 63)
+        flags.by_word[word] = 1
+    count = 0
+    for i in range(_list_flags(flags.by_word, n_codes // FLAGS_PER_WORD + 1, flags.places)):
+        word = flags.places[i]
+        count = _append_bits(flags.words[word], np.int64(word) * FLAGS_PER_WORD, distinct, count)
+        flags.words[word] = 0
+    return count
+
+
+@step
+def _list_flags(flags: Array, n: int, raised: Indices) -> int:
+    count = 0
+    for first in range(0, n, FLAGS_PER_WORD):
+        count = _append_bits(take_flags(flags, first), first, raised, count)
     return count
 
 

@@ -6,18 +6,18 @@ whatever order is quickest. Only where rounding could change the winner are the 
 Rules: docs/internals/randomForestSRC.md, "Regression".
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Indices, Ints
-from pyimpl.forest.bins import end_of_turn, most_bins, sort_into_bins
+from pyimpl.forest.bins import codes_and_mask, end_of_turn, fits_lanes, most_bins, sort_into_bins
 from pyimpl.forest.buffers import Search
 from pyimpl.forest.layout import EPSILON, Training
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
 from pyimpl.forest.rules import goes_left
 from pyimpl.jit import routine, step
-from pyimpl.jit.lanes import aligned_zeros, padded
+from pyimpl.jit.lanes import aligned_zeros, as_floats, choose, load, padded, splat, store
 
 # Times (members + 2) * sum |y| * max |y|, it bounds how far two scores' gap can be from the same gap in R.
 _ROUNDING = 32 * 2.0**-53
@@ -51,7 +51,10 @@ def score_by_squares(
     start = first
     while start < end:
         stop = end_of_turn(search, start, end)
-        _score_bins(training, search, start, stop, y, total, own)
+        if fits_lanes(training, search, start, stop):
+            _score_lanes(training, search, start, y, total)
+        else:
+            _score_bins(training, search, start, stop, y, total, own)
         start = stop
     slack, top = _ROUNDING * (len(y) + 2) * absolute * largest, _top(search.score[first:end])
     # With missing values, these candidates are also compared with others that are scored apart.
@@ -66,8 +69,20 @@ def score_by_squares(
 
 
 @step
-def _statistic(left: float, n_left: float, right: float, n_right: float) -> float:
+def _statistic(left: Any, n_left: Any, right: Any, n_right: Any) -> Any:
+    """Of numbers or of lanes."""
     return left * left / n_left + right * right / n_right
+
+
+@step
+def _score_lanes(training: Training, search: Search, first: int, y: Floats, total: float) -> None:
+    (codes, mask), cuts = codes_and_mask(training, search, first), load(search.rule, first)
+    count, left = splat(np.uint32(0)), splat(0.0)
+    for i in range(len(y)):
+        is_left = cuts >= codes[i] & mask
+        count, left = choose(is_left, count + 1, count), choose(is_left, left + y[i], left)
+    n_left = as_floats(count)
+    store(search.score, first, _statistic(left, n_left, splat(total) - left, splat(float(len(y))) - n_left))
 
 
 @step
