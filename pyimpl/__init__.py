@@ -1,8 +1,9 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
-import gc
 import importlib
 from typing import TYPE_CHECKING, Any
+
+from pyimpl.garbage import collection_paused, count_as_old
 
 if TYPE_CHECKING:
     from pyimpl.boost.estimator import AdaBoost
@@ -64,13 +65,10 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pyimpl' has no attribute {name!r}")
-    was_collecting = gc.isenabled()
-    gc.disable()  # a tenth of the time that the libraries take to load goes on looking for garbage
-    try:
-        return globals().setdefault(name, getattr(importlib.import_module(f"pyimpl.{_MODULES[name]}"), name))
-    finally:
-        if was_collecting:
-            gc.enable()
+    with collection_paused():
+        module = importlib.import_module(f"pyimpl.{_MODULES[name]}")
+        count_as_old()
+    return globals().setdefault(name, getattr(module, name))
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""On a first run, has another core compile kernels from the last case back, until the two meet."""
+"""On a first run, has another core compile the models' kernels from the last case back, until the two meet."""
 
 import contextlib
 import subprocess
@@ -10,6 +10,7 @@ import joblib
 from parity.ground.case import Case
 from parity.judging.engines import run_pyimpl
 from parity.procedures import catalog
+from parity.procedures.registry import MODELS
 from pyimpl.jit import on_first_compilation
 
 _FEWEST_PROCEDURES = 10  # with fewer, most of what the other core compiled would not be needed
@@ -35,5 +36,6 @@ def compiling_ahead(cases: Sequence[Case]) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    for case in reversed(list(catalog.all_cases())):
-        run_pyimpl(case)
+    for case in reversed(catalog.all_cases()):
+        if case.procedure in MODELS:  # the other cases would only send both cores after the same kernels
+            run_pyimpl(case)

@@ -88,7 +88,7 @@ def _stage_weight(y: Floats, weight: Floats, settings: Settings, state: State) -
             break
         change, before = long_sum(slopes) / curvature, beta
         beta += change
-        if (beta - before) ** 2 < _CONVERGED:
+        if np.square(beta - before) < _CONVERGED:
             break
         if settings.is_logistic:  # ada takes each of these steps twice
             beta += change

@@ -1,6 +1,7 @@
 """What every estimator on the forest's grower shares: its seeds, its fit and its leaves."""
 
 import sys
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Generic, Self, TypeVar, cast
@@ -32,6 +33,11 @@ def seed_of_call(seed: int | None, stream: RRandom) -> int:
     return -round(float(stream.runif(1, 1, 1e6)[0]))
 
 
+@functools.cache
+def _argument_names(estimator: Any) -> list[str]:
+    return list(estimator._get_param_names())
+
+
 class ForestEstimator(Estimator, ABC, Generic[FamilyT]):
     nodesize: int
     nodedepth: int | None
@@ -45,7 +51,7 @@ class ForestEstimator(Estimator, ABC, Generic[FamilyT]):
 
     @classmethod
     def _refuse(cls, names: Iterable[str]) -> None:
-        refuse_unsupported(name for name in names if name not in cls._get_param_names())
+        refuse_unsupported(name for name in names if name not in _argument_names(cls))
 
     def set_params(self, **params: Any) -> Self:
         """Change arguments of the model. Those arguments of `rfsrc` that are not supported are refused by name.

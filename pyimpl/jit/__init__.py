@@ -4,6 +4,7 @@ import functools
 import hashlib
 import logging
 import re
+import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,18 +15,25 @@ from numba.core import event
 from numba.core.runtime import _nrt_python
 from numba.extending import overload_method
 
-from pyimpl.jit.linking import LinkOnly
+from pyimpl.garbage import collection_paused
+from pyimpl.jit.linking import KernelCompiler, LinkOnly
 
 _ROOT = Path(__file__).parents[1]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so reference counting (an atomic operation per array per call) is off.
-_ALWAYS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LinkOnly}
+_ALWAYS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_CALLED_BY_KERNELS = {"no_cpython_wrapper": True, "pipeline_class": LinkOnly}
 
 
 @functools.cache
 def _source(path: Path) -> bytes:
     return path.read_bytes()
+
+
+@functools.cache
+def _files_of(module: bytes) -> list[Path]:
+    path = _ROOT.joinpath(*module.decode().split("."))
+    return list(path.glob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
 
 
 @functools.cache
@@ -39,9 +47,8 @@ def _source_digest(part: str) -> str:
     while waiting:
         if (path := waiting.pop()) not in found:
             found.add(path)
-            for name in re.findall(rb"^from pyimpl\.(\S+) import", _source(path), re.MULTILINE):
-                module = _ROOT.joinpath(*name.decode().split("."))
-                waiting += module.glob("*.py") if module.is_dir() else [module.with_suffix(".py")]
+            for name in re.findall(rb"\nfrom pyimpl\.(\S+) import", b"\n" + _source(path)):
+                waiting += _files_of(name)
     return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:10]
 
 
@@ -64,11 +71,14 @@ def kernel(function: _Function) -> _Function:
     # numba notices a change only in the kernel's own file. Naming the cache entry after all the source that it can hold
     # keeps a change in a step or a constant, wherever it is, from leaving stale machine code in use.
     function.__qualname__ += "_" + _source_digest(function.__module__.partition(".")[2].partition(".")[0])
-    compiled: Any = _compile(function, cache=True)
+    compiled: Any = _compile(function, cache=True, pipeline_class=KernelCompiler)
+    compiled.compile = collection_paused()(compiled.compile)
     # Before it loads machine code, numba would import all that it needs to compile any, which is a sixth of a second.
     compiled._cache.load_overload = compiled._cache._load_overload
     # It would also distrust its cache once a file's date changes, as it does in each new installation or checkout.
     compiled._cache._cache_file._source_stamp = function.__qualname__
+    # Two processes that saved different signatures at one moment could both take the next number for their file.
+    compiled._cache._cache_file._data_name = lambda _: f"{function.__qualname__}.{secrets.token_hex(6)}.nbc"
     return cast(_Function, compiled)
 
 

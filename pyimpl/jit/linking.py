@@ -1,7 +1,7 @@
-"""Spares numba the machine code of functions that only kernels call.
+"""Spares numba the work on machine code that kernels do not need.
 
-It would optimise and assemble each of them, and then again within every caller up to the kernel. Leaving that to the
-kernel takes a quarter off the first run.
+It would optimise and assemble each function that only kernels call, and then again within every caller up to the
+kernel. It would also make a pass over each module for reference counts, which kernels do not keep.
 """
 
 from typing import Any
@@ -9,7 +9,21 @@ from typing import Any
 from numba.core import codegen, compiler
 
 
-class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Lightly, since `_optimize_final_module` goes over them again."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager(opt=1)
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _ForLinking(_OfKernel):
     def _optimize_final_module(self) -> None:
         self._finalized = True
         self._get_module_for_linking()  # takes the copy that callers get
@@ -18,7 +32,14 @@ class _ForLinking(codegen.JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "available_externally"
 
 
-class LinkOnly(compiler.Compiler):  # type: ignore[misc]
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    library: type[_OfKernel] = _OfKernel
+
     def define_pipelines(self) -> Any:
-        self.state.library = _ForLinking(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
         return super().define_pipelines()
+
+
+class LinkOnly(KernelCompiler):
+    library = _ForLinking

@@ -21,12 +21,11 @@ def partition_node(
     response: Response,
     sample: Indices,
     start: int,
-    branch: int,
     node: np.void,
     work: Workspace,
     trees: Trees,
 ) -> tuple[int, int]:
-    """Divide the node's rows and histogram between its children, and return their sizes."""
+    """Divide the node's rows between its children, and return their sizes."""
     size, depth = node["size"], node["depth"] + 1
     _assign_sides(data, controls, response, sample, start, node, work, trees)
     n_left = n_right = 0
@@ -39,10 +38,18 @@ def partition_node(
                 n_left, n_right = partition(entries, work.scratch, _sides_or_neither, work.side)
             else:
                 n_left, n_right = partition(entries, work.scratch, _sides, work.side)
-    if work.search[0]["margin"] < np.inf and depth < controls.maxdepth:
-        left, right = work.lists[BY_ROW, start : start + n_left], work.lists[BY_ROW, start + n_left :][:n_right]
-        work.screen.divide_screen(response, left, right, n_left + n_right == size, depth, branch)
     return n_left, n_right
+
+
+@routine
+def prepare_children(response: Response, nodes: Array, state: np.void, work: Workspace) -> None:
+    """Divide a node's screen between its children. That waits until one is searched, since often neither is."""
+    if work.search[0]["margin"] < np.inf and not state["is_divided"]:
+        node, rows, middle = nodes[state["index"]], work.lists[BY_ROW], state["right_start"]
+        left, right = rows[middle - nodes[state["index"] + 1]["size"] : middle], rows[middle:][: state["right_size"]]
+        has_all = len(left) + len(right) == node["size"]
+        work.screen.divide_screen(response, left, right, has_all, node["depth"] + 1, state["branch"])
+        state["is_divided"] = True
 
 
 @step

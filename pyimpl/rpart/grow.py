@@ -4,7 +4,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices
 from pyimpl.jit import routine, step
-from pyimpl.rpart.children import partition_node
+from pyimpl.rpart.children import partition_node, prepare_children
 from pyimpl.rpart.choose import choose_split
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data
@@ -98,13 +98,15 @@ def grow_tree(
         # Only splits that leave a child empty, as a cut that rounds onto a value can, could fill the buffers.
         may_deepen = depth < controls.maxdepth and index < 2 * (len(sample) + controls.maxdepth)
         if size >= controls.minsplit and may_deepen and min(node["risk"], bound) > threshold:
+            if depth:
+                prepare_children(response, nodes, path[depth - 1], work)
             choose_split(data, controls, response, sample, start, branch, node, work, trees)
         index += 1
         if node["split"] != LEAF:
             size, state["right_size"] = partition_node(
-                data, controls, response, sample, start, branch, node, work, trees
+                data, controls, response, sample, start, node, work, trees
             )
-            state["right_start"] = start + size
+            state["right_start"], state["branch"], state["is_divided"] = start + size, branch, False
             depth, branch, bound = depth + 1, 0, min(node["risk"], bound) - threshold
             continue
         risk, n_splits = node["risk"], 0

@@ -16,6 +16,8 @@ _PATH_NODE = np.dtype(
     [
         ("index", np.int64),
         ("sides_used", np.int64),  # before its split was stored
+        ("branch", np.int64),  # 0 for a left child, and 1 for a right
+        ("is_divided", np.int64),  # the screen is ready for its children
         ("right_start", np.int64),
         ("right_size", np.int64),
         ("bound", np.float64),  # on its complexity

@@ -59,7 +59,7 @@ def narrow(
     n_left = left = before = 0.0
     for own in range(N_BINS):
         n_left, left = n_left + table[3 * own], left + table[3 * own + 1]
-        after = (total - left) ** 2 / max(n - n_left, 1.0)
+        after = np.square(total - left) / max(n - n_left, 1.0)
         # No cut does better than one that also fits each row of its bin exactly.
         bounds[own] = deviance - (before + table[3 * own + 2] + after)
         before = left * left / max(n_left, 1.0)

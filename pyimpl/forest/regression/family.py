@@ -22,7 +22,9 @@ class RegressionCriterion(NamedTuple):
     sums: Sums
 
     def can_split(self, members: Indices, drawn: Indices, spare: Indices) -> bool:
-        return variance_of(self.y, members) > EPSILON
+        # Two values that are this far apart settle it, whatever the rest are.
+        is_wide = np.square(self.y[members[0]] - self.y[members[-1]]) > 4 * len(members) * EPSILON
+        return bool(is_wide or variance_of(self.y, members) > EPSILON)
 
     def shortlist(self, members: Indices, codes: Indices, values: Indices, is_first: bool, cuts: Indices) -> int:
         return every_cut(values, cuts)

@@ -86,7 +86,7 @@ def _score_candidates(n: int, by_levels: bool, first: int, end: int, search: Sea
     for k in range(n):
         total += own.values[k]
     for k in range(n):
-        squares += (own.values[k] - total / n) ** 2
+        squares += np.square(own.values[k] - total / n)
     passed = n_left = 0
     for candidate in range(first, end):
         if by_levels:  # whereas cuts ascend, so each adds to the last

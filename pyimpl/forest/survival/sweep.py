@@ -94,7 +94,7 @@ def shortlist_cuts(
         if min(left_events, n_events - left_events) >= min_events:
             sweep.ceiling[cut] = u * u / max(v - rounding, least_variance)
             best = max(best, u * u / max(v + rounding, least_variance))
-    needed = max(np.sqrt(best) - _MARGIN, 0.0) ** 2
+    needed = np.square(max(np.sqrt(best) - _MARGIN, 0.0))
     count = 0
     for cut in range(len(values) - 1):
         cuts[np.uint64(count)] = values[cut]

@@ -22,7 +22,7 @@ def evaluate(response: Response, members: Entries, node: np.void) -> float:
     mean = total / weight
     for i in range(len(members)):
         row = row_of(members[i])
-        risk += (response.y[row] - mean) ** 2 * response.weight[row]
+        risk += np.square(response.y[row] - mean) * response.weight[row]
     node["weight"], node["value"], node["risk"] = weight, mean, risk
     return total
 

@@ -21,7 +21,7 @@ _MOST_BINS = 126  # and a long run of equal values can add one for each
 def bound_screen(data: Data, response: Response, controls: Controls, orders: Orders) -> BoundScreen:
     """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
     p, n = data.values.shape
-    n_bins = min(LANES * math.ceil(math.sqrt(n) / 20), _MOST_BINS)
+    n_bins = min(LANES * math.ceil(math.sqrt(n) / 12), _MOST_BINS)
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))

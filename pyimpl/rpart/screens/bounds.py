@@ -142,10 +142,10 @@ def _search(
         for slot in range(first, last, LANES):
             own, is_central = _ceilings_of_bins(screen, histogram, slot, last, rates, minbucket)
             store(ceilings, slot, own)
-            own = choose(is_central & first_lanes(last - slot), own, splat(-np.inf))
-            if largest(own) > highest:
-                highest, its_variable = largest(own), variable
-                likeliest = slot + lowest_bit(np.uint64(own == highest))
+            central = choose(is_central & first_lanes(last - slot), own, splat(-np.inf))
+            if central > highest:  # in any lane
+                highest, its_variable = largest(central), variable
+                likeliest = slot + lowest_bit(np.uint64(central == highest))
     for turn in range(-1 if highest > -np.inf else 0, len(top_gain)):
         variable = its_variable if turn < 0 else turn
         first, last = (likeliest, likeliest + 1) if turn < 0 else (first_slots[turn], first_slots[turn + 1] - 2)
@@ -235,7 +235,7 @@ def _ceiling_of_levels(screen: BoundScreen, histogram: Floats, first: int, last:
             if mass < screen.limits.lightest or amount > screen.limits.steepest * mass:
                 return np.inf
             if not screen.is_logarithmic:
-                ceiling += (amount - rates[k] * mass) ** 2 / mass
+                ceiling += np.square(amount - rates[k] * mass) / mass
             elif rates[k]:
                 ceiling += _divergence(amount, rates[k] * mass)
     return ceiling
