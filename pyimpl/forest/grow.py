@@ -21,7 +21,7 @@ from pyimpl.forest.missing import (
     impute_node,
     list_observed,
 )
-from pyimpl.forest.rules import level_set_words, split_rows
+from pyimpl.forest.rules import is_quicker_by_row, level_set_words, split_rows
 from pyimpl.forest.sampling import list_members
 from pyimpl.forest.search import NO_SPLIT, find_split
 from pyimpl.forest.stream import Streams, copy_stream
@@ -49,9 +49,10 @@ def grow_trees(
     With `options`, the samples are partitioned too, so that each node has its members in the order drawn.
     """
     words_used, codes, by_levels, level_sets = 0, training.codes, training.by_levels, buffers.level_sets
+    by_row = training.by_row
     if imputation is not None:
         donors, incomplete = imputation
-        codes = donors.codes[donors.first_predictor :]
+        codes, by_row = donors.codes[donors.first_predictor :], by_row[:0]
     for tree in range(len(samples)):
         sample, nodes = samples[tree], buffers.nodes[roots[tree] :]
         list_members(sample, counts[tree], in_bag[tree])
@@ -83,7 +84,8 @@ def grow_trees(
                 stream = search.stream if donors.is_filled else streams.samples[tree]
                 impute_node(incomplete, tree, nodes, index, drawn, donors, by_levels, level_sets, stream)
             if node["variable"] != LEAF:
-                column, is_by_levels = codes[node["variable"]], by_levels[node["variable"]]
+                column = (by_row.T if is_quicker_by_row(members, by_row) else codes)[node["variable"]]
+                is_by_levels = by_levels[node["variable"]]
                 if options is not None:
                     split_rows(drawn, column, is_by_levels, node["rule"], level_sets, search.spare)
                 end = start + split_rows(members, column, is_by_levels, node["rule"], level_sets, search.spare)

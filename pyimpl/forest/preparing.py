@@ -16,7 +16,7 @@ from pyimpl.predictors import Predictor, Predictors
 
 # The number of ways to split more levels than this overflows a double, in R too.
 MOST_LEVELS = 1000
-_MANY_ROWS, _FEW_COLUMNS = 30_000, 128
+_MANY_ROWS, _FEW_COLUMNS = 30_000, 128  # where a second copy of the codes, by row, repays its memory
 
 
 class Cohort(NamedTuple):
@@ -110,7 +110,7 @@ def lay_out(coding: Coding, columns: Floats, order: Ints) -> Training:
     packed = (codes[two_valued] * packed_bit[two_valued, np.newaxis]).sum(axis=0, dtype=np.uint32)
     return Training(
         codes=codes,
-        by_row=np.ascontiguousarray(codes.T[: len(order) * (len(order) >= _MANY_ROWS and len(codes) <= _FEW_COLUMNS)]),
+        by_row=np.ascontiguousarray(codes.T if len(order) >= _MANY_ROWS and len(codes) <= _FEW_COLUMNS else codes.T[:0]),
         n_codes=n_codes,
         packed=packed if len(two_valued) else packed[:0],
         packed_bit=packed_bit,

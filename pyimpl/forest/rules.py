@@ -13,6 +13,13 @@ from pyimpl.jit.lanes import splat
 from pyimpl.jit.partition import partition
 
 LEVELS_PER_WORD = 32
+_CODES_PER_LINE = 16  # of the processor's cache
+
+
+@step
+def is_quicker_by_row(members: Indices, by_row: Indices) -> bool:
+    """A small node's rows lie far apart. By row, its whole subtree finds their codes in a few lines of the cache."""
+    return len(members) * _CODES_PER_LINE < len(by_row)
 
 
 @step

@@ -14,7 +14,7 @@ from pyimpl.forest.candidates import propose_cuts, propose_level_sets
 from pyimpl.forest.family import Criterion
 from pyimpl.forest.layout import EPSILON, INADMISSIBLE, Limits, Training
 from pyimpl.forest.missing import list_observed
-from pyimpl.forest.rules import level_set_words
+from pyimpl.forest.rules import is_quicker_by_row, level_set_words
 from pyimpl.forest.stream import pick, take
 from pyimpl.forest.weighted_sampling import draw_item, reset_sampler
 from pyimpl.jit import step
@@ -23,7 +23,6 @@ from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
 from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, choose, first_lanes, largest, load, splat
 
 NO_SPLIT = -1
-_CODES_PER_LINE = 16
 _FEWEST_SHORTLISTED = 64  # with no more values than this, scoring every cut is quicker
 
 
@@ -88,12 +87,13 @@ def _draw_candidates(
             variable = search.eligible[n_drawn]
         else:
             variable = take(search.stream, search.eligible, n_eligible - n_drawn)
-        column, n_codes, bit = training.codes[variable], training.n_codes[variable], training.packed_bit[variable]
+        column = (training.by_row.T if is_quicker_by_row(members, training.by_row) else training.codes)[variable]
+        n_codes, bit = training.n_codes[variable], training.packed_bit[variable]
         observed, gathered = members, search.gathered[turn]
         if options is not None and len(options.observed):
             options.n_observed[turn] = list_observed(column, n_codes, members, options.observed[turn])
             observed = options.observed[turn][: options.n_observed[turn]]
-        n_values = 0 if bit else _gather(training, variable, observed, gathered, search)
+        n_values = 0 if bit else _gather(column, n_codes, observed, gathered, search)
         values, rules = search.distinct[:n_values], search.rule[count:]
         if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
@@ -135,11 +135,7 @@ def _list_eligible(depth: int, search: Search) -> int:
 
 
 @step
-def _gather(training: Training, variable: int, members: Indices, gathered: Indices, search: Search) -> int:
-    """A small node's rows lie far apart. By row, its subtree finds all their codes in a few lines of the cache."""
-    is_scattered = len(members) * _CODES_PER_LINE < len(training.by_row)
-    column = training.by_row[:, variable] if is_scattered else training.codes[variable]
-    n_codes = training.n_codes[variable]
+def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, search: Search) -> int:
     if n_codes <= FLAGS_PER_WORD:
         return gather_few(column, members, gathered, search.distinct)
     return gather_many(column, n_codes, members, gathered, search.distinct, search.flags)
