@@ -85,7 +85,7 @@ class ScoredRows:
         def summed(weight: Floats) -> Floats:
             total = np.zeros((len(events), 3, 3))
             for ranks, is_case in rankings:
-                total += pairing.partners(ranks, weight, is_case, _EVERY_KIND)[events]
+                total += pairing.partners(ranks, weight, is_case, _EVERY_KIND)
             return total
 
         is_counted = np.ones(len(event), np.bool_) if self.weights is None else self.weights > 0

@@ -22,25 +22,28 @@ class Pairing(NamedTuple):
     in_row_order: bool
 
     def partners(self, ranks: Indices, weight: Floats, is_case: Bools, kinds: Bools) -> Floats:
-        """For each row that `is_case`, the weight of the rows that it is set against, as kinds x results."""
-        return self._sums(self.order, ranks, weight, is_case, kinds)
+        """For each event in `order`, the weight of the rows that it is set against if it `is_case`: kinds x results."""
+        return self._sums(self.order, ranks, weight, is_case, kinds).compress(self.event[self.order], axis=0)
 
     def cases(self, ranks: Indices, weight: Floats, kinds: Bools) -> Floats:
         """For each row, the weight of the events that are set against it. The results are those of the events."""
-        everyone = np.ones(len(weight), np.bool_)
-        return self._sums(self.order[::-1], ranks, weight * self.event, everyone, kinds)[:, :, ::-1]
+        order, places = self.order[::-1], np.empty_like(self.order)
+        places[order] = np.arange(len(order))
+        found = self._sums(order, ranks, weight * self.event, np.ones(len(weight), np.bool_), kinds)
+        return found.take(places, axis=0)[:, :, ::-1]
 
     def _sums(self, order: Ints, ranks: Indices, weight: Floats, is_asked: Bools, kinds: Bools) -> Floats:
+        """For the rows in that `order`."""
         slot, event, weight, is_asked = self.slot[order], self.event[order], weight[order], is_asked[order]
         ranks = ranks.take(order, axis=0)
         block, found = 2 * slot + event, np.zeros((len(order), 3, 3))
-        found[order, LATER] = weigh_earlier(self.stratum[order], slot, ranks, weight, is_asked)
+        found[:, LATER] = weigh_earlier(self.stratum[order], slot, ranks, weight, is_asked)
         if kinds[TIED_CENSORING]:
-            found[order, TIED_CENSORING] = weigh_earlier(slot, block, ranks, weight, is_asked)
+            found[:, TIED_CENSORING] = weigh_earlier(slot, block, ranks, weight, is_asked)
         if kinds[TIED_EVENT]:
-            events = np.flatnonzero(event)
+            events = np.flatnonzero(event & (np.bincount(slot, event) > 1)[slot])
             for at in (events,) if self.in_row_order else (events, events[::-1].copy()):
-                found[order[at], TIED_EVENT] += weigh_earlier(slot[at], at, ranks[at], weight[at], is_asked[at])
+                found[at, TIED_EVENT] += weigh_earlier(slot[at], at, ranks.take(at, axis=0), weight[at], is_asked[at])
         return found
 
 
