@@ -109,6 +109,9 @@ def comparisons(n):
     yield ibs("pec-cox", "pec", cox, is_slow=True, covariates=data[["risk"]])
     by_forest = r("time_forest_brier", survival=survival, times=TIMES)
     yield ibs("randomForestSRC", "get.brier.survival", by_forest, is_slow=True)
+    by_row = r("time_forest_brier", survival=survival, times=TIMES, cens_model="rfsrc")
+    forest = {"censoring": "forest", "covariates": data[["risk"]], "random_state": 1}
+    yield ibs("randomForestSRC", "get.brier.survival, forest weights", by_row, is_slow=True, **forest)
     yield ibs("ipred", "sbrier", r("time_further", work="sbrier", survival=survival, times=TIMES), is_slow=True)
     later = survival[:, 1:].copy()
     integrated = python(lambda: sksurv.metrics.integrated_brier_score(y, y, later, TIMES[1:]))

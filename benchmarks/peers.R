@@ -46,11 +46,12 @@ time_pec <- function(data, survival, times, cens_model) {
   ))))
 }
 
-time_forest_brier <- function(data, survival, times) {
+time_forest_brier <- function(data, survival, times, cens_model = "km") {
   fit <- rfsrc(Surv(time, event) ~ risk, data, ntree = 1, nodedepth = 0)
   fit$time.interest <- times
   fit$survival.oob <- survival
-  timed(get.brier.survival(fit)$crps.std)
+  set.seed(1)
+  timed(get.brier.survival(fit, cens.model = cens_model)$crps.std)
 }
 
 time_ada <- function(data, boosting, control) {

@@ -34,10 +34,3 @@ def earlier_builds(year: int | None = None, version: str | None = None) -> list[
             alike.setdefault((behaviour(name, openmp is not False), openmp), []).append((name, openmp))
     today = None if version else behaviour(CURRENT, True)
     return [Build(tuple(name for name, _ in each), openmp) for (own, openmp), each in alike.items() if own != today]
-
-
-def found_with(fitting: list[Build], n_tried: int) -> str:
-    """The more builds were tried and the more fit, the less one match shows."""
-    line = f"Given by {fitting[0]}, and not by {CURRENT}. {n_tried} earlier build{'s' * (n_tried > 1)} tried"
-    others = "; ".join(map(str, fitting[1:]))
-    return f"{line}; these fit too: {others}." if others else f"{line}, and no other fits."

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from parity.audit.builds import Build, earlier_builds, found_with
+from parity.audit.build_search import Figures, Search, gives_all, search_builds
+from parity.audit.builds import Build, earlier_builds
 from parity.audit.call_figures import figures_of, numbers_of
 from parity.audit.claim import Audit, Judgement
 from parity.audit.results import ResultClaim
@@ -73,37 +74,32 @@ class TracedScript:
         with running(script, default_environment(), timeout) as run:
             self._verdicts = judge_run(run, [self])
             self._meant = {label: self._call_meant(label) for label in claims}
-            self._build_note: list[str] = []
+            self._search = Search()
             self._outputs: dict[str, Outputs] = {}  # under an earlier build, if one was taken
             self._try_builds(run.folder, earlier_builds(year, version), is_stated=bool(version))
 
     def _try_builds(self, folder: Path, builds: list[Build], is_stated: bool) -> None:
         """Repeats the claimed forests as earlier releases grew them, on the rows and seeds that this run gave them."""
         own = {label: made for label, made in self._meant.items() if isinstance(made, Made) and made.follows_release}
+        claims = [self._claims[label] for label in own]
 
-        def fits_all(outputs: Mapping[str, Any]) -> bool:
-            figures = {label: made.figures(self._claims[label], outputs.get(label)) for label, made in own.items()}
-            return all(self._claims[label].set_against([each]).finding.agrees for label, each in figures.items())
+        def figures(outputs: Mapping[str, Any]) -> Figures:
+            return [made.figures(self._claims[label], outputs.get(label)) for label, made in own.items()]
 
-        if not (own and builds and all(made.is_repeatable for made in own.values())) or (
-            fits_all({}) and not is_stated
-        ):
+        is_open = own and builds and all(made.is_repeatable for made in own.values())
+        if not is_open or (not is_stated and gives_all(claims, figures({}))):
             return
         runs = {}
         for build in builds:
             replay = Replay(self._script, folder, partial(_under, build))
             with contextlib.suppress(ValueError, NotCoveredError):  # that release has a rule which pyimpl refuses
                 runs[build] = {label: replay.outputs_of(made.call) for label, made in own.items()}
+        self._search = search_builds(claims, figures({}), {build: [figures(runs[build])] for build in runs}, is_stated)
         if is_stated and not runs:
             self._meant |= dict.fromkeys(own, Judgement.lacking(f"a rule of {builds[0]} that pyimpl does not follow"))
-        elif (fitting := [build for build in runs if fits_all(runs[build])]) or is_stated:
-            taken = (fitting or list(runs))[0]
-            self._outputs = runs[taken]
-            self._build_note = [f"Run as {taken}." if is_stated else found_with(fitting, len(builds))]
-        else:
-            self._build_note = [
-                f"None of the {len(builds)} earlier builds of randomForestSRC gives all the forests' figures."
-            ]
+        elif is_stated and not self._search.build:
+            self._search = Search(first := next(iter(runs)), (f"Run as {first}.",))
+        self._outputs = runs[self._search.build] if self._search.build else {}
 
     def on_stream(self, line: int, state: Array) -> None:
         self._has_drawn |= not np.array_equal(state, self._state)  # watching a call gives the generator a state
@@ -137,7 +133,8 @@ class TracedScript:
             for each in made.verdict.corrections
             if label not in self._outputs
         ]
-        working += self._build_note * made.follows_release
+        if made.follows_release:
+            working, finding = [*working, *self._search.notes], self._search.settled(finding)
         if finding.differs and made.depends_on_threads(claim):
             working.append(
                 "With several threads, which is R's default in a build with OpenMP, importance depends on the order in "

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices
+from pyimpl.arrays import Floats, Indices
 from pyimpl.cart.grow import Training, rounds_down, value_of
 from pyimpl.jit import step
 from pyimpl.jit.bits import bit_length

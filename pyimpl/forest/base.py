@@ -1,7 +1,7 @@
 """What every estimator on the forest's grower shares: its seeds, its fit and its leaves."""
 
-import sys
 import functools
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Generic, Self, TypeVar, cast

@@ -108,9 +108,10 @@ def lay_out(coding: Coding, columns: Floats, order: Ints) -> Training:
     packed_bit = np.zeros(len(codes), np.uint32)
     packed_bit[two_valued] = 1 << np.arange(len(two_valued))
     packed = (codes[two_valued] * packed_bit[two_valued, np.newaxis]).sum(axis=0, dtype=np.uint32)
+    is_long = len(order) >= _MANY_ROWS and len(codes) <= _FEW_COLUMNS
     return Training(
         codes=codes,
-        by_row=np.ascontiguousarray(codes.T if len(order) >= _MANY_ROWS and len(codes) <= _FEW_COLUMNS else codes.T[:0]),
+        by_row=np.ascontiguousarray(codes.T if is_long else codes.T[:0]),
         n_codes=n_codes,
         packed=packed if len(two_valued) else packed[:0],
         packed_bit=packed_bit,

@@ -100,7 +100,7 @@ def _distinct_by_bits(codes: Indices, n_codes: int, distinct: Indices, flags: Fl
     count = 0
     for i in range(_list_flags(flags.by_word, n_codes // FLAGS_PER_WORD + 1, flags.places)):
         word = flags.places[i]
-        count = _append_bits(flags.words[word], np.int64(word) * FLAGS_PER_WORD, distinct, count)
+        count = _append_bits(flags.words[word], int(np.int64(word)) * FLAGS_PER_WORD, distinct, count)
         flags.words[word] = 0
     return count
 

@@ -103,9 +103,7 @@ def grow_tree(
             choose_split(data, controls, response, sample, start, branch, node, work, trees)
         index += 1
         if node["split"] != LEAF:
-            size, state["right_size"] = partition_node(
-                data, controls, response, sample, start, node, work, trees
-            )
+            size, state["right_size"] = partition_node(data, controls, response, sample, start, node, work, trees)
             state["right_start"], state["branch"], state["is_divided"] = start + size, branch, False
             depth, branch, bound = depth + 1, 0, min(node["risk"], bound) - threshold
             continue

@@ -22,7 +22,7 @@ from parity.judging.candidates.calling import Notes
 from parity.judging.candidates.wrappers import innermost
 from parity.judging.engines import RecordedR
 from parity.procedures import catalog
-from pyimpl.metrics import concordance
+from pyimpl.metrics import concordance, integrated_brier_score, kaplan_meier, logrank
 
 STUMPS, HARRELL = "forest/veteran/stumps", "concordance/veteran/harrell"
 
@@ -114,6 +114,25 @@ def test_a_wrong_metric_comes_with_its_diagnosis():
 
     assert "harrell+complement" in judged(HARRELL, lambda y, risk: 1 - concordance(y, risk).value).notes[0]
     assert "G(T)" in " ".join(judged("brier/simulated-ties/pec-event-times", weights_after_the_event).notes)
+
+
+def limits(y, conf_type="log", conf_int=0.95):
+    return kaplan_meier(y).interval(conf_type, conf_int)
+
+
+@pytest.mark.parametrize(
+    ("procedure", "right", "wrong"),
+    [
+        ("concordance-in-full", concordance, lambda y, risk: concordance(y, risk)),
+        ("logrank-in-full", logrank, lambda y, group: logrank(y, group)),
+        ("survival-interval", limits, lambda y: kaplan_meier(y).interval("log", 0.951)),
+        ("brier-forest", integrated_brier_score, lambda y, survival, times: integrated_brier_score(y, survival, times)),
+    ],
+)
+def test_a_metric_is_given_all_that_r_was(procedure, right, wrong):
+    names = [case.name for case in catalog.all_cases() if case.procedure == procedure]
+    assert [judged(name, right).status.agrees for name in names] == [True] * len(names)
+    assert judged(names[0], wrong).status == Status.DIFFERS
 
 
 def test_a_candidate_cannot_change_the_case():

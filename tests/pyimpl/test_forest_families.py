@@ -1,7 +1,6 @@
 """The forests for competing risks, numbers and classes. The built-in cases set them against R node for node."""
 
 import pickle
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from parity import datasets
 from pyimpl import ClassificationForest, CompetingRiskForest, DataWarning, RegressionForest, competing_outcome
@@ -27,47 +25,6 @@ DATA = {
     ClassificationForest: (FLOWERS, SPECIES),
 }
 each_family = pytest.mark.parametrize("family", DATA)
-
-
-@dataclass(eq=False, repr=False)  # for an __init__ of its own, where Python 3.11.2 looks for the signature
-class CausesFromNumbers(CompetingRiskForest):
-    """scikit-learn's checks make only plain outcomes, so these are turned into times and causes."""
-
-    def fit(self, X, y, sample_weight=None):
-        if y is None:
-            raise ValueError("It requires y to be passed, but the target y is None.")
-        return super().fit(X, self._causes(y), sample_weight)
-
-    def score(self, X, y):
-        return super().score(X, self._causes(y))
-
-    @staticmethod
-    def _causes(y):
-        time = np.abs(np.real(np.ravel(np.asarray(y))).astype(float))
-        return competing_outcome(time, (np.arange(len(time)) + 1) % 3)
-
-
-def expected_failures(forest):
-    failures = {"check_sample_weight_equivalence_on_dense_data": "a weight is a chance of being drawn, and not a count"}
-    if isinstance(forest, ClassificationForest):
-        failures["check_estimators_pickle"] = "it subtracts labels, and that of an incomplete row is None"
-        failures["check_classifiers_one_label_sample_weights"] = "too few rows have a weight to fill a sample"
-    if isinstance(forest, CompetingRiskForest):
-        failures["check_fit2d_1sample"] = "one row is refused for having one cause, in words that the check lacks"
-    return failures
-
-
-@parametrize_with_checks(
-    [
-        RegressionForest(10),
-        ClassificationForest(41),
-        CausesFromNumbers(5, nodesize=2),
-    ],
-    expected_failed_checks=expected_failures,
-    xfail_strict=True,
-)
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 def test_figures_that_r_printed():

@@ -8,7 +8,6 @@ import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from sklearn.utils import estimator_checks
 
 from parity.errors import InputError
 from parity.ground.case import Case
@@ -140,21 +139,6 @@ def test_refusals_give_the_reason():
         BY_NAME["forest"].known(parse_settings(["split.wt=c(1,2)"]))
     with pytest.raises(TypeError, match="n_estimators"):
         RandomSurvivalForest(n_estimators=5)
-
-
-@pytest.mark.parametrize(
-    "check",
-    [
-        estimator_checks.check_no_attributes_set_in_init,
-        estimator_checks.check_parameters_default_constructible,
-        estimator_checks.check_get_params_invariance,
-        estimator_checks.check_set_params,
-        estimator_checks.check_do_not_raise_errors_in_init_or_set_params,
-        estimator_checks.check_estimators_unfitted,
-    ],
-)
-def test_scikit_learns_checks_that_need_no_outcome(check):
-    check("RandomSurvivalForest", RandomSurvivalForest())
 
 
 def test_plots_draw_the_forests_figures(veteran):

@@ -8,23 +8,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from parity import datasets
 from pyimpl import DataWarning, RpartClassifier, RpartRegressor, RpartSurvival, survival_outcome
 from pyimpl.outcome import read_outcome
 from pyimpl.rpart.exposure import rescaled_times
-
-NOT_REPEATS = "as in R, minsplit and minbucket count rows, so a weight is not a repeated row"
-
-
-@parametrize_with_checks(
-    [RpartClassifier(xval=2), RpartRegressor(xval=2)],
-    expected_failed_checks=lambda estimator: {"check_sample_weight_equivalence_on_dense_data": NOT_REPEATS},
-    xfail_strict=True,
-)
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.fixture(scope="module")

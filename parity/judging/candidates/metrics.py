@@ -10,6 +10,7 @@ from parity.ground.case import Case
 from parity.ground.frames import outcome_of, predictors_of
 from parity.ground.signatures import accepted, is_required, parameters
 from parity.judging.candidates.calling import Notes
+from parity.procedures.model import stream_of
 from parity.procedures.outcomes.competing import COMPETING
 from parity.procedures.scores.outputs import read_scores
 from parity.procedures.scores.procedure import models_of
@@ -18,10 +19,14 @@ from pyimpl.metrics import Scores
 # What follows the outcome, which is y, or time and event.
 INPUTS = {
     "concordance": ("risk",),
+    "concordance-in-full": ("risk",),
     "brier": ("survival", "times"),
     "brier-cox": ("survival", "times"),
+    "brier-forest": ("survival", "times"),
     "survival-curve": (),
+    "survival-interval": (),
     "logrank": ("group",),
+    "logrank-in-full": ("group",),
     "classification-table": ("predicted",),
     "auc": ("risk", "times"),
     "score": ("risks", "times"),
@@ -30,6 +35,7 @@ INPUTS = {
     "competing-brier": ("risk", "times"),
     "competing-concordance": ("risk",),
 }
+_WITH_COVARIATES = ("brier-cox", "brier-forest")
 _ALSO_CALLED = {
     "y": ("y_true", "y_test", "survival_test", "outcome"),
     "train": ("y_train", "survival_train"),
@@ -42,7 +48,9 @@ def run_metric(function: Any, case: Case, notes: Notes, withheld: Collection[str
     if isinstance(function, type) or not callable(function):
         raise InputError(f"A candidate for {case.procedure} is a function: {_usage(case)}.")
     arguments = {name: value for name, value in case.arguments.items() if name not in withheld}
-    keywords = accepted(function, arguments, {"r_defects": True})
+    scored = case.data["scored"]
+    arguments |= {name: scored[name].to_numpy(copy=True) for name in ("strata", "weights") if name in scored}
+    keywords = accepted(function, arguments, {"r_defects": True} | _for_censoring_forest(case))
     notes.unused |= {name: value for name, value in arguments.items() if name not in keywords}
     inputs = _inputs(case)
     positional = []
@@ -53,6 +61,13 @@ def run_metric(function: Any, case: Case, notes: Notes, withheld: Collection[str
             keywords[name] = inputs[role]
     result = function(*positional, **keywords)
     return dict(result) if isinstance(result, Mapping) else _READERS[case.procedure](result)
+
+
+def _for_censoring_forest(case: Case) -> dict[str, Any]:
+    if case.procedure != "brier-forest":
+        return {}
+    covariates = {"train_covariates": predictors_of(case.data["train"])} if "train" in case.data else {}
+    return covariates | {"random_state": case.seed if case.state is None else stream_of(case)}
 
 
 def _usage(case: Case) -> str:
@@ -82,7 +97,7 @@ def _roles(function: Any, case: Case, inputs: Mapping[str, Any], keywords: Mappi
     by_name = {name: role for role, names in _ALSO_CALLED.items() for name in names if role in inputs}
     by_name |= {role: role for role in inputs}
     # These two change a figure, so an optional one gets them only if R does.
-    withheld = {"train"} - case.data.keys() | ({"covariates"} if case.procedure != "brier-cox" else set())
+    withheld = {"train"} - case.data.keys() | ({"covariates"} if case.procedure not in _WITH_COVARIATES else set())
     roles = {
         each.name: by_name.get(each.name, "")
         for each in listed
@@ -115,6 +130,17 @@ def _curve(result: Any) -> dict[str, Any]:
     return {"kaplan_meier": getattr(result, "values", result)}
 
 
+def _with_error(result: Any) -> dict[str, Any]:
+    error = {"standard_error": result.standard_error} if hasattr(result, "standard_error") else {}
+    return {"c_index": _figure(result), **error}
+
+
+def _limits(result: Any) -> dict[str, Any]:
+    if not (isinstance(result, tuple) and len(result) == 2):
+        raise InputError("A candidate for survival-interval returns the pair (lower, upper).")
+    return {"lower": result[0], "upper": result[1]}
+
+
 def _auc(result: Any) -> dict[str, Any]:
     values = result[0] if isinstance(result, tuple) else getattr(result, "values", result)
     errors = {"auc_standard_error": result.standard_errors} if hasattr(result, "standard_errors") else {}
@@ -139,10 +165,14 @@ def _incidence(result: Any) -> dict[str, Any]:
 
 _READERS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "concordance": lambda result: {"c_index": _figure(result)},
+    "concordance-in-full": _with_error,
     "brier": _brier,
+    "brier-forest": _brier,
     "brier-cox": _brier,
     "survival-curve": _curve,
     "logrank": lambda result: {"statistic": _figure(result)},
+    "logrank-in-full": lambda result: {"statistic": _figure(result)},
+    "survival-interval": _limits,
     "classification-table": lambda result: {"counts": getattr(result, "counts", result)},
     "auc": _auc,
     "score": _scores,

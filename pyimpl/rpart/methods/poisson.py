@@ -63,7 +63,7 @@ def evaluate(response: Response, members: Entries, node: np.void, statistics: Fl
 @step
 def error(count: float, expected: float, kind: int) -> float:
     if kind == SQRT:
-        return np.square(math.sqrt(count) - math.sqrt(expected))
+        return float(np.square(math.sqrt(count) - math.sqrt(expected)))
     return -2 * (count - expected + (count * math.log(expected / count) if count > 0 else 0.0))
 
 
