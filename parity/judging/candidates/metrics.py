@@ -98,6 +98,8 @@ def _roles(function: Any, case: Case, inputs: Mapping[str, Any], keywords: Mappi
     by_name |= {role: role for role in inputs}
     # These two change a figure, so an optional one gets them only if R does.
     withheld = {"train"} - case.data.keys() | ({"covariates"} if case.procedure not in _WITH_COVARIATES else set())
+    if any(by_name.get(each.name) == "y" for each in listed):  # an optional `times` then means something else
+        withheld |= {"time", "event"}
     roles = {
         each.name: by_name.get(each.name, "")
         for each in listed
