@@ -106,8 +106,16 @@ def _divergence(divergence: Divergence, subject: str) -> list[str]:
 
 
 def source(*evidence: Evidence) -> str:
-    versions = {f"{package} {version}": None for each in evidence for package, version in each.versions.items()}
-    return f"{' and '.join(sorted({each.source for each in evidence}))} {', '.join(versions)}"
+    versions: dict[str, dict[str, None]] = {}
+    for package, version in (pair for each in evidence for pair in each.versions.items()):
+        versions.setdefault(package, {})[version] = None
+    listed = (
+        f"{package} {first} (and {len(rest)} other versions)"
+        if rest[1:]
+        else f"{package} {' and '.join([first, *rest])}"
+        for package, (first, *rest) in versions.items()
+    )
+    return f"{' and '.join(sorted({each.source for each in evidence}))} {', '.join(listed)}"
 
 
 def counts(verdicts: Sequence[Verdict]) -> str:

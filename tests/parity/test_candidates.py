@@ -132,7 +132,7 @@ def limits(y, conf_type="log", conf_int=0.95):
 def test_a_metric_is_given_all_that_r_was(procedure, right, wrong):
     names = [case.name for case in catalog.all_cases() if case.procedure == procedure]
     assert [judged(name, right).status.agrees for name in names] == [True] * len(names)
-    assert judged(names[0], wrong).status == Status.DIFFERS
+    assert judged(names[1], wrong).status == Status.DIFFERS
 
 
 def test_a_candidate_cannot_change_the_case():

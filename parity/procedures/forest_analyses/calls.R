@@ -100,7 +100,9 @@ record_as(c("tune", "tune.rfsrc", "tune.nodesize", "tune.nodesize.rfsrc"), list(
   dots <- dots_of(call)
   taken <- c("mtry", "nodedepth", "splitrule", "samptype", "ntime", "use.uno", "cause", "xvar.wt", "perf.type", "importance", "block.size")
   unknown <- setdiff(names(dots), c(taken, "ntree", "nodesize", "forest", "save.memory", "na.action"))
-  if (length(unknown)) not_covered(sprintf("pyimpl does not take its argument %s", unknown[1]))
+  # Any other name is dropped in silence, as are those of earlier releases, such as nodesizeTry.
+  is_used <- unknown %in% randomForestSRC:::get.rfnames() | !is.na(charmatch(unknown, names(formals(randomForestSRC::rfsrc.fast))))
+  if (any(is_used)) not_covered(sprintf("pyimpl does not take its argument %s", unknown[is_used][1]))
   # The function does not keep the forest that told it the family.
   like <- list(family = randomForestSRC:::parseFormula(frame$formula, frame$data)$family, yvar.names = frame$yvar.names, yvar = frame$data)
   if (startsWith(like$family, "surv")) like$family <- if (length(setdiff(like$yvar[[2]], 0)) > 1) "surv-CR" else "surv"
@@ -113,6 +115,7 @@ record_as(c("tune", "tune.rfsrc", "tune.nodesize", "tune.nodesize.rfsrc"), list(
   list(
     inputs = list(X = plain_frame(frame$data[setdiff(names(frame$data), frame$yvar.names)]), y = forest_outcome(frame$data, like)),
     arguments = c(own, list(family = family, forest = if (length(forest)) setNames(forest, chartr(".", "_", names(forest))))),
+    notes = sprintf("R ignores the argument %s.", unknown),
     outputs = tuned(call$result), not_judged = if (!is.null(call$result$rf)) "all of the best forest but its error and numbers of leaves"
   )
 }))

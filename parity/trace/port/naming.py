@@ -37,6 +37,8 @@ def result_name(call: Call, model: str) -> str:
     target: str = one(call.origin, "target")
     if target and not (call.made and one(call.origin, "is_part")):
         return target
+    if model and call.written.startswith(f"{model}."):  # cox.zph(cox)
+        return call.written
     return f"{model} {call.written}" if model else f"{call.written} {'fit' if call.made else 'result'}"
 
 

@@ -16,7 +16,7 @@ import pandas as pd
 from parity.ground.case import Array
 from parity.ground.verdict import Status, Verdict
 from parity.judging.engines import as_array
-from parity.procedures.calls import Call, NotCoveredError, Step
+from parity.procedures.calls import Call, NotCoveredError, Step, outcome_expression
 from parity.trace.port import inputs, source
 from parity.trace.port.folder import DATA, INDEX, PORT, TEST, move_in
 from parity.trace.port.naming import Names, input_name, result_name
@@ -59,6 +59,7 @@ class PortWriter:
         self._paragraphs: list[list[str]] = []
         self._lines: dict[tuple[int, str, int], _Line] = {}
         self._inputs: dict[tuple[bytes, str], str] = {}
+        self._outcomes: dict[str, str] = {}
         self._fits: dict[str, dict[str, _Fit]] = {}  # by key, and then by R's name
         self._calls: dict[str, dict[str, Any]] = {}
         self._gaps: dict[tuple[str, str, str], None] = {}
@@ -93,8 +94,8 @@ class PortWriter:
 
     def _port(self, call: Call, step: Step, remarks: list[str]) -> None:
         files = {role: inputs.as_parquet(value) for role, value in call.inputs.items()}
-        expression = Template(step.expression)
-        wanted = expression.get_identifiers()
+        expression = step.expression
+        wanted = Template(expression).get_identifiers()
         used = self._fit(call) if {"model", "X_train"}.intersection(wanted) else None
         several = {f"model_{k}": self._fit(replace(call, model=key)).name for k, key in enumerate(call.models, 1)}
         if seeded := self._stream.seeded(call):
@@ -112,8 +113,11 @@ class PortWriter:
             statement = f"{names[role]} = {inputs.reading(*saved[role])}"
             if role in wanted and not any(statement in each for each in (*self._paragraphs, lines)):
                 lines.append(statement)
+            for maker in ("survival_outcome", "competing_outcome"):
+                if (made := outcome_expression(f"${role}", maker)) in expression:
+                    expression = expression.replace(made, self._outcome(names[role], maker, lines))
         names |= {"model": used.name, "X_train": used.X} if used else {}
-        self._paragraphs.append([*lines, f"{name} = {expression.substitute(names)}"])
+        self._paragraphs.append([*lines, f"{name} = {Template(expression).substitute(names)}"])
         if call.made:
             fit = _Fit(name, used.X if used else names.get("X", ""))
             self._fits.setdefault(call.made, {})[one(call.origin, "target")] = fit
@@ -121,6 +125,13 @@ class PortWriter:
         arrays: dict[str, Any] = {output: as_array(value) for output, value in call.outputs.items()}
         np.savez_compressed(self._draft / DATA / f"{name}.npz", **arrays)
         self._calls[name] = {"place": _place(call), "model": used and used.name, "inputs": saved, **as_stored(call)}
+
+    def _outcome(self, frame: str, maker: str, lines: list[str]) -> str:
+        """Its name. On first use, `lines` gain the statement that makes it."""
+        if (made := outcome_expression(frame, maker)) not in self._outcomes:
+            self._outcomes[made] = self._names.new(f"outcome {frame.removeprefix('y').lstrip('_')}")
+            lines.append(f"{self._outcomes[made]} = {made}")
+        return self._outcomes[made]
 
     def _fit(self, call: Call) -> _Fit:
         """One that was left out of a loop is ported after all when a later call uses it, as the best of many is."""

@@ -24,6 +24,8 @@ m <- rfsrc(mpg ~ ., cars, ntree = 30, nodesize = 2, mtry = 10)
 p <- partial(m, partial.xvar = "cyl", partial.values = cars$cyl) # agrees
 d <- plot.variable(m, c("cyl", "wt"), partial = TRUE) # corrected
 o <- tune(mpg ~ ., cars, nodesize.try = 2, ntree.try = 3, sampsize = function(n) n / 2) # agrees
+o <- tune.nodesize(mpg ~ ., cars, nodesize.try = 2:3, ntree.try = 3, ntreeTry = 50, trace = FALSE) # agrees
+o <- tune.nodesize(mpg ~ ., cars, nodesize.try = 2:3, ntree.try = 3, boot = "by.root", trace = FALSE) # argument boot
 k <- rfsrc(Species ~ ., iris, ntree = 5)
 p <- partial(k, partial.xvar = "Petal.Width", partial.values = 1:2) # agrees
 d <- get.partial.plot.data(p, target = "virginica") # agrees
