@@ -12,6 +12,7 @@ from parity.ground.case import Array
 from pyimpl import RRandom
 
 METRICS = [name for name in pyimpl.metrics.__all__ if name.islower() and name != "pec_grid"]
+TRAINING_METHODS = ("fit", "tune", "tune_nodesize")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class PythonCall:
         return self.owner is not None and self.name == "fit"
 
     @property
+    def trains(self) -> bool:
+        """Whether it is given training rows, and so needs no earlier fit."""
+        return self.owner is not None and self.name in TRAINING_METHODS
+
+    @property
     def label(self) -> str:
         return f"{self.subclass or self.owner.__name__}.{self.name}" if self.owner else self.name
 
@@ -53,13 +59,13 @@ class PythonCall:
         return bool(self.parameters.get("r_defects", self.arguments.get("r_defects")))
 
     def perform(self, model: Any = None) -> Any:
-        """In pyimpl. A method other than `fit` needs the `model`."""
+        """In pyimpl. A method that is given no training rows needs the `model`."""
         if self.owner is None:
             return getattr(pyimpl.metrics, self.name)(**self.arguments)
         stream = RRandom(self.seed)
         if self.state is not None:
             stream.random_seed = self.state
-        model = self.owner() if self.is_fit else model
+        model = self.owner() if self.trains else model
         result = getattr(model.set_params(**self.parameters, random_state=stream), self.name)(**self.arguments)
         return list(result) if isinstance(result, Iterator) else result
 

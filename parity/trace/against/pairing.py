@@ -9,7 +9,7 @@ from typing import Any, Self
 from parity.judging.candidates.adapters import adapter_for
 from parity.procedures.registry import MODELS
 from parity.trace.against.brier import columns_of
-from parity.trace.against.calls import PythonCall
+from parity.trace.against.calls import TRAINING_METHODS, PythonCall
 from parity.trace.against.inputs import data_of, digest
 from parity.trace.against.libraries import in_pyimpls_terms
 
@@ -98,6 +98,7 @@ def pair(r: Sequence[Entry], port: Sequence[Entry]) -> dict[str, str]:
         pass
     match("method", lambda entry, _: (entry.kind, entry.data))
     match("method", lambda entry, _: entry.kind.startswith("predict") and entry.data)
+    match("method", lambda entry, _: entry.kind in TRAINING_METHODS and entry.kind)
     # A model that was copied or loaded from a file has no key.
     match("method", lambda entry, model: entry.model == model and entry.kind.startswith("predict"))
     return partners

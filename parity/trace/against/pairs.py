@@ -56,7 +56,7 @@ class Pair:
         return first_difference(
             ours,
             self.port.arguments,
-            is_fit=self.r.is_fit,
+            is_fit=self.r.trains,
             takes_factors=self.port.library == "pyimpl",
             n_dropped=self._n_dropped,
             tolerance=tolerance,
@@ -76,7 +76,7 @@ class Pair:
                 culprit = f"{self.port.subclass} changes it" if self.port.subclass else "something else changed it"
                 return differs(f"The data, arguments and stream agree, but not the result: {culprit}.", divergence)
             status = Status.WITHIN_TOLERANCE
-        own = [name for name in self._other_settings if self.r.is_fit or name not in self.port.parameters]
+        own = [name for name in self._other_settings if self.r.trains or name not in self.port.parameters]
         notes = [f"{self._in_words(name)} That does not change this result." for name in own]
         not_judged = self.traced.not_judged
         if self.port.name != self.r.name:
@@ -109,7 +109,7 @@ class Pair:
         return replace(r, name=self.port.name, arguments=arguments)
 
     def _figures(self, result: Any) -> Outputs:
-        if self.r.owner and not hasattr(result, "fit"):
+        if self.r.owner and not (self.r.trains or hasattr(result, "fit")):
             return figures(result)
         try:
             return as_outputs(self.step.read(self.rest(result), None), self.step)
@@ -185,7 +185,7 @@ class Pair:
 
         if not self.r.owner:
             return True
-        if self.r.is_fit:
+        if self.r.trains:
             return form(self._as_r.perform()) == form(self.result)
         return form(self.r_model(self.port.r_defects)) == form(self.port_model())
 

@@ -9,7 +9,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 from parity.procedures.calls import Call, NotCoveredError, Step
-from parity.trace.against.calls import METRICS, PythonCall, bound
+from parity.trace.against.calls import METRICS, TRAINING_METHODS, PythonCall, bound
 from parity.trace.replay import PUBLIC
 
 
@@ -42,13 +42,13 @@ def parts_of(call: Call, step: Step, fit: PythonCall | None) -> list[Part]:
 def _is_on_a_model(function: ast.expr) -> bool:
     if not isinstance(function, ast.Attribute) or function.attr == "set_params":
         return False
-    return function.attr == "fit" or ast.unparse(function).startswith("model.")
+    return function.attr in TRAINING_METHODS or ast.unparse(function).startswith("model.")
 
 
 def _is_an_estimators(node: ast.Call, names: dict[str, Any]) -> bool:
     """A step's model may also be an earlier result, such as a forest's subsamples, whose methods are not watched."""
     name = ast.unparse(node.func).rpartition(".")[2]
-    return name == "fit" or hasattr(names.get("model"), name)
+    return name in TRAINING_METHODS or hasattr(names.get("model"), name)
 
 
 def _method(node: ast.Call, names: dict[str, Any]) -> PythonCall:

@@ -225,7 +225,7 @@ class Watcher:
             parameters=parameters,
             state=source.random_seed if isinstance(source, RRandom) else None,
             seed=int(source) if isinstance(source, int | np.integer) else None,
-            model="" if call.is_fit else self.fits.get(model, ""),
+            model="" if call.trains else self.fits.get(model, ""),
             subclass="" if type(model) is owner else type(model).__name__,
         )
 

@@ -363,3 +363,31 @@ def test_a_mistake_in_another_librarys_score_is_named(scored, change, port_line,
     [found] = [each for each in scored(change) if not each.status.agrees]
     assert (found.status, found.port_line) == (Status.DIFFERS, port_line), describe(found)
     assert words in found.reason
+
+
+TUNING = """\
+import pandas as pd
+from pyimpl import RegressionForest
+cars = pd.read_csv("cars.csv")
+X, y = cars.drop(columns="mpg"), cars["mpg"]
+RegressionForest(random_state=1).tune(X, y, nodesize_try=[2, 4], ntree_try=5)
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("", "", ""),
+        ("ntree_try=5", "ntree_try=6", "ntree_try is 5 for R and 6 in the port"),
+        ("tune(X, y", "tune(X[1:], y[1:]", "rows"),
+        ("random_state=1", "random_state=2", "seed"),
+    ],
+)
+def test_tuning_is_compared(tmp_path, capsys, right, wrong, words):
+    (script := tmp_path / "tuning.R").write_text(
+        'write.csv(mtcars, "cars.csv", row.names = FALSE); set.seed(1)\n'
+        "o <- randomForestSRC::tune(mpg ~ ., mtcars, nodesize.try = c(2, 4), ntree.try = 5)\n"
+    )
+    (port := tmp_path / "port.py").write_text(TUNING.replace(right, wrong))
+    assert main(["trace", str(script), "--against", str(port)]) == (1 if wrong else 0)
+    assert words in capsys.readouterr().out
