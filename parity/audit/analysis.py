@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from parity import datasets
 from parity.audit.claim import Entry
-from parity.audit.limits import LARGEST_SETTING, MOST_REPEATS
+from parity.audit.limits import FEWEST_SEEDS, LARGEST_SETTING, MOST_REPEATS, MOST_SEEDS
 from parity.errors import InputError
 from parity.ground.case import LARGEST_SEED
 from parity.ground.settings import known_settings
@@ -26,7 +26,6 @@ from pyimpl.forest.releases import release_named
 from pyimpl.metrics import BRIER_CONVENTIONS, CONCORDANCE_CONVENTIONS
 from pyimpl.outcome import as_numbers
 
-FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
 _REPEATS = ("ntree", "iter", "nsplit", "folds")
 ROUNDINGS: dict[str, Callable[[float], int]] = {"down": math.floor, "nearest": round, "up": math.ceil}
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PlainValidator
 from parity.audit.limits import LARGEST_FIGURE
 from parity.errors import InputError
 from parity.ground.printed import Printed
-from parity.ground.verdict import Finding
+from parity.ground.verdict import Evidence, Finding, Verdict
 
 _LARGEST_COUNT = 10**9
 
@@ -73,6 +73,9 @@ class Judgement(NamedTuple):
     @classmethod
     def lacking(cls, what: str) -> "Judgement":
         return cls(Audit.CANNOT_BE_CHECKED, [f"Missing: {what}."])
+
+    def as_verdict(self, label: str, subject: str = "the stated figures", evidence: Evidence | None = None) -> Verdict:
+        return Verdict(label, self.finding, subject, evidence, notes=tuple(self.working), not_judged=self.not_judged)
 
 
 def _figure(value: Any) -> Printed:

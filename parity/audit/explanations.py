@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from parity.audit.analysis import (
-    FEWEST_SEEDS,
     ROUNDINGS,
     Analysis,
     Fit,
@@ -20,6 +19,7 @@ from parity.audit.analysis import (
     predicts_out_of_bag,
 )
 from parity.audit.builds import Build, earlier_builds
+from parity.audit.limits import FEWEST_SEEDS
 from parity.audit.results import ResultClaim
 from parity.audit.running import SAMPLE_KINDS, Runner
 from parity.audit.script import as_figures

@@ -11,6 +11,7 @@ MOST_ANALYSES = 100
 MOST_RESULT_FIGURES = 1000  # in one analysis, since they are judged together
 LARGEST_FIGURE = 10**30
 LARGEST_SETTING = 10**7
+FEWEST_SEEDS, MOST_SEEDS = 10, 10_000
 MOST_REPEATS = 100_000  # of the settings that say how often something is done
 
 _MOST_LINES = 200_000

@@ -8,10 +8,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from parity.audit.analysis import FEWEST_SEEDS, Analysis
+from parity.audit.analysis import Analysis
 from parity.audit.build_search import Figures, Search, gives_all, search_builds
 from parity.audit.claim import Audit, Judgement
 from parity.audit.explanations import builds_to_try, explain
+from parity.audit.limits import FEWEST_SEEDS
 from parity.audit.one_run import judge_together
 from parity.audit.relations import Relations
 from parity.audit.results import ResultClaim

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from parity.errors import InputError
 
-Array = NDArray[Any]  # not pyimpl's, whose import loads numba: golden tests do without it
+Array = NDArray[Any]  # not pyimpl's, since golden tests do without that package
 Outputs = dict[str, Array]
 
 LARGEST_SEED = 2**31 - 1

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +14,7 @@ from parity.ground.files import ANSWERS_FOLDER
 from parity.ground.fixture import fixture_path, read_fixture, write_fixture
 from parity.procedures import catalog
 
+ARITHMETIC = Path(__file__).parents[2] / "examples" / "audits" / "yosefian-2015.toml"
 NAME = "forest/veteran/stumps"
 
 
@@ -43,13 +45,19 @@ def spoil(folder, **changes):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"), [(["--help"], ["numpy", "numba"]), (["check", NAME], ["rattler", "rpy2"])]
+    ("arguments", "unwanted"),
+    [
+        (["--help"], ["numpy", "numba"]),
+        (["check", NAME], ["rattler", "rpy2"]),
+        (["audit", str(ARITHMETIC)], ["numba", "sklearn"]),
+    ],
 )
 def test_commands_load_only_what_they_need(tmp_path, monkeypatch, arguments, unwanted):
     monkeypatch.setenv("PARITY_CACHE", str(tmp_path))
     command = [sys.executable, "-X", "importtime", "-m", "parity", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.stdout
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "parity.cli" in loaded
     assert loaded.isdisjoint(unwanted)
     assert not any(tmp_path.iterdir())
