@@ -9,12 +9,14 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from parity import compare, datasets
 from parity.audit import audit
+from parity.checking.cases import check
 from parity.comparing.statistical import judge_statistically
 from parity.comparing.statistical.impossible import impossibility
 from parity.errors import InputError
 from parity.ground.case import Case
 from parity.ground.verdict import Status
 from parity.judging.engines import run_pyimpl
+from parity.procedures import catalog
 from parity.reading import competing_cohort
 from pyimpl import CompetingRiskForest
 
@@ -168,3 +170,10 @@ def test_an_audit_reruns_them_as_r_does(tmp_path, monkeypatch, parts):
     ours, theirs = (audit(tmp_path / "claims.toml", live=live).verdicts[0].notes[0] for live in (False, True))
     assert ours == theirs
     assert "nan" not in ours
+
+
+@pytest.mark.parametrize("pattern", ["forest/GBSG2/default", "forest/veteran/three-passes", "regression-forest/"])
+def test_codes_held_by_row_give_rs_forest(monkeypatch, pattern):
+    """Only long data have that second copy, and R's answers for those are too large to ship."""
+    monkeypatch.setattr("pyimpl.forest.preparing._MANY_ROWS", 0)
+    assert [each.case for each in check(catalog.select(pattern)) if not each.status.agrees] == []

@@ -13,3 +13,5 @@ fit <- rpart(Age ~ ., kyphosis, minsplit = 1, maxdepth = 1) # minbucket 0
 fit <- tree::snip.tree(tree::tree(Species ~ ., iris), c(12, 7))
 p <- tree::misclass.tree(fit, detail = TRUE)
 fit <- ada::addtest(ada::ada(kyphosis[-1], kyphosis[[1]], iter = 3, nu = 1), kyphosis[-1], kyphosis[[1]])
+fit <- rpart(skips ~ Opening + Mask, solder.balance, weights = rep(0:1, 360))
+p <- xpred.rpart(fit, 2) # a row of weight 0
