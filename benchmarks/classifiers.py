@@ -17,7 +17,11 @@ from pyimpl.boost.estimator import M1
 ITERATIONS = 100
 
 # For M1, R is spared the competitors and surrogates that it does not need.
-SETTINGS = {"default": {}, "bagged, cp = -1": {"cp": -1}, "M1": M1 | {"maxcompete": 0, "maxsurrogate": 0}}
+SETTINGS = {
+    "default": {},
+    "unpruned": {"cp": -1, "minsplit": 0, "xval": 0},
+    "M1": M1 | {"maxcompete": 0, "maxsurrogate": 0},
+}
 ADAS_OWN = ("iter", "nu", "bag_frac")  # the rest are rpart's
 
 
@@ -26,8 +30,6 @@ def boosting(data, depth):
     peer = AdaBoostClassifier(DecisionTreeClassifier(max_depth=depth), n_estimators=ITERATIONS, random_state=1)
     peer_seconds = seconds(lambda: peer.fit(X, y))
     for name, chosen in SETTINGS.items():
-        if name == "bagged, cp = -1" and depth < 4:
-            continue
         control = chosen | {"iter": ITERATIONS, "maxdepth": depth}
         own = {key: control.pop(key) for key in ADAS_OWN if key in control}
         model = AdaBoost(**own, **control, random_state=1)
@@ -54,7 +56,7 @@ def main(sizes):
         tree(shapes.mortality(n))
     print_header("Rows", "Setting", "Depth", "pyimpl", "ada", "scikit-learn's M1")
     for n in sizes:
-        for depth in range(1, 5):
+        for depth in (1, 2, 4):
             boosting(shapes.mortality(n), depth)
 
 

@@ -32,7 +32,8 @@ def test_a_kernel_follows_an_edit_to_a_step_in_another_folder(tmp_path):
     for folder in ("steps", "kernels"):
         (copy / folder).mkdir()
     (copy / "__init__.py").touch()
-    shutil.copy(Path(pyimpl.__file__).with_name("arrays.py"), copy)
+    for name in ("arrays.py", "garbage.py"):
+        shutil.copy(Path(pyimpl.__file__).with_name(name), copy)
     (copy / "kernels" / "outer.py").write_text(
         "from pyimpl.jit import kernel\nfrom pyimpl.steps.inner import inner\n@kernel\ndef outer(): return inner()\n"
     )
