@@ -153,8 +153,7 @@ class Grower:
             training, self.plan.limits, Streams(samples, splits), drawn, counts, members, roots, *workspace
         )
         self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
-        nodes = copy_records(buffers.nodes[: roots[-1]])
-        values = np.where(nodes["variable"][:, np.newaxis] == LEAF, buffers.values[: roots[-1]], np.nan)
+        nodes, values = copy_records(buffers.nodes[: roots[-1]]), buffers.values[: roots[-1]].copy()
         trees = Trees(nodes, values, roots, buffers.level_sets[:n_words].copy(), members, self.in_bag[batch])
         return Batch(batch, trees, workspace.imputation[1] if workspace.imputation else None)
 

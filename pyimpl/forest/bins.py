@@ -34,11 +34,11 @@ def fits_lanes(training: Training, search: Search, first: int, end: int) -> bool
 
 
 @step
-def codes_and_mask(training: Training, search: Search, candidate: int) -> tuple[Indices, np.uint32]:
-    """A member goes left if its code, under the mask, is at most the cut."""
-    turn = search.turn[candidate]
-    bit = training.packed_bit[search.variable[turn]]
-    return (search.packed, bit) if bit else (search.gathered[turn], np.uint32(2**32 - 1))
+def unpack_codes(training: Training, search: Search, turn: int, n_members: int) -> None:
+    """Give a two-valued predictor its row of `search.gathered`, as the others have."""
+    bit, zero = training.packed_bit[search.variable[turn]], splat(np.uint32(0))
+    for i in range(0, n_members if bit else 0, LANES):
+        store(search.gathered[turn], i, choose(load(search.packed, i) & bit == 0, zero, zero + 1))
 
 
 @step
@@ -46,17 +46,13 @@ def sort_into_bins(training: Training, search: Search, first: int, end: int, n_m
     """Write each member's bin, and return the number of bins. Cut k sends bins 0 to k left."""
     turn, cuts = search.turn[first], search.rule[first:end]
     variable, codes = search.variable[turn], search.gathered[turn]
-    bit, zero = training.packed_bit[variable], splat(np.uint32(0))
-    if bit:
-        for i in range(0, n_members, LANES):
-            store(bins, i, choose(load(search.packed, i) & bit == 0, zero, zero + 1))
-    elif training.by_levels[variable]:
+    if training.by_levels[variable]:
         for i in range(0, n_members, LANES):
             store(bins, i, load(codes, i))
         return int(training.n_codes[variable])
-    elif len(cuts) <= _MOST_CUTS_COMPARED:
+    if len(cuts) <= _MOST_CUTS_COMPARED:
         for i in range(0, n_members, LANES):
-            own, below = load(codes, i), zero
+            own, below = load(codes, i), splat(np.uint32(0))
             for k in range(len(cuts)):
                 below = choose(own > cuts[k], below + 1, below)
             store(bins, i, below)

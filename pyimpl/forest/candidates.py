@@ -8,7 +8,7 @@ import numpy as np
 from pyimpl.arrays import Indices, Ints
 from pyimpl.forest.layout import Limits
 from pyimpl.forest.rules import bit_of, word_of
-from pyimpl.forest.stream import take, uniform
+from pyimpl.forest.stream import take, take_many, uniform
 from pyimpl.jit import step
 from pyimpl.jit.distinct import rank_each
 
@@ -31,8 +31,7 @@ def propose_cuts(stream: Ints, values: Indices, n_values: int, limits: Limits, c
     available, nsplit = n_values - 1, limits.nsplit
     if nsplit == 0 or available + limits.draws_every_cut <= nsplit:
         return every_cut(values[:n_values], cuts)
-    for i in range(nsplit):
-        spare[i] = take(stream, values, available - i)
+    take_many(stream, values, available, spare[:nsplit])
     rank_each(spare, nsplit, values)
     for i in range(nsplit):
         cuts[values[i]] = spare[i]

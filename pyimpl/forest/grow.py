@@ -84,6 +84,8 @@ def grow_trees(
                 stream = search.stream if donors.is_filled else streams.samples[tree]
                 impute_node(incomplete, tree, nodes, index, drawn, donors, by_levels, level_sets, stream)
             if node["variable"] != LEAF:
+                for k in range(buffers.values.shape[1]):
+                    buffers.values[roots[tree] + index, k] = np.nan
                 column = (by_row.T if is_quicker_by_row(members, by_row) else codes)[node["variable"]]
                 is_by_levels = by_levels[node["variable"]]
                 if options is not None:

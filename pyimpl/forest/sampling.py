@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyimpl.arrays import Array, Indices, Ints
-from pyimpl.forest.stream import pick, take
+from pyimpl.forest.stream import pick, take_many
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights, draw_weighted
 from pyimpl.jit import kernel, step
 
@@ -52,8 +52,7 @@ def draw_samples(streams: Ints, replace: bool, position: Indices, pool: Indices,
         else:
             for row in range(n):
                 pool[row] = position[row]
-            for i in range(len(sample)):
-                sample[i] = take(stream, pool, n - i)
+            take_many(stream, pool, n, sample)
 
 
 @step

@@ -97,29 +97,43 @@ def copy_stream(source: Ints, target: Ints) -> None:
 
 
 @step
-def uniform(stream: Ints) -> float:
-    state = _advance(stream[_STATE])
-    slot = np.uint32(stream[_OUTPUT] >> 26)
-    output = stream[slot]
-    stream[slot] = stream[_STATE] = state
-    stream[_OUTPUT] = output
+def _draw(stream: Ints, state: int, output: int) -> tuple[int, int]:
+    """The next state and output. The state is folded only once, so that the one after it need not wait as long."""
+    state, slot = _fold(_MULTIPLIER * state), np.uint32(output >> 26)
+    output, stream[slot] = stream[slot], _fold(state)
+    return state, output
+
+
+@step
+def _as_uniform(output: int) -> float:
     return np.float64(min(np.float32(output * (1.0 / _MODULUS)), _LARGEST_UNIFORM))  # R rounds to float32
+
+
+@step
+def _as_position(uniform: float, size: int) -> np.uint32:
+    return np.uint32(np.int64(np.ceil(uniform * size)) - 1)
+
+
+@step
+def uniform(stream: Ints) -> float:
+    state, output = _draw(stream, stream[_STATE], stream[_OUTPUT])
+    stream[_STATE], stream[_OUTPUT] = _fold(state), output
+    return _as_uniform(output)
 
 
 @routine
 def skip(stream: Ints, count: int) -> None:
-    """As `count` calls of `uniform`. Each state is folded only once before the next is worked out."""
+    """As `count` calls of `uniform`."""
     state, output = stream[_STATE], stream[_OUTPUT]
     for _ in range(count):
-        state, slot = _fold(_MULTIPLIER * state), np.uint32(output >> 26)
-        output, stream[slot] = stream[slot], _fold(state)
+        state, output = _draw(stream, state, output)
     stream[_STATE], stream[_OUTPUT] = _fold(state), output
 
 
 @step
 def pick(stream: Ints, size: int) -> np.uint32:
     """A position below `size`. It costs a draw even when there is no choice."""
-    return np.uint32(np.int64(np.ceil(uniform(stream) * size)) - 1)
+    return _as_position(uniform(stream), size)
 
 
 def pick_each(stream: Ints, sizes: Ints) -> Ints:
@@ -136,9 +150,25 @@ def _pick_in_place(stream: Ints, sizes: Ints) -> None:
 
 
 @step
-def take(stream: Ints, pool: Indices, size: int) -> np.uint32:
-    """Draw one of the first `size` items of `pool`. The last of them takes its place."""
-    position = pick(stream, size)
+def _remove(pool: Indices, position: np.uint32, size: int) -> np.uint32:
     item: np.uint32 = pool[position]
     pool[position] = pool[np.uint32(size - 1)]
     return item
+
+
+@step
+def take(stream: Ints, pool: Indices, size: int) -> np.uint32:
+    """Draw one of the first `size` items of `pool`. The last of them takes its place."""
+    return _remove(pool, pick(stream, size), size)
+
+
+@step
+def take_many(stream: Ints, pool: Indices, size: int, taken: Indices) -> None:
+    """As one `take` after another. It is quicker to find all the positions first."""
+    state, output = stream[_STATE], stream[_OUTPUT]
+    for i in range(len(taken)):
+        state, output = _draw(stream, state, output)
+        taken[i] = _as_position(_as_uniform(output), size - i)
+    stream[_STATE], stream[_OUTPUT] = _fold(state), output
+    for i in range(len(taken)):
+        taken[i] = _remove(pool, taken[i], size - i)

@@ -10,7 +10,8 @@ from pyimpl.jit.bits import count_bits, lowest_bit
 from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, aligned_zeros, choose, load, padded, splat, store, take_flags
 
 _ONE = np.uint64(1)
-_CODES_PER_MEMBER = 8  # with more, a node is sparse
+_MOST_RANKED = 48  # members. A word has a bit for each
+_CODES_PER_MEMBER, _FEW_CODES = 8, 3000  # with more than both, it pays to skip the codes that a node lacks
 
 
 class Flags(NamedTuple):
@@ -56,9 +57,9 @@ def gather_many(
     codes = gathered[: len(members)]
     for i in range(len(members)):
         codes[i] = column[members[i]]
-    if len(codes) <= FLAGS_PER_WORD:
+    if len(codes) <= _MOST_RANKED:
         return _distinct_by_rank(gathered, len(codes), distinct, flags.places)
-    if len(codes) * _CODES_PER_MEMBER < n_codes:
+    if max(len(codes) * _CODES_PER_MEMBER, _FEW_CODES) < n_codes:
         return _distinct_by_bits(codes, n_codes, distinct, flags)
     for i in range(len(codes)):
         flags.by_code[codes[i]] = 1

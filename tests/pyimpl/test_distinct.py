@@ -19,7 +19,7 @@ def gather(column, n_codes, members, gathered, distinct, flags):
 def test_the_same_flags_serve_nodes_of_every_size(n_codes, has_ties):
     rng, flags = np.random.default_rng(n_codes), Flags.allocate(n_codes)
     column = np.arange(n_codes, dtype=np.uint32)[::-1].copy()
-    for size in (1, 2, 16, 17, 63, 64, 65, 120, n_codes // 8, n_codes // 8 + 1, n_codes, 3):
+    for size in (1, 2, 16, 17, 47, 48, 49, 120, n_codes // 8, n_codes // 8 + 1, n_codes, 3):
         members = rng.permutation(n_codes)[:size].astype(np.uint32)
         members = rng.choice(members[: size // 2 + 1], size) if has_ties else members
         members[-1] = 0  # which has the last code

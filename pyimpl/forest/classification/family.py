@@ -4,6 +4,7 @@ Rules: docs/internals/randomForestSRC.md, "Classification".
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,14 +19,13 @@ from pyimpl.forest.totals import or_nan
 
 
 class ClassCriterion(NamedTuple):
+    """The rows are in order of class, and so are the members of any node."""
+
     classes: Indices
     counts: Counts
 
     def can_split(self, members: Indices, drawn: Indices, spare: Indices) -> bool:
-        i = 1
-        while i < len(members) and self.classes[members[i]] == self.classes[members[0]]:
-            i += 1
-        return i < len(members)
+        return bool(self.classes[members[0]] != self.classes[members[-1]])
 
     def shortlist(self, members: Indices, codes: Indices, values: Indices, is_first: bool, cuts: Indices) -> int:
         return every_cut(values, cuts)
@@ -59,12 +59,12 @@ class ClassFamily:
     def with_outcome(self, outcome: Floats) -> Self:
         return replace(self, classes=class_codes(outcome, 0).astype(np.uint32))
 
-    @property
+    @cached_property
     def order(self) -> Ints:
-        return np.arange(len(self.classes))
+        return np.argsort(self.classes, kind="stable")
 
     def criterion(self, training: Training, size: int, is_plain: bool) -> ClassCriterion:
-        return ClassCriterion(self.classes, Counts.allocate(training, size, self.width, self.overflows))
+        return ClassCriterion(self.classes[self.order], Counts.allocate(training, size, self.width, self.overflows))
 
 
 def class_codes(outcome: Floats, if_missing: int) -> Ints:

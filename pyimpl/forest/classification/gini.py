@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.forest.bins import codes_and_mask, end_of_turn, fits_lanes, most_bins, sort_into_bins
+from pyimpl.forest.bins import end_of_turn, fits_lanes, most_bins, sort_into_bins, unpack_codes
 from pyimpl.forest.buffers import Search
 from pyimpl.forest.layout import Training
 from pyimpl.forest.rules import goes_left
@@ -20,48 +20,49 @@ _LEAST_OVERFLOWING = 2**16  # count, once it is squared
 
 class Counts(NamedTuple):
     kept_bits: int  # of a squared count. R keeps only 32
-    classes: Indices  # per member
     bins: Indices  # per member
-    by_class: Indices  # the positions of the members, class by class
-    by_bin: Indices  # bins x classes, flat
-    total: Ints  # per class
-    left: Ints  # per class
+    by_bin: Indices  # bins x the node's classes, flat
+    starts: Ints  # where each of the node's classes starts among its members, and where the last ends
+    left: Ints  # per class of the node
 
     @classmethod
     def allocate(cls, training: Training, size: int, n_classes: int, overflows: bool) -> Self:
-        classes, bins, by_class = aligned_zeros((3, padded(size)), np.uint32)
-        by_bin = np.empty(most_bins(training, size) * n_classes, np.uint32)
-        total, left = np.empty((2, n_classes), np.int64)
-        return cls(2**32 - 1 if overflows else -1, classes, bins, by_class, by_bin, total, left)
+        bins, by_bin = (
+            aligned_zeros((padded(size),), np.uint32),
+            np.empty(most_bins(training, size) * n_classes, np.uint32),
+        )
+        return cls(2**32 - 1 if overflows else -1, bins, by_bin, *np.zeros((2, n_classes + 1), np.int64))
 
 
 @step
 def score_by_gini(
     outcome: Indices, training: Training, members: Indices, search: Search, first: int, end: int, own: Counts
 ) -> None:
-    for label in range(len(own.total)):
-        own.total[label] = 0
-    for i in range(len(members)):
-        own.classes[i] = outcome[members[i]]
-        own.total[own.classes[i]] += 1
-    _group_by_class(len(members), own)
+    """`members` are in order of class."""
+    n_classes = 0
+    while own.starts[n_classes] < len(members):
+        own.starts[n_classes + 1] = _end_of_class(outcome, members, own.starts[n_classes])
+        n_classes += 1
+    starts = own.starts[: n_classes + 1]
     while first < end:
         stop = end_of_turn(search, first, end)
+        unpack_codes(training, search, search.turn[first], len(members))
         if fits_lanes(training, search, first, stop) and len(members) < _LEAST_OVERFLOWING:
-            _score_lanes(training, search, first, len(members), own)
+            _score_lanes(search, first, starts)
         else:
-            _score_bins(training, search, first, stop, len(members), own)
+            _score_bins(training, search, first, stop, starts, own)
         first = stop
 
 
 @step
-def _group_by_class(n: int, own: Counts) -> None:
-    places, filled = own.left, 0
-    for label in range(len(places)):
-        places[label], filled = filled, filled + own.total[label]
-    for i in range(n):
-        own.by_class[np.uint64(places[own.classes[i]])] = i
-        places[own.classes[i]] += 1
+def _end_of_class(outcome: Indices, members: Indices, start: int) -> int:
+    """By bisection."""
+    label, span = outcome[members[np.uint64(start)]], len(members) - start
+    while span > 1:
+        half = span >> 1
+        start += half * (outcome[members[np.uint64(start + half)]] == label)
+        span -= half
+    return start + 1
 
 
 @step
@@ -71,28 +72,29 @@ def _statistic(left_squares: Any, n_left: Any, right_squares: Any, n_right: Any)
 
 
 @step
-def _score_lanes(training: Training, search: Search, first: int, n: int, own: Counts) -> None:
+def _score_lanes(search: Search, first: int, starts: Ints) -> None:
     """The squares are whole numbers, and so exact."""
-    (codes, mask), cuts = codes_and_mask(training, search, first), load(search.rule, first)
+    n, cuts = starts[-1], load(search.rule, first)
+    codes = search.gathered[search.turn[first]]
     n_left = left_squares = right_squares = splat(0.0)
-    start = 0
-    while start < n:
-        size, count = own.total[own.classes[own.by_class[np.uint64(start)]]], splat(np.uint32(0))
-        for i in range(np.uint64(start), np.uint64(start + size)):
-            count = choose(cuts >= codes[own.by_class[i]] & mask, count + 1, count)
-        left, right = as_floats(count), splat(float(size)) - as_floats(count)
+    for label in range(len(starts) - 1):
+        count = splat(np.uint32(0))
+        for i in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+            count = choose(cuts >= codes[i], count + 1, count)
+        left, right = as_floats(count), splat(float(starts[label + 1] - starts[label])) - as_floats(count)
         n_left, left_squares, right_squares = n_left + left, left_squares + left * left, right_squares + right * right
-        start += size
     store(search.score, first, _statistic(left_squares, n_left, right_squares, splat(float(n)) - n_left))
 
 
 @step
-def _score_bins(training: Training, search: Search, first: int, end: int, n: int, own: Counts) -> None:
-    n_bins, n_classes = sort_into_bins(training, search, first, end, n, own.bins), len(own.total)
+def _score_bins(training: Training, search: Search, first: int, end: int, starts: Ints, own: Counts) -> None:
+    n, n_classes = starts[-1], len(starts) - 1
+    n_bins = sort_into_bins(training, search, first, end, n, own.bins)
     for at in range(n_bins * n_classes):
         own.by_bin[at] = 0
-    for i in range(n):
-        own.by_bin[np.uint64(own.bins[i] * n_classes + own.classes[i])] += 1
+    for label in range(n_classes):
+        for i in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+            own.by_bin[np.uint64(own.bins[i] * n_classes + label)] += 1
     by_levels, scores = training.by_levels[search.variable[search.turn[first]]], search.score[first:end]
     for k in range(len(scores)):
         for label in range(n_classes if by_levels or k == 0 else 0):
@@ -103,7 +105,7 @@ def _score_bins(training: Training, search: Search, first: int, end: int, n: int
                     own.left[label] += own.by_bin[np.uint64(at * n_classes + label)]
         n_left = left_squares = right_squares = 0
         for label in range(n_classes):
-            left, right = own.left[label], own.total[label] - own.left[label]
+            left, right = own.left[label], starts[label + 1] - starts[label] - own.left[label]
             n_left += left
             left_squares += left * left & own.kept_bits
             right_squares += right * right & own.kept_bits

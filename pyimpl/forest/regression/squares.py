@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Indices, Ints
-from pyimpl.forest.bins import codes_and_mask, end_of_turn, fits_lanes, most_bins, sort_into_bins
+from pyimpl.forest.bins import end_of_turn, fits_lanes, most_bins, sort_into_bins, unpack_codes
 from pyimpl.forest.buffers import Search
 from pyimpl.forest.layout import EPSILON, Training
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
@@ -51,8 +51,9 @@ def score_by_squares(
     start = first
     while start < end:
         stop = end_of_turn(search, start, end)
+        unpack_codes(training, search, search.turn[start], len(members))
         if fits_lanes(training, search, start, stop):
-            _score_lanes(training, search, start, y, total)
+            _score_lanes(search, start, y, total)
         else:
             _score_bins(training, search, start, stop, y, total, own)
         start = stop
@@ -75,11 +76,11 @@ def _statistic(left: Any, n_left: Any, right: Any, n_right: Any) -> Any:
 
 
 @step
-def _score_lanes(training: Training, search: Search, first: int, y: Floats, total: float) -> None:
-    (codes, mask), cuts = codes_and_mask(training, search, first), load(search.rule, first)
+def _score_lanes(search: Search, first: int, y: Floats, total: float) -> None:
+    codes, cuts = search.gathered[search.turn[first]], load(search.rule, first)
     count, left = splat(np.uint32(0)), splat(0.0)
     for i in range(len(y)):
-        is_left = cuts >= codes[i] & mask
+        is_left = cuts >= codes[i]
         count, left = choose(is_left, count + 1, count), choose(is_left, left + y[i], left)
     n_left = as_floats(count)
     store(search.score, first, _statistic(left, n_left, splat(total) - left, splat(float(len(y))) - n_left))
