@@ -6,6 +6,7 @@ kernel. It would also make a pass over each module for reference counts, which k
 
 from typing import Any
 
+from llvmlite import binding
 from numba.core import codegen, compiler
 
 
@@ -19,8 +20,10 @@ class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        options = binding.create_pipeline_tuning_options(speed_level=3)
+        options.loop_unrolling = options.slp_vectorization = False  # unrolling slows the compiler and gains nothing
+        builder = binding.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _ForLinking(_OfKernel):
