@@ -130,7 +130,7 @@ class Grower:
         words = int(training.n_codes[training.by_levels].max(initial=-1)) // LEVELS_PER_WORD + 1
         buffers = TreeBuffers.allocate(n_trees, size, words, plan.family.width)
         search = Search.allocate(training, plan.limits, size, words)
-        criterion = plan.family.criterion(training, size, table is None)
+        criterion = plan.family.criterion(training, size, table is None, plan.limits.nsplit)
         if table is None:
             return _Workspace(buffers, search, criterion, None, None, plan.family.keeps_draw_order)
         # Both are given whichever is needed, so that a family has two kernels to compile and not four.

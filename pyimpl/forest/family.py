@@ -72,7 +72,7 @@ class Family(Protocol):
     def needs_draw_order(self) -> bool:
         """Whether the criterion takes them in both orders."""
 
-    def criterion(self, training: Training, size: int, is_plain: bool) -> Criterion:
+    def criterion(self, training: Training, size: int, is_plain: bool, nsplit: int) -> Criterion:
         """A new one, for samples of `size` rows. `Plan.has_options` says which forests are plain."""
 
 

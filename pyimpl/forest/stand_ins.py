@@ -30,7 +30,7 @@ def fill_leaves_with(imputed: Floats, table: Table, family: Family, training: Tr
     trees.members[:] = np.argsort(family.order)[members]
     if not family.keeps_draw_order:
         _sort_within_leaves(trees)
-    _fill_leaves(family.criterion(training, trees.members.shape[1], False), trees)
+    _fill_leaves(family.criterion(training, trees.members.shape[1], False, 0), trees)
     return family
 
 

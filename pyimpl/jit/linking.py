@@ -7,7 +7,10 @@ kernel. It would also make a pass over each module for reference counts, which k
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes, untyped_passes
+
+# These are for closures and for expressions on whole arrays, which would allocate.
+_NOT_NEEDED = (untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites)
 
 
 class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -41,7 +44,9 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in _NOT_NEEDED]
+        return [pipeline]
 
 
 class LinkOnly(KernelCompiler):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-from pyimpl.jit import kernel, step
+from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.bits import count_bits
 
 # Kinds of pair, by what became of the row that an event is compared with.
@@ -137,8 +137,8 @@ def _score_each(
     for k in range(len(risks)):
         for i in range(len(ascending)):
             ascending[i] = risks[k, np.uint64(by_risk[k, i])]
-        _rank_risks(ascending, by_risk[k], ties.tolerance, ties.grouped, ranks)
-        _count(ranks, walk)
+        _write_ranks(ascending, by_risk[k], ties.tolerance, ties.grouped, ranks)
+        _walk_back(ranks, walk)
         earned = possible = 0.0
         for event in range(len(pairs)):
             earned += weight[event] * _add_up(pairs[event], credit)
@@ -152,6 +152,11 @@ def _score_each(
 
 @kernel
 def _rank_risks(ascending: Floats, rows: Ints, tolerance: float, grouped: bool, ranks: Indices) -> None:
+    _write_ranks(ascending, rows, tolerance, grouped, ranks)
+
+
+@routine
+def _write_ranks(ascending: Floats, rows: Ints, tolerance: float, grouped: bool, ranks: Indices) -> None:
     first = after = 0
     for rank in range(len(rows)):
         if not grouped or rank == after:
@@ -174,6 +179,11 @@ def _order_by_key(key: Ints, end_of_key: Ints, order: Ints) -> None:
 
 @kernel
 def _count(ranks: Indices, walk: _Walk) -> None:
+    _walk_back(ranks, walk)
+
+
+@routine
+def _walk_back(ranks: Indices, walk: _Walk) -> None:
     _, ends, _, in_row_order, entered, pairs = walk
     start = n_events = 0
     for time in range(len(ends) // 2):

@@ -63,7 +63,7 @@ class ClassFamily:
     def order(self) -> Ints:
         return np.argsort(self.classes, kind="stable")
 
-    def criterion(self, training: Training, size: int, is_plain: bool) -> ClassCriterion:
+    def criterion(self, training: Training, size: int, is_plain: bool, nsplit: int) -> ClassCriterion:
         return ClassCriterion(self.classes[self.order], Counts.allocate(training, size, self.width, self.overflows))
 
 

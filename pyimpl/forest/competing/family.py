@@ -68,7 +68,7 @@ class CompetingFamily:
     def width(self) -> int:
         return len(self.codes)
 
-    def criterion(self, training: Training, size: int, is_plain: bool) -> CompetingCriterion:
+    def criterion(self, training: Training, size: int, is_plain: bool, nsplit: int) -> CompetingCriterion:
         terms = CauseTerms.allocate(size, self.cause_weights, self.others_stay)
         return CompetingCriterion(self.curves, terms, np.diff(self.grid), np.empty(padded(len(self.grid))))
 

@@ -59,7 +59,7 @@ class RegressionFamily:
     def order(self) -> Ints:
         return np.arange(len(self.y))
 
-    def criterion(self, training: Training, size: int, is_plain: bool) -> RegressionCriterion:
+    def criterion(self, training: Training, size: int, is_plain: bool, nsplit: int) -> RegressionCriterion:
         return RegressionCriterion(self.y, Sums.allocate(training, size, self.is_factor, self.has_missing))
 
 

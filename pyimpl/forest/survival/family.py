@@ -19,7 +19,7 @@ SPLIT_RULES = ("logrank", "logrankscore", "random")
 
 
 class SurvivalCriterion(NamedTuple):
-    """A plain forest has the `sweep`, and any other has the `scores`. A part that is None is not compiled."""
+    """A part that is None is not compiled. A plain forest lacks `scores`, and has a `sweep` only to try every cut."""
 
     outcome: SortedOutcome
     min_events: int
@@ -76,13 +76,13 @@ class SurvivalFamily:
     def needs_draw_order(self) -> bool:
         return self.splitrule == "logrankscore"
 
-    def criterion(self, training: Training, size: int, is_plain: bool) -> SurvivalCriterion:
+    def criterion(self, training: Training, size: int, is_plain: bool, nsplit: int) -> SurvivalCriterion:
         # The other forests all share one compiled kernel, so they have the scores whether or not they want them.
         return SurvivalCriterion(
             outcome=self.sorted_outcome,
             min_events=self.min_events,
             terms=NodeTerms.allocate(size),
             steps=mortality_scratch(len(self.grid)),
-            sweep=Sweep.allocate(size, int(training.n_codes.max())) if is_plain else None,
+            sweep=Sweep.allocate(size, int(training.n_codes.max())) if is_plain and not nsplit else None,
             scores=None if is_plain else Scores.allocate(self.splitrule == "logrankscore", size, len(self.order)),
         )
