@@ -1,29 +1,34 @@
-"""Fits large forests on two threads, each in a new process, and then interrupts the largest."""
+"""Times a survival forest on ten times the rows, each in a new process, and then interrupts the larger."""
 
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import shapes
-from timing import in_process, print_header, print_row
+from timing import in_process, print_header, print_row, seconds
 
 from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
+from pyimpl.forest.layout import LEAF
 
-SIZES = ((200_000, 500), (1_000_000, 500))
+SIZES, NTREE = (100_000, 1_000_000), 20
 
 
-def fit(n, ntree):
-    data = shapes.continuous(n, 30)
-    X, y = predictors_of(data), outcome_of(data)
-    RandomSurvivalForest(1).fit(X[:100], y[:100])
+def fit(n, report):
+    """Writes the fit's seconds, and its work: the rows of all its split nodes."""
+    data = shapes.continuous(int(n), 30)
+    X, y, forest = predictors_of(data), outcome_of(data), RandomSurvivalForest(NTREE, random_state=1)
+    forest.fit(X[:1000], y[:1000])
     print("started", flush=True)
-    RandomSurvivalForest(ntree, random_state=1, n_jobs=2).fit(X, y)
+    taken, nodes = seconds(lambda: forest.fit(X, y)), forest._forest.trees.nodes
+    Path(report).write_text(f"{taken} {(nodes['end'] - nodes['start'])[nodes['variable'] != LEAF].sum()}")
 
 
-def seconds_to_stop(n, ntree, after):
-    command = [sys.executable, __file__, str(n), str(ntree)]
+def seconds_to_stop(n, report, after):
+    command = [sys.executable, __file__, str(n), report]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         time.sleep(after)
@@ -33,12 +38,14 @@ def seconds_to_stop(n, ntree, after):
 
 
 def main():
-    print_header("Rows x 30", "Trees", "Time", "Peak memory", "Longest wait after Ctrl-C")
-    for n, ntree in SIZES:
-        seconds, peak = in_process(__file__, str(n), str(ntree))
-        wait = max(seconds_to_stop(n, ntree, after) for after in (0.2, 1.3, 6))
-        print_row(f"{n:,}", ntree, f"{seconds:.0f} s", peak, f"{wait:.1f} s")
+    print_header("Rows", "Fit", "Rows in split nodes", "Peak memory", "Longest wait after Ctrl-C")
+    with tempfile.NamedTemporaryFile() as report:
+        for n in SIZES:
+            _, peak = in_process(__file__, str(n), report.name)
+            taken, work = map(float, Path(report.name).read_text().split())
+            wait = max(seconds_to_stop(n, report.name, taken * share) for share in (0.02, 0.3))
+            print_row(f"{n:,}", f"{taken:.2f} s", f"{work / 1e6:,.1f} million", peak, f"{wait:.1f} s")
 
 
 if __name__ == "__main__":
-    fit(*map(int, sys.argv[1:])) if sys.argv[1:] else main()
+    fit(*sys.argv[1:]) if sys.argv[1:] else main()

@@ -42,7 +42,7 @@ def in_turn(*commands, repeats=5, **options):
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def in_process(*arguments):
+def in_process(*arguments, statuses=(0,)):
     """The wall time of a new Python, and the peak memory of it and its children together."""
     started, peak = time.perf_counter(), 0
     with psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
@@ -50,7 +50,7 @@ def in_process(*arguments):
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
             time.sleep(0.02 + (time.perf_counter() - started) / 500)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, arguments)
     return time.perf_counter() - started, f"{peak / 1e6:,.0f} MB"
 
