@@ -16,7 +16,8 @@ claim = [{ kind = "result", leaves = "1e1" }]
 analysis = [{ name = "forest", seeds = 20, steps = [{ do = "fit", model = "forest", settings = { nodedepth = 3 } }] }]
 """
 SCRIPT = """
-suppressMessages({library(survival); library(randomForestSRC); library(rpart)}); d <- read.csv("survival.csv"); set.seed(1)
+suppressMessages({library(survival); library(randomForestSRC); library(rpart)})
+d <- read.csv("survival.csv"); set.seed(1)
 cox <- coxph(Surv(time, event) ~ ., d); tree <- rpart(Surv(time, event) ~ ., d)
 tuned <- tune.nodesize(Surv(time, event) ~ ., d, nodesize.try = c(5, 15), ntree.try = 20, trace = FALSE)
 fit <- rfsrc(Surv(time, event) ~ ., d, ntree = 20, importance = "permute")

@@ -126,10 +126,11 @@ def main():
             if is_slow and n > MOST_ROWS_IF_SLOW:
                 continue
             theirs, value = peer()
+            repeats = 15 if theirs < 0.003 else 3
             if theirs < 2:
-                theirs = np.median([peer()[0] for _ in range(3)])
-            taken, gap = warm_seconds(ours), abs(float(ours()) / value - 1)
-            times = f"{taken * 1e3:,.1f} ms", peer_name, f"{theirs * 1e3:,.1f} ms"
+                theirs = np.median([peer()[0] for _ in range(repeats)])
+            taken, gap = warm_seconds(ours, repeats), abs(float(ours()) / value - 1)
+            times = f"{taken * 1e3:,.2f} ms", peer_name, f"{theirs * 1e3:,.2f} ms"
             print_row(name, f"{n:,}", *times, f"{theirs / taken:,.1f}x", f"{gap:.0e}")
 
 

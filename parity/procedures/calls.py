@@ -69,6 +69,7 @@ class Step:
     outputs: Sequence[Output]
     needs_stream: bool = True
     follows_release: bool = False  # of randomForestSRC, whichever the script had
+    for_defects: "Step | None" = None  # a quicker step that gives every output in which R has a defect
     end_state: Array | None = None  # where the expression left the stream, once the call has been repeated
 
 

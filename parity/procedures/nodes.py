@@ -13,14 +13,18 @@ from pyimpl.arrays import Array
 from pyimpl.rules import number
 
 
+def _text(value: Any) -> str:
+    return "" if value is None else ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def text_of(column: "pd.Series[Any]") -> Array:
+    """Names, or sets of levels, as R's side writes them."""
+    return np.array(list(map(_text, column.tolist())), str)
+
+
 def as_text(nodes: pd.DataFrame) -> pd.DataFrame:
-    """pyimpl's table with names and sets of levels as R's side writes them."""
-
-    def text(value: Any) -> str:
-        return "" if value is None else ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-
-    columns = nodes.columns.intersection(["variable", "left", "levels", "right_levels"])
-    return nodes.assign(**{name: pd.Series(list(map(text, nodes[name])), nodes.index, object) for name in columns})
+    columns = [name for name in ("variable", "left", "levels", "right_levels") if name in nodes]
+    return nodes.assign(**{name: pd.Series(text_of(nodes[name]), nodes.index, object) for name in columns})
 
 
 def node_paths(nodes: Array, index: int) -> dict[int, tuple[str, ...]]:

@@ -88,7 +88,7 @@ class Replay:
         if call.made:  # most of a fit's outputs are dear to read, and have no defect
             wanted = {name: call.outputs[name] for name in r if listed[name].has_defect}
             step = CALLS[call.watched](replace(call, outputs=wanted))
-        right = self._outputs(call, step, r_defects=False)
+        right = self._outputs(call, step.for_defects or step, r_defects=False)
         return replace(verdict, corrections=tuple(filter(None, (find_divergence(each, r, right) for each in suspect))))
 
     def _outputs(self, call: Call, step: Step, r_defects: bool) -> Outputs:

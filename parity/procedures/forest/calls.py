@@ -98,13 +98,14 @@ def _predict(call: Call) -> Step:
             outputs = {"times": model.unique_times_, "curve_rows": call.outputs["curve_rows"].astype(int)}
         if "new_error" in call.outputs:
             outputs["new_error"] = model.prediction_error(X, family.outcome.y(call.inputs["y_new"]), **arguments)
+        levels = _levels_of(model)
         for each in family.quantities:
             if each.is_drawn and unscored.any():  # those rows took no draw in R
                 values = in_step(lambda: model.predict(without_rows(X, unscored), **arguments))()
             else:
                 values = blanked(each.part_of(result), unscored)
             values = values[outputs["curve_rows"] - 1] if each.is_curve else values
-            outputs[f"new_{each.name}"] = each.as_in_r(values, model, _levels_of(model))
+            outputs[f"new_{each.name}"] = each.as_in_r(values, model, levels)
         return outputs
 
     outputs = [
@@ -113,7 +114,16 @@ def _predict(call: Call) -> Step:
     ]
     expression = f"$model.{family.predicts_all}({', '.join(filter(None, [rows, keywords(arguments)]))})"
     needs_stream = ("seed" not in arguments and bool(imputes)) or _draws_for_ties(call)
-    return Step(expression, read, outputs, needs_stream, follows_release=_is_followed(call, procedure))
+    step = Step(expression, read, outputs, needs_stream, follows_release=_is_followed(call, procedure))
+    trees_may_differ = any(each.has_defect for each in outputs if each.name == first.name)
+    if imputes is not None or trees_may_differ or X.isna().to_numpy().any():
+        return step
+    # Complete rows meet no defect in the trees, which leaves only their error.
+    error = f"$model.prediction_error($X_new, {y_expression.replace('$y', '$y_new')}, {keywords(arguments)})"
+    outputs = [replace(each, has_defect=each.name == "new_error") for each in outputs]
+    return replace(
+        step, outputs=outputs, for_defects=Step(error, lambda result, _: {"new_error": result}, outputs, False)
+    )
 
 
 def _vimp(call: Call) -> Step:

@@ -12,7 +12,7 @@ from parity.ground.output import Output, Scale
 from parity.ground.tolerances import EXACT, ROUNDING
 from parity.procedures.base import counted
 from parity.procedures.model import AbsentError, Fitted, Readers, columns_of
-from parity.procedures.nodes import RULE, as_text
+from parity.procedures.nodes import RULE, text_of
 
 _PARTS = ("size", "dev", "k")
 _STEP = counted("subtree")
@@ -36,17 +36,20 @@ def tree_readers(fitted: Fitted, case: Case, nodes: Callable[[], pd.DataFrame], 
         for part in _PARTS
     }
     readers |= {
-        "nodes": lambda: _node_table(as_text(nodes())),
+        "nodes": lambda: _node_table(nodes()),
         "node_improve": lambda: _fall_in_deviance(columns_of(nodes(), "node"), columns_of(nodes(), "deviance")),
         "node_deviance": lambda: columns_of(nodes(), "deviance"),
     }
     return readers | ({"cv_dev": lambda: model.cv_.dev} if is_pruned else {})
 
 
-def _node_table(nodes: pd.DataFrame) -> pd.DataFrame:
-    columns = {name: nodes[name].array for name in (*RULE, "size") if name != "left"}
-    left = np.where(np.asarray(columns["variable"]) == "", "", np.where(pd.isna(columns["cut"]), "in", "<"))
-    return pd.DataFrame({"tree": 1} | dict.fromkeys(RULE, left) | columns)
+def _node_table(nodes: pd.DataFrame) -> Any:
+    """Not a data frame, which would take longer to make than a small tree does to grow."""
+    columns = {name: text_of(nodes[name]) for name in ("variable", "levels", "right_levels")}
+    columns |= {"cut": nodes["cut"].to_numpy(np.float64, na_value=np.nan), "size": nodes["size"].to_numpy()}
+    columns["left"] = np.where(columns["variable"] == "", "", np.where(np.isnan(columns["cut"]), "in", "<"))
+    columns["tree"], names = np.ones(len(nodes), np.int64), ["tree", *RULE, "size"]
+    return np.rec.fromarrays([columns[name] for name in names], [(name, columns[name].dtype) for name in names])
 
 
 def _fall_in_deviance(nodes: Any, deviances: Any) -> Any:
