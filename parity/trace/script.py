@@ -24,6 +24,8 @@ _HERE = Path(__file__).parent
 _PROCEDURES = _HERE.parent / "procedures"
 _MOST_BYTES = 20_000_000
 _PAUSE = 0.02
+# R starts with room for the watcher's copies, which would otherwise have it collect garbage nearly twice as long.
+_HEAP = {"R_VSIZE": "192M", "R_NSIZE": "2M"}
 
 
 @dataclass
@@ -134,4 +136,4 @@ def _variables(environment: Environment, folder: Path) -> dict[str, str]:
     if isinstance(environment, PinnedEnvironment):  # what a script installs must not change the pinned packages
         (folder / "library").mkdir()
         variables["R_LIBS_USER"] = str(folder / "library")
-    return variables | {"PARITY_TRACE": os.fspath(folder), "R_PROFILE": str(_HERE / "profile.R")}
+    return _HEAP | variables | {"PARITY_TRACE": os.fspath(folder), "R_PROFILE": str(_HERE / "profile.R")}
