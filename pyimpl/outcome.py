@@ -156,13 +156,13 @@ def _checked(raw_time: Any, raw_event: Any) -> tuple[Floats, Floats]:
     time, event = as_numbers(raw_time, "time"), as_numbers(raw_event, "event")
     if time.ndim != 1 or time.shape != event.shape:
         raise ValueError(f"time and event must be vectors of one length, not {time.shape} and {event.shape}.")
-    missing = np.isnan(event)
-    if len(odd := np.flatnonzero((event != 0) & (event != 1) & ~missing)):
+    is_yes_or_no = getattr(raw_event, "dtype", None) == np.bool_
+    if not is_yes_or_no and len(odd := np.flatnonzero((event != 0) & (event != 1) & ~np.isnan(event))):
         raise ValueError(
             f"The event at position {odd[0]} is {event[odd[0]]:g}. Code events as 1 or True and censoring "
             "as 0 or False. For several causes, use competing_outcome and CompetingRiskForest."
         )
-    if len(odd := np.flatnonzero((time < 0) | np.isinf(time))):
+    if len(odd := ((time < 0) | (time == np.inf)).nonzero()[0]):
         raise ValueError(f"The time at position {odd[0]} is {time[odd[0]]:g}. Times must be finite and >= 0.")
     return time, event
 

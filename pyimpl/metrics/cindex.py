@@ -5,7 +5,7 @@ Rules: "Concordance" in docs/internals/survival.md and in pec.md, and
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -163,8 +163,8 @@ def concordance(
         tied_events=int(counts[TIED_EVENT].sum()),
         numerator=numerator,
         denominator=denominator,
-        rows_dropped=int((~rows.used).sum()),
-        pairs_without_weight=int((pairs.counts[is_lost[pairs.events]] * share).sum()),
+        rows_dropped=len(rows.used) - len(by_row),
+        pairs_without_weight=int((pairs.counts[is_lost[pairs.events]] * share).sum()) if is_lost.any() else 0,
         weights=of_all_rows,
         convention=rules,
         _pairs=pairs,
@@ -177,6 +177,7 @@ def many_concordances(slot: Ints, event: Bools, weight: Floats, risks: Floats, r
     return score_each(slot, event, weight, risks, ties_of(rules, event), *scoring_of(rules))
 
 
+@lru_cache
 def scoring_of(rules: ConcordanceConvention, r_defects: bool = False) -> Scoring:
     credit, share = np.array([[1, rules.tied_risk_credit, 0]] * 3, np.float64), np.ones((3, 3))
     credit[TIED_CENSORING, LOWER] = rules.tied_censoring_credit

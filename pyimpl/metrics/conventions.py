@@ -178,7 +178,9 @@ _Convention = TypeVar("_Convention", ConcordanceConvention, BrierConvention)
 
 def resolve(convention: str | _Convention, named: Mapping[str, _Convention], switches: dict[str, Any]) -> _Convention:
     """The convention of that name, in any letter case, with some `switches` changed."""
-    if not isinstance(convention, _Switches):
+    if isinstance(convention, str) and convention in named:
+        convention = named[convention]
+    elif not isinstance(convention, _Switches):
         name = {known.lower(): known for known in named}.get(str(convention).lower(), convention)
         one_of("convention", name, named)
         convention = named[name]

@@ -39,7 +39,7 @@ class _RankSet(NamedTuple):
 def rank_risks(risk: Floats, ties: Ties) -> Indices:
     """For each row: its rank, the first rank tied with it, and the first beyond those."""
     ranks = np.empty((len(risk), 3), np.uint32)
-    by_risk = np.argsort(risk)
+    by_risk = risk.argsort()
     _rank_risks(risk[by_risk], by_risk, ties.tolerance, ties.grouped, ranks)
     return ranks
 
@@ -64,7 +64,7 @@ class _Walk(NamedTuple):
 def latest_first(slot: Ints, event: Bools) -> tuple[Ints, Ints]:
     """The `order` and the `ends` of a walk. `slot` ranks the times."""
     key = 2 * slot + ~event
-    ends, order = np.cumsum(np.bincount(key, minlength=2 * slot.max() + 2)[::-1]), np.empty(len(slot), np.int64)
+    ends, order = np.bincount(key, minlength=2 * slot.max() + 2)[::-1].cumsum(), np.empty(len(slot), np.int64)
     _order_by_key(key, ends[::-1].copy(), order)
     return order, ends
 
@@ -72,7 +72,7 @@ def latest_first(slot: Ints, event: Bools) -> tuple[Ints, Ints]:
 def count_pairs(order: Ints, ends: Ints, event_rows: Ints, ranks: Indices, ties: Ties) -> Array:
     """For each of the rows with an event, its pairs as a table of kinds x (HIGHER, EQUAL, LOWER)."""
     walk = _Walk.through(order, ends, event_rows, ties.in_row_order)
-    _count(np.take(ranks, order, axis=0), walk)
+    _count(ranks.take(order, axis=0), walk)
     return walk.pairs
 
 

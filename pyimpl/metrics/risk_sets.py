@@ -34,8 +34,9 @@ def risk_table(outcome: Outcome, ties: str = "exact") -> RiskTable:
     slot = count_smaller(times, np.array([0, len(times)]), outcome.time[np.newaxis])[0].astype(np.int64)
     if ties != "exact" and len(times) > 1:
         tolerance = _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
-        starts = np.concatenate([[True], np.diff(times) > tolerance])
+        starts = times[1:] - times[:-1] > tolerance
         if not starts.all():
+            starts = np.append(True, starts)
             times, slot = times[starts], (np.cumsum(starts) - 1)[slot]
     censored, events = np.bincount(2 * slot + outcome.event, minlength=2 * len(times)).reshape(-1, 2).T
-    return RiskTable(times, np.cumsum((events + censored)[::-1])[::-1], events, censored, slot)
+    return RiskTable(times, (events + censored)[::-1].cumsum()[::-1], events, censored, slot)
