@@ -61,4 +61,4 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [6300, 20_000])
+    main([int(size) for size in sys.argv[1:]] or [6300])
