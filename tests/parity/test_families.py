@@ -15,10 +15,12 @@ from parity.comparing.statistical.impossible import impossibility
 from parity.errors import InputError
 from parity.ground.case import Case
 from parity.ground.verdict import Status
-from parity.judging.engines import run_pyimpl
+from parity.judging.engines import LiveR, run_pyimpl
+from parity.judging.exact import judge_pyimpl
 from parity.procedures import catalog
 from parity.reading import competing_cohort
 from pyimpl import CompetingRiskForest
+from rbridge import RSession
 
 FOLLIC = datasets.load("follic")
 TRAIN = {
@@ -177,3 +179,15 @@ def test_codes_held_by_row_give_rs_forest(monkeypatch, pattern):
     """Only long data have that second copy, and R's answers for those are too large to ship."""
     monkeypatch.setattr("pyimpl.forest.preparing._MANY_ROWS", 0)
     assert [each.case for each in check(catalog.select(pattern)) if not each.status.agrees] == []
+
+
+@pytest.mark.live
+def test_a_new_row_without_its_class_gets_no_label_beside_an_unseen_level():
+    levels = ["a", "b", "unseen"]
+    train = pd.DataFrame({"x": pd.Categorical(list("ab") * 15, levels), "y": pd.Categorical(list("pq") * 15)})
+    test = pd.DataFrame({"x": pd.Categorical(levels, levels), "y": pd.Categorical([None, "q", "q"], list("pq"))})
+    case = Case("unseen", "classification-forest", {"train": train, "test": test}, {"ntree": 5})
+    with RSession() as session:
+        answer = LiveR(session).answer(case)
+    assert answer.outputs["new_class"][0] == ""
+    assert judge_pyimpl(case, answer).status.agrees

@@ -101,7 +101,8 @@ def _predict(call: Call) -> Step:
         levels = _levels_of(model)
         for each in family.quantities:
             if each.is_drawn and unscored.any():  # those rows took no draw in R
-                values = in_step(lambda: model.predict(without_rows(X, unscored), **arguments))()
+                labels = in_step(lambda: model.predict(without_rows(X, unscored), **arguments))()
+                values = blanked(labels, unscored, is_label=True)
             else:
                 values = blanked(each.part_of(result), unscored)
             values = values[outputs["curve_rows"] - 1] if each.is_curve else values

@@ -152,7 +152,7 @@ def _on_new_rows(family: Family, fitted: Fitted, X_new: pd.DataFrame, case: Case
         _predictions(family, fitted, case, "new_", rows, slice(None)) for rows in (X_new, without_rows(X_new, unscored))
     )
     for each in family.quantities:
-        read = of_scored[each] if each.is_drawn else partial(_blanked_later, of_all[each], unscored)
+        read = partial(_blanked_later, (of_scored if each.is_drawn else of_all)[each], unscored, each.is_drawn)
         readers[f"new_{each.name}"] = partial(_in_rs_form, each, read, fitted.model, case.data["train"])
     return dict(readers)
 
@@ -179,12 +179,16 @@ def without_rows(X: pd.DataFrame, rows: Array) -> pd.DataFrame:
     return X.mask(pd.Series(rows, X.index), axis="index") if rows.any() else X
 
 
-def blanked(values: Any, rows: Array) -> Any:
-    return np.where(rows, np.nan, np.transpose(values)).T if rows.any() and len(values) == len(rows) else values
+def blanked(values: Any, rows: Array, is_label: bool = False) -> Any:
+    """Labels too: beside an unseen label, R's defect takes even a row of missing values for one to predict."""
+    if not (rows.any() and len(values) == len(rows)):
+        return values
+    values = np.asarray(values)
+    return np.where(rows, np.nan, (values.astype(object) if is_label else values).T).T
 
 
-def _blanked_later(read: Reader, rows: Array) -> Any:
-    return blanked(read(), rows)
+def _blanked_later(read: Reader, rows: Array, is_label: bool = False) -> Any:
+    return blanked(read(), rows, is_label)
 
 
 def forest_readers(family: Family, fitted: Fitted, case: Case) -> Readers:
