@@ -184,7 +184,7 @@ def test_codes_held_by_row_give_rs_forest(monkeypatch, pattern):
 @pytest.mark.live
 def test_a_new_row_without_its_class_gets_no_label_beside_an_unseen_level():
     levels = ["a", "b", "unseen"]
-    train = pd.DataFrame({"x": pd.Categorical(list("ab") * 15, levels), "y": pd.Categorical(list("pq") * 15)})
+    train = pd.DataFrame({"x": pd.Categorical(list("ab") * 15), "y": pd.Categorical(list("pq") * 15)})
     test = pd.DataFrame({"x": pd.Categorical(levels, levels), "y": pd.Categorical([None, "q", "q"], list("pq"))})
     case = Case("unseen", "classification-forest", {"train": train, "test": test}, {"ntree": 5})
     with RSession() as session:
