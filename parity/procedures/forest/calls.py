@@ -85,10 +85,10 @@ def _predict(call: Call) -> Step:
             return dict(zip((first.name, f"oob_{first.name}"), values, strict=True))
 
         return Step("$model.predict_training()", read_training, procedure.outputs, needs_stream=False)
-    X, y = call.inputs["X_new"], call.inputs.get("y_new")
+    X, y, y_new = call.inputs["X_new"], call.inputs.get("y_new"), y_expression.replace("$y", "$y_new")
     unscored, rows = np.zeros(len(X), bool) if y is None else family.lacks_outcome(y), "$X_new"
     if imputes and unscored.any():
-        unscored, rows = np.zeros(len(X), bool), f"$model.with_outcome($X_new, {y_expression.replace('$y', '$y_new')})"
+        unscored, rows = np.zeros(len(X), bool), f"$model.with_outcome($X_new, {y_new})"
 
     def read(result: Any, model: Any) -> dict[str, Any]:
         if imputes is not None and imputes != model.na_action.endswith("impute"):
@@ -120,7 +120,7 @@ def _predict(call: Call) -> Step:
     if imputes is not None or trees_may_differ or X.isna().to_numpy().any():
         return step
     # Complete rows meet no defect in the trees, which leaves only their error.
-    error = f"$model.prediction_error($X_new, {y_expression.replace('$y', '$y_new')}, {keywords(arguments)})"
+    error = f"$model.prediction_error($X_new, {y_new}, {keywords(arguments)})"
     outputs = [replace(each, has_defect=each.name == "new_error") for each in outputs]
     return replace(
         step, outputs=outputs, for_defects=Step(error, lambda result, _: {"new_error": result}, outputs, False)
