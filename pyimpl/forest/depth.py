@@ -3,7 +3,7 @@
 Rules: docs/internals/randomForestSRC.md, "Minimal depth".
 """
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,23 +50,19 @@ def minimal_depth(forest: Forest, conservative: bool, r_defects: bool = False) -
     # A predictor counts as at the height of each tree, less what its first split there takes off.
     rise = pd.Series(height[tree] - depth).groupby(tree * p + variable).max()
     totals = height.sum() - np.bincount(rise.index.to_numpy() % p, rise.to_numpy(), p)
-    profiles = _profiles(forest)
     depths = forest.by_predictor(totals / np.count_nonzero(height), "depth")
 
-    reaching = np.cumsum(np.bincount(height)[::-1])[::-1]
-    mean_profile = (profiles.sum(axis=0) / reaching)[: max(1, int(height.mean()))]
-    chance = _chance(forest, r_defects)
-    strict = float(chance(mean_profile, p).sum())
-    liberal = float(np.sum(chance(profiles, p), where=profiles > 0) / len(profiles))
+    profiles, reaching = _profiles(forest), np.cumsum(np.bincount(height)[::-1])[::-1]
+    mean_profile = (profiles.sum(axis=0) / reaching)[np.newaxis, : max(1, int(height.mean()))]
+    strict, liberal = (_mean(_moment(_chances(forest, each, r_defects), 1)) for each in (mean_profile, profiles))
     return MinimalDepth(depths, strict if conservative else liberal - 0.5 if liberal - 0.5 > strict else liberal)
 
 
 def threshold_error(forest: Forest, r_defects: bool) -> float:
     """What R's `threshold.1se` adds: how much a random predictor's depth varies in a tree, over the root of n."""
-    profiles = _profiles(forest)
-    deeper = _chance(forest, r_defects)(profiles, len(forest.training.codes)) * (profiles > 0)
-    variances = deeper @ (2 * np.arange(profiles.shape[1]) + 1) - deeper.sum(axis=1) ** 2
-    return float(np.sqrt(np.maximum(variances, 0)).mean() / np.sqrt(len(forest.input_row)))
+    chances = _chances(forest, _profiles(forest), r_defects)
+    variances = _moment(chances, 2) - _moment(chances, 1) ** 2
+    return _mean(np.sqrt(np.maximum(variances, 0))) / math.sqrt(len(forest.input_row))
 
 
 def _profiles(forest: Forest) -> Floats:
@@ -78,18 +74,37 @@ def _profiles(forest: Forest) -> Floats:
     return profiles
 
 
-def _chance(forest: Forest, r_defects: bool) -> Callable[[Floats, int], Floats]:
-    return _earlier_chance if r_defects and forest.rules.threshold_counts_one_level else _chance_of_going_deeper
+def _chances(forest: Forest, profiles: Floats, r_defects: bool) -> Floats:
+    """Profiles x depths: the chance that this is the minimal depth of a predictor, if splits choose at random.
+
+    A mean depth can equal the threshold, so that rounding decides what is selected. Every step here rounds as R's does.
+    """
+    p = len(forest.training.codes)
+    log_of_miss = math.log(1 - 1 / p) if p > 1 else 0.0  # R lets a lone predictor be missed every time
+    here, above = np.pad(profiles, ((0, 0), (0, 1))), np.pad(profiles, ((0, 0), (1, 0)))
+    if not (r_defects and forest.rules.threshold_counts_one_level):
+        above = above.cumsum(axis=1)
+    chances = _exp(above * log_of_miss) * (1 - _exp(here * log_of_miss))
+    rest = 1 - _sum(chances)
+    chances[np.arange(len(chances)), np.count_nonzero(profiles, axis=1)] = np.maximum(rest, 0)
+    return np.asarray(chances / np.where(rest < 0, _sum(chances), 1)[:, np.newaxis])
 
 
-def _chance_of_going_deeper(splits_by_depth: Floats, p: int) -> Floats:
-    """That splits on random predictors all miss a given one down to each depth. The sum is its expected depth."""
-    miss = 1 - 1 / p if p > 1 else 1.0  # R lets a lone predictor be missed every time
-    return miss ** np.cumsum(splits_by_depth, axis=-1)
+def _moment(chances: Floats, power: int) -> Floats:
+    return _sum(np.arange(chances.shape[1]) ** power * chances)
 
 
-def _earlier_chance(splits_by_depth: Floats, p: int) -> Floats:
-    """Up to version 3.4.5, R asks only that the level just above be missed. It scales chances that add to over 1."""
-    missed = _chance_of_going_deeper(splits_by_depth[..., np.newaxis], p)[..., 0]
-    stopped = np.cumsum(np.insert(missed[..., :-1], 0, 1.0, axis=-1) * (1 - missed), axis=-1)
-    return np.asarray(1 - stopped / np.maximum(stopped[..., -1:], 1))
+def _exp(powers: Floats) -> Floats:
+    """numpy's own can differ from R's in the last bit."""
+    return np.asarray(np.vectorize(math.exp)(powers))
+
+
+def _sum(terms: Floats) -> Floats:
+    """Of each row, in order and in long double."""
+    return np.asarray(terms.cumsum(axis=1, dtype=np.longdouble)[:, -1], np.float64)
+
+
+def _mean(terms: Floats) -> float:
+    """R corrects a first mean by that of the residuals."""
+    first = terms.cumsum(dtype=np.longdouble)[-1] / len(terms)
+    return float(first + (terms - first).cumsum()[-1] / len(terms))

@@ -48,3 +48,17 @@ imputed_outcomes <- function(train, test, nimpute) {
     new_outcome = filled(new), predicted = new$predicted, new_error = new$err.rate[12]
   )
 }
+
+selected_by_depth <- function(data, settings) {
+  library(randomForestSRC)
+  lapply(seq_len(nrow(settings)), function(k) {
+    own <- settings[k, ]
+    columns <- c(seq_len(own$p), ncol(data))
+    fit <- rfsrc(y ~ ., data[columns], ntree = own$ntree, nodedepth = own$nodedepth, splitrule = "random", seed = -k)
+    usual <- max.subtree(fit)
+    list(
+      thresholds = c(usual$threshold, max.subtree(fit, conservative = TRUE)$threshold, usual$threshold.1se),
+      selected = match(usual$topvars, names(data))
+    )
+  })
+}

@@ -1,6 +1,7 @@
 """The follow-on functions' right figures, refusals and plots. Agreement with R is in tests/parity."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from pyimpl import (
 from pyimpl.forest.analyses.subsampling import Subsample
 from pyimpl.metrics import class_scores, confusion_matrix, two_class_scores
 
+R_SCRIPT = Path(__file__).with_name("forest.R")
 VETERAN = datasets.load("veteran")
 X = VETERAN.drop(columns=["time", "event"]).assign(
     celltype=pd.Categorical.from_codes(VETERAN["celltype"].astype(int), ["none", "a", "b", "c", "d"])
@@ -122,6 +124,22 @@ def test_selection_starts_with_what_is_always_used():
     found = forest.var_select(always_use=["prior"])
     assert found.selected[0] == "prior"
     assert set(found.selected) == {"prior", *forest.minimal_depth().selected}
+
+
+def test_a_depth_that_ties_with_the_threshold_is_selected_as_in_r(r_session):
+    data = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 11)), columns=[*"abcdefghij", "y"])
+    stumps = [(p, ntree, 1) for p in range(2, 11) for ntree in (p, 2 * p)]
+    settings = pd.DataFrame([*stumps, (2, 5, 9), (3, 9, 2), (7, 20, 9)], columns=["p", "ntree", "nodedepth"])
+    answers = r_session.call("selected_by_depth", {"data": data, "settings": settings}, [R_SCRIPT])
+    n_ties = 0
+    for k, ((p, ntree, nodedepth), r) in enumerate(zip(settings.to_numpy(), answers, strict=True), 1):
+        forest = RegressionForest(ntree, nodedepth=nodedepth, splitrule="random", seed=-k).fit(data.iloc[:, :p], data.y)
+        thresholds = [forest.var_select(conservative=each).threshold for each in ("medium", "high", "low")]
+        assert thresholds == list(r["thresholds"])
+        found = forest.minimal_depth()
+        assert list(data.columns.get_indexer(found.selected) + 1) == list(r["selected"])
+        n_ties += np.isclose(found.depths, found.threshold, rtol=1e-14).any()
+    assert n_ties > 10
 
 
 @pytest.mark.parametrize(
