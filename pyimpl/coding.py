@@ -8,7 +8,7 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.predictors import Predictor
-from pyimpl.ranks import count_smaller, distinct_values
+from pyimpl.ranks import count_smaller, rank_columns
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,13 @@ class Coding:
     starts: Ints
 
     @classmethod
-    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> Self:
-        return cls(predictors, *distinct_values(columns))
+    def learn(cls, predictors: tuple[Predictor, ...], columns: Floats) -> tuple[Self, Indices]:
+        """The coding, and the codes of these `columns`."""
+        distinct, starts, codes = rank_columns(columns)
+        coding = cls(predictors, distinct, starts)
+        for j in coding.factors:
+            codes[j] = np.fmin(columns[j], coding.n_codes[j])
+        return coding, codes
 
     def of_only(self, chosen: Ints) -> "Coding":
         predictors, values = tuple(self.predictors[j] for j in chosen), [self.values_of(j) for j in chosen]

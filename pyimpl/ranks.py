@@ -1,93 +1,108 @@
-"""`numpy.unique` and `numpy.searchsorted` for many columns, and several times faster."""
-
-import itertools
+"""`numpy.argsort`, `numpy.unique` and `numpy.searchsorted` for many columns, and several times faster."""
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints, read_only
 from pyimpl.jit import kernel, step
 
+_WORTH_A_RADIX_SORT = 600
+_PASSES, _WIDEST_DIGIT = 3, 11
+_MOVES_PER_ROW = 4
+_HALF = np.uint64(32)
 _AT_ONCE = 256
-_FEW = 256
-_WORTH_A_RADIX_SORT = 1000
 _WORTH_AN_INDEX = 8000
-_SLOT_BITS = 12
 _INDEX_BITS = 16
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def distinct_values(columns: Floats) -> tuple[Floats, Ints]:
-    """Each column's values in turn, ascending and without NaN, and where each column's start."""
-    values, starts = np.empty(columns.size), np.zeros(len(columns) + 1, np.int64)
-    _thin_repeats(
-        read_only(columns).view(np.uint64), np.zeros(2**_SLOT_BITS, np.uint16), values.view(np.uint64), starts
-    )
-    for start, end in itertools.pairwise(starts.tolist()):
-        _sort(values[start:end])
-    _close_up(values, starts)
-    return values[: starts[-1]], starts
-
-
-def _sort(values: Floats) -> None:
-    """On some processors numpy's own sort takes five times as long as this."""
-    if len(values) < _WORTH_A_RADIX_SORT:
-        values.sort()
-        return
-    _sort_roughly(values, np.empty_like(values), np.zeros((4, 256), np.int64))
-    values.sort(kind="stable")  # which has little left to do
+def ascending_rows(columns: Floats) -> Indices:
+    """Equal values come in any order, and NaN last."""
+    p, n = columns.shape
+    if n < _WORTH_A_RADIX_SORT:
+        return np.ascontiguousarray(columns.argsort(), np.uint32)
+    bits = min((n.bit_length() + 14) // _PASSES, _WIDEST_DIGIT)
+    rows, lists, places = np.empty((p, n), np.uint32), np.empty((2, n), np.uint64), np.empty((_PASSES, 2**bits), "u4")
+    for column, own in zip(read_only(columns), rows, strict=True):
+        if not _sort(column, bits, lists, places, own):
+            own[:] = column.argsort()
+    return rows
 
 
 @step
 def _rough_key(value: float) -> np.uint32:
     """Rises with the value, to single precision."""
     bits = np.float32(np.float32(value) + np.float32(0)).view(np.int32)  # the sum turns -0 into 0
-    return np.uint32(bits ^ (bits >> 31 | -(2**31)))
+    return np.uint32(bits ^ (bits >> 31 | -(2**31)) if value == value else -1)
 
 
 @kernel
-def _sort_roughly(values: Floats, spare: Floats, places: Ints) -> None:
-    for value in values:
-        for byte in range(4):
-            places[byte, np.uint8(_rough_key(value) >> 8 * byte)] += 1
-    for byte in range(4):
-        place, total = places[byte], 0
-        for digit in range(256):
-            place[digit], total = total, total + place[digit]
-        for i in range(len(values)):
-            own = np.uint8(_rough_key(values[i]) >> 8 * byte)
-            spare[np.uint64(place[own])] = values[i]
-            place[own] += 1
-        values, spare = spare, values
+def _sort(column: Floats, bits: int, lists: Array, places: Indices, rows: Indices) -> bool:
+    """By the leading digits, and then by insertion. It gives up, and returns False, if that would take long."""
+    entries, spare, n_digits = lists[0], lists[1], places.shape[1]
+    n_dropped = np.uint32(max(32 - _PASSES * bits, 0))
+    for i in range(len(column)):
+        entries[i] = np.uint64(_rough_key(column[i]) >> n_dropped) << _HALF | np.uint64(i)
+    for k in range(_PASSES):
+        for digit in range(n_digits):
+            places[k, digit] = 0
+    for i in range(len(column)):
+        places[0, _digit(entries[i], 0, bits)] += 1
+        places[1, _digit(entries[i], 1, bits)] += 1
+        places[2, _digit(entries[i], 2, bits)] += 1
+    for k in range(_PASSES):
+        place, total = places[k], 0
+        if place[_digit(entries[0], k, bits)] < len(column):  # small whole numbers share their last digits
+            for digit in range(n_digits):
+                place[digit], total = total, total + place[digit]
+            for i in range(len(column)):
+                own = _digit(entries[i], k, bits)
+                spare[place[own]] = entries[i]
+                place[own] += 1
+            entries, spare = spare, entries
+    return _insert_each(column, entries, rows)
+
+
+@step
+def _digit(entry: np.uint64, k: int, bits: int) -> np.uint32:
+    return np.uint32(entry >> np.uint64(32 + k * bits) & np.uint64((1 << bits) - 1))
+
+
+@step
+def _insert_each(column: Floats, entries: Array, rows: Indices) -> bool:
+    moves_left, highest = _MOVES_PER_ROW * len(column), -np.inf
+    for i in range(len(column)):
+        at, row = i, np.uint32(entries[i])
+        if column[row] < highest:
+            while at and moves_left and column[rows[at - 1]] > column[row]:
+                rows[at] = rows[at - 1]
+                at, moves_left = at - 1, moves_left - 1
+        else:
+            highest = column[row]
+        rows[np.uint64(at)] = row
+    return moves_left > 0
+
+
+def rank_columns(columns: Floats) -> tuple[Floats, Ints, Indices]:
+    """Each column's values in turn, ascending and without NaN; where each column's start; and each value's place.
+
+    NaN has the place after its column's last.
+    """
+    distinct, starts, ranks = np.empty(columns.size), np.zeros(len(columns) + 1, np.int64), ascending_rows(columns)
+    _rank(read_only(columns), np.empty(columns.shape[1], np.uint32), distinct, starts, ranks)
+    return distinct[: starts[-1]], starts, ranks
 
 
 @kernel
-def _thin_repeats(bits: Array, place_of: Array, kept: Array, starts: Ints) -> None:
-    """Copy each column to `kept`. Sorting is slow on few values, so as long as they are few, leave most repeats out."""
-    for j in range(len(bits)):
-        column, own, count, seen = bits[j], kept[starts[j] :], 0, 0
-        while seen < len(column) and count < _FEW + seen // 16:
-            value = column[np.uint64(seen)]
-            slot = value * _SCRAMBLE >> np.uint64(64 - _SLOT_BITS)
-            if not (place_of[slot] < count and own[place_of[slot]] == value):
-                own[count], place_of[slot] = value, count
-                count += 1
-            seen += 1
-        rest, room = column[seen:], own[count:]
-        for i in range(len(rest)):
-            room[i] = rest[i]
-        starts[j + 1] = starts[j] + count + len(rest)
-
-
-@kernel
-def _close_up(values: Floats, starts: Ints) -> None:
-    start, end = 0, np.uint64(0)
-    for j in range(1, len(starts)):
-        last = np.nan
-        for value in values[start : starts[j]]:
-            values[end] = value
-            end += np.uint64((value != last) & (value == value))
-            last = value
-        start, starts[j] = starts[j], end
+def _rank(columns: Floats, rows: Indices, distinct: Floats, starts: Ints, ranks: Indices) -> None:
+    """`ranks` start as the ascending rows."""
+    for j in range(len(columns)):
+        column, own, values, count, last = columns[j], ranks[j], distinct[starts[j] :], 0, np.nan
+        for i in range(len(rows)):
+            rows[i] = own[i]
+        for i in range(len(rows)):
+            value = values[np.uint64(count)] = column[rows[i]]
+            count += (value != last) & (value == value)
+            own[rows[i]], last = count - (value == value), value
+        starts[j + 1] = starts[j] + count
 
 
 def count_smaller(ascending: Floats, starts: Ints, columns: Floats) -> Indices:

@@ -83,10 +83,10 @@ class Tree:
                     f"Column {predictor.name!r} has {len(predictor.levels)} levels, and R's tree takes at most "
                     f"{MOST_LEVELS}. Merge levels, remove unused ones, or drop the column."
                 )
-        coding, has_neighbours = Coding.learn(columns, values), np.empty(len(columns), np.bool_)
+        (coding, codes), has_neighbours = Coding.learn(columns, values), np.empty(len(columns), np.bool_)
         find_neighbours(coding.distinct, coding.starts, has_neighbours)
         training = Training(
-            codes=coding.encode(values),
+            codes=codes,
             n_codes=coding.n_codes,
             distinct=coding.distinct,
             distinct_starts=coding.starts,

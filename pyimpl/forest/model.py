@@ -62,9 +62,9 @@ class Forest:
         ntree, outcome, kinds, rules = plan.sampling.ntree, cohort.outcome, plan.family.outcome_kinds, plan.rules
 
         def prepare(values: Floats, filled: Bools | None) -> tuple[Coding, Training, Table | None]:
-            coding = Coding.learn(used, values)
+            coding, codes = Coding.learn(used, values)
             check_factors(coding)
-            training = lay_out(coding, values, plan.family.order)
+            training = lay_out(coding, codes, plan.family.order)
             is_plain = not (plan.has_options or cohort.has_missing)
             if plan.draws_for_two_values or not is_plain:
                 training = without_shortcuts(training, coding, plan.draws_for_two_values)

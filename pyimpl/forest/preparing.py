@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.arrays import Bools, Floats, Indices, Ints
 from pyimpl.checks import DataWarning, warn_of_dropped_rows
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import Training
@@ -17,6 +17,7 @@ from pyimpl.predictors import Predictor, Predictors
 # The number of ways to split more levels than this overflows a double, in R too.
 MOST_LEVELS = 1000
 _MANY_ROWS, _FEW_COLUMNS = 30_000, 128  # where a second copy of the codes, by row, repays its memory
+_CODES_AT_ONCE = 2**18
 
 
 class Cohort(NamedTuple):
@@ -99,11 +100,13 @@ def without_shortcuts(training: Training, coding: Coding, draws_for_two_values: 
     )
 
 
-def lay_out(coding: Coding, columns: Floats, order: Ints) -> Training:
-    """The kernels' view of the predictors, with the rows in this `order`."""
+def lay_out(coding: Coding, codes: Indices, order: Ints) -> Training:
+    """The kernels' view of the predictors. The rows of `codes` are put in this `order`, in place."""
     position = np.empty(len(order), np.uint32)
     position[order] = np.arange(len(order))
-    codes, n_codes = np.take(coding.encode(columns), order, axis=1), coding.n_codes
+    n_codes, at_once = coding.n_codes, max(1, _CODES_AT_ONCE // len(order))
+    for first in range(0, len(codes), at_once):
+        codes[first : first + at_once] = codes[first : first + at_once].take(order, axis=1)
     two_valued = np.flatnonzero(n_codes == 2)[:32]
     packed_bit = np.zeros(len(codes), np.uint32)
     packed_bit[two_valued] = 1 << np.arange(len(two_valued))

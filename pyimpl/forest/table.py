@@ -62,10 +62,10 @@ class Table:
         cls, outcome: Floats, kinds: tuple[str, ...], training: Training, coding: Coding, filled: Bools | None = None
     ) -> Self:
         """`outcome`, and the cells that an earlier pass has `filled`, are columns x rows in input order."""
-        own, order = Coding.learn(tuple(map(Predictor, kinds)), outcome), np.argsort(training.position)
+        (own, codes), order = Coding.learn(tuple(map(Predictor, kinds)), outcome), np.argsort(training.position)
         starts = np.append(own.starts[:-1], own.starts[-1] + coding.starts)
         coding = Coding(own.predictors + coding.predictors, np.append(own.distinct, coding.distinct), starts)
-        codes = np.vstack([own.encode(outcome).take(order, axis=1), training.codes])
+        codes = np.vstack([codes.take(order, axis=1), training.codes])
         absent = coding.n_codes.astype(np.uint32)[:, np.newaxis]
         observed = codes if filled is None else np.where(filled.take(order, axis=1), absent, codes)
         missing = Missing.of((observed == absent)[:, training.position], training.position)

@@ -6,15 +6,13 @@ Rules: docs/internals/survival.md, "Tied times".
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pyimpl.arrays import Floats, Ints
 from pyimpl.outcome import Outcome
-from pyimpl.ranks import count_smaller
+from pyimpl.ranks import rank_columns
 
 _SURVIVAL_TOLERANCE = 2.0**-26
 _RFSRC_TOLERANCE = 1e-9
-_FEW_ROWS = 2000
 
 
 class RiskTable(NamedTuple):
@@ -29,9 +27,8 @@ class RiskTable(NamedTuple):
 
 def risk_table(outcome: Outcome, ties: str = "exact") -> RiskTable:
     """With `ties` naming a package, times that it takes for equal are merged into the earliest."""
-    # With many rows hashing first is quicker, since times tend to repeat.
-    times = np.sort(pd.unique(outcome.time)) if len(outcome.time) > _FEW_ROWS else np.unique(outcome.time)
-    slot = count_smaller(times, np.array([0, len(times)]), outcome.time[np.newaxis])[0].astype(np.int64)
+    times, _, ranks = rank_columns(outcome.time[np.newaxis])
+    slot = ranks[0].astype(np.int64)
     if ties != "exact" and len(times) > 1:
         tolerance = _RFSRC_TOLERANCE if ties == "randomForestSRC" else _SURVIVAL_TOLERANCE * max(1, times.mean())
         starts = times[1:] - times[:-1] > tolerance

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from pyimpl.ranks import count_smaller, distinct_values
+from pyimpl.ranks import ascending_rows, count_smaller, rank_columns
 
 
-@pytest.mark.parametrize("n", [0, 1, 300, 70_000])
+@pytest.mark.parametrize("n", [0, 1, 300, 600, 5000, 70_000, 270_000])
 def test_distinct_values_and_ranks_are_numpys(n):
     rng = np.random.default_rng(n)
     spread = rng.normal(size=n)
@@ -22,9 +22,11 @@ def test_distinct_values_and_ranks_are_numpys(n):
         ]
     )
     before = columns.copy()
-    values, starts = distinct_values(columns)
-    for column, found in zip(before, np.split(values, starts[1:-1]), strict=True):
+    np.testing.assert_array_equal(np.take_along_axis(columns, ascending_rows(columns), 1), np.sort(columns))
+    values, starts, places = rank_columns(columns)
+    for column, found, own in zip(before, np.split(values, starts[1:-1]), places, strict=True):
         np.testing.assert_array_equal(found, np.unique(column[~np.isnan(column)]))
+        np.testing.assert_array_equal(own, np.searchsorted(found, column))
     np.testing.assert_array_equal(columns, before)
     sought = np.hstack([columns, -columns[::-1], np.nextafter(columns, np.inf)])
     ranks = count_smaller(values, starts, sought)

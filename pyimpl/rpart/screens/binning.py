@@ -7,12 +7,12 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import kernel
 from pyimpl.jit.lanes import LANES, aligned_zeros, padded
+from pyimpl.ranks import ascending_rows
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION
 from pyimpl.rpart.order import Orders, pack
 from pyimpl.rpart.screens.bounds import CHANNELS, MASS, ROWS, BoundScreen, Limits
-from pyimpl.rpart.screens.sorting import ascending_rows
 
 _MOST_SLOTS = 256  # a row's slot is one byte
 _MOST_BINS = 126  # and a long run of equal values can add one for each

@@ -10,9 +10,8 @@ import math
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.coding import Coding
 from pyimpl.jit.lanes import aligned_zeros
-from pyimpl.predictors import Predictor
+from pyimpl.ranks import rank_columns
 from pyimpl.rpart.layout import ROW_BITS, Data
 from pyimpl.rpart.screens.signs import BIN, SignScreen
 
@@ -25,9 +24,9 @@ _ROWS_PER_BIN = 8
 def sign_screen(data: Data, maxdepth: int) -> SignScreen:
     """Also fills in `data.ranks`."""
     is_missing = ~np.isfinite(data.values)
-    as_sorted, (p, n) = np.where(is_missing, 0.0, data.values), data.values.shape
-    coding = Coding.learn(tuple(map(Predictor, range(p))), as_sorted)
-    data.ranks[:], n_ranks = coding.encode(as_sorted), coding.n_codes
+    as_sorted, n = np.where(is_missing, 0.0, data.values), data.values.shape[1]
+    distinct, distinct_starts, data.ranks[:] = rank_columns(as_sorted)
+    n_ranks = np.diff(distinct_starts)
     is_screened, has_few = data.n_levels <= 2, n_ranks <= min(_MOST_BINS, 2 + n // _ROWS_PER_BIN)
     binned, presorted = np.flatnonzero(is_screened & has_few), np.flatnonzero(is_screened & ~has_few)
     missing_last = np.where(is_missing, n_ranks.astype(np.uint32)[:, np.newaxis], data.ranks)
@@ -41,8 +40,8 @@ def sign_screen(data: Data, maxdepth: int) -> SignScreen:
         bins=bins,
         bin_starts=bin_starts,
         joint_parts=joint_parts,
-        distinct=coding.distinct,
-        distinct_starts=coding.starts,
+        distinct=distinct,
+        distinct_starts=distinct_starts,
         histograms=aligned_zeros((maxdepth + 1, 2, BIN * (int(bin_starts[-1]) + 1 + len(joint_parts)))),
     )
 
