@@ -13,7 +13,7 @@ from pyimpl.arrays import Floats, Indices
 from pyimpl.cart.grow import Training, rounds_down, value_of
 from pyimpl.jit import step
 from pyimpl.jit.bits import bit_length
-from pyimpl.jit.distinct import Flags, gather_many
+from pyimpl.jit.distinct import Distinct, count_distinct, list_distinct
 from pyimpl.jit.lanes import padded
 
 N_BINS = 512  # so that a table of bins stays in the fastest cache. Missing values get one more
@@ -26,13 +26,13 @@ _SizeOf = Callable[[Any, np.uint32], float]
 class Buffers(NamedTuple):
     present: Indices
     gathered: Indices
-    flags: Flags
+    distinct: Distinct  # whose list is `present`
     bounds: Floats  # by bin: no cut within it or at its ends has a lower deviance
 
 
 def buffers_for(n_rows: int, n_codes: int) -> Buffers:
-    present, gathered = np.empty((2, padded(n_rows)), np.uint32)
-    return Buffers(present, gathered, Flags.allocate(n_codes), np.empty(N_BINS))
+    distinct = Distinct.allocate(n_rows, n_codes)
+    return Buffers(distinct.listed, np.empty(padded(n_rows), np.uint32), distinct, np.empty(N_BINS))
 
 
 @step
@@ -58,7 +58,8 @@ def tabulate(
         add(table, np.uint32(code if code == missing else min(max(code, low), high)), i)
     count = 0
     if is_sparse:
-        count = gather_many(column, missing + 1, rows, buffers.gathered, buffers.present, buffers.flags)
+        count = count_distinct(column, missing + 1, rows, buffers.gathered, buffers.distinct)
+        list_distinct(buffers.distinct)
     else:
         for code in range(low, high + 2):
             own = buffers.present[np.uint64(count)] = np.uint32(code if code <= high else missing)

@@ -9,7 +9,7 @@ from pyimpl.forest.layout import NODE, Limits, Training
 from pyimpl.forest.stream import STREAM_SIZE
 from pyimpl.forest.table import Table
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights
-from pyimpl.jit.distinct import Flags
+from pyimpl.jit.distinct import Distinct
 from pyimpl.jit.lanes import aligned_zeros, padded
 
 NEVER = 2**62
@@ -35,8 +35,9 @@ class Search(NamedTuple):
     stream: Ints
     constant_from: Ints  # per predictor: the depth of the ancestor that found it constant, or NEVER
     eligible: Indices
-    flags: Flags
-    distinct: Indices
+    distinct: Distinct
+    ranks: Indices  # 0, 1, ... between uses
+    places: Indices  # of the drawn cuts, in ascending order
     spare: Indices
     packed: Indices  # the members' two-valued predictors
     variable: Indices  # per turn
@@ -58,8 +59,9 @@ class Search(NamedTuple):
             stream=np.empty(STREAM_SIZE, np.int64),
             constant_from=np.empty(p, np.int64),
             eligible=indices(p),
-            flags=Flags.allocate(n_codes),
-            distinct=indices(padded(size)),
+            distinct=Distinct.allocate(size, n_codes),
+            ranks=np.arange(size, dtype=np.uint32),
+            places=indices(padded(per_turn)),
             spare=indices(padded(size)),
             packed=indices(padded(size)),
             variable=indices(limits.mtry),

@@ -6,11 +6,11 @@ Rules: docs/internals/randomForestSRC.md, "Candidate splits".
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.forest.layout import Limits
+from pyimpl.forest.buffers import Search
 from pyimpl.forest.rules import bit_of, word_of
 from pyimpl.forest.stream import take, take_many, uniform
 from pyimpl.jit import step
-from pyimpl.jit.distinct import rank_each
+from pyimpl.jit.distinct import look_up_distinct, rank_each
 
 _MOST_LEVELS_ENUMERATED = 32
 
@@ -23,19 +23,16 @@ def every_cut(values: Indices, cuts: Indices) -> int:
 
 
 @step
-def propose_cuts(stream: Ints, values: Indices, n_values: int, limits: Limits, cuts: Indices, spare: Indices) -> int:
-    """Write ascending cuts taken from all but the largest of the first `n_values`, and return how many.
-
-    `values` is padded, and is overwritten.
-    """
-    available, nsplit = n_values - 1, limits.nsplit
-    if nsplit == 0 or available + limits.draws_every_cut <= nsplit:
-        return every_cut(values[:n_values], cuts)
-    take_many(stream, values, available, spare[:nsplit])
-    rank_each(spare, nsplit, values)
-    for i in range(nsplit):
-        cuts[values[i]] = spare[i]
-    return nsplit
+def draw_cuts(search: Search, n_values: int, n_cuts: int, cuts: Indices) -> None:
+    """Write ascending cuts, taken from all but the largest of the `n_values` that were last counted."""
+    drawn = search.spare
+    take_many(search.stream, search.ranks, n_values - 1, drawn[:n_cuts])
+    rank_each(drawn, n_cuts, search.places)
+    for i in range(n_cuts):
+        search.ranks[drawn[i]] = drawn[i]
+    look_up_distinct(search.distinct, drawn, n_cuts)
+    for i in range(n_cuts):
+        cuts[search.places[i]] = drawn[i]
 
 
 @step

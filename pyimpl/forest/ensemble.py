@@ -85,7 +85,15 @@ class Ensemble:
         reached = np.empty((per_step, len(block)), np.int32)
         for done in range(0, len(trees), per_step):
             routes = Routes(trees[done], self.step, block.start, reached[: len(trees) - done])
-            route(self.trees, self.training.by_levels, self.codes, self.out_of_bag, scratch, routes)
+            route(
+                self.trees,
+                self.training.by_levels,
+                self.codes,
+                self.training.by_row[:0],
+                self.out_of_bag,
+                scratch,
+                routes,
+            )
             if self.imputed:
                 self.imputed.overrule(routes)
             yield routes

@@ -74,7 +74,7 @@ class _KeptTrees:
         training, trees, n = self.grower.training, batch.trees, self.oob_totals.shape[1]
         step = self.grower.plan.rules.tree_step
         routes = Routes(range(len(trees.members))[::step][0], step, 0, np.empty((len(trees.members), n), np.int32))
-        route(trees, training.by_levels, training.codes, True, routing_scratch(n), routes)
+        route(trees, training.by_levels, training.codes, training.by_row, True, routing_scratch(n), routes)
         if self.imputed:
             self.imputed.overrule(routes, batch.numbers.start)
         return lambda: add_values(trees, routes, self.oob_totals)

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices, Ints
 from pyimpl.forest.layout import LEAF, Trees
-from pyimpl.forest.rules import split_rows
+from pyimpl.forest.rules import is_quicker_by_row, split_rows
 from pyimpl.forest.sampling import is_in_bag
 from pyimpl.jit import kernel, step
 
@@ -51,8 +51,13 @@ def routing_scratch(n_rows: int) -> Indices:
 
 
 @kernel
-def route(trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scratch: Indices, routes: Routes) -> None:
-    """Fill in `routes`. With `out_of_bag`, the rows are the training rows, and a tree's own are SKIPPED."""
+def route(
+    trees: Trees, by_levels: Bools, codes: Indices, by_row: Indices, out_of_bag: bool, scratch: Indices, routes: Routes
+) -> None:
+    """Fill in `routes`. With `out_of_bag`, the rows are the training rows, and a tree's own are SKIPPED.
+
+    `by_row` holds the same codes, or is empty.
+    """
     rows = scratch[0]
     for k in range(len(routes.reached)):
         tree, leaf_of = routes.tree + k * routes.step, routes.reached[k]
@@ -63,7 +68,7 @@ def route(trees: Trees, by_levels: Bools, codes: Indices, out_of_bag: bool, scra
             rows[np.uint64(count)] = row
             count += not (out_of_bag and is_in_bag(in_bag, routes.first_row + row))
         nodes = trees.nodes[trees.roots[tree] :]
-        _descend(nodes, trees.level_sets, by_levels, codes, routes.first_row, rows[:count], scratch, leaf_of)
+        _descend(nodes, trees.level_sets, by_levels, codes, by_row, routes.first_row, rows[:count], scratch, leaf_of)
 
 
 @step
@@ -72,6 +77,7 @@ def _descend(
     level_sets: Indices,
     by_levels: Bools,
     codes: Indices,
+    by_row: Indices,
     first_row: int,
     rows: Indices,
     scratch: Indices,
@@ -85,7 +91,7 @@ def _descend(
         node, here = nodes[np.uint64(index)], rows[start:end]
         if node["variable"] != LEAF:
             variable = np.uint32(node["variable"])
-            column = codes[variable][first_row:]
+            column = (by_row.T if is_quicker_by_row(here, by_row) else codes)[variable][first_row:]
             middle = start + split_rows(here, column, by_levels[variable], node["rule"], level_sets, spare)
             if middle == start:
                 index = node["right"]

@@ -10,17 +10,17 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices
 from pyimpl.forest.buffers import NEVER, Search, SearchOptions
-from pyimpl.forest.candidates import propose_cuts, propose_level_sets
+from pyimpl.forest.candidates import draw_cuts, every_cut, propose_level_sets
 from pyimpl.forest.family import Criterion
 from pyimpl.forest.layout import EPSILON, INADMISSIBLE, Limits, Training
 from pyimpl.forest.missing import list_observed
 from pyimpl.forest.rules import is_quicker_by_row, level_set_words
-from pyimpl.forest.stream import pick, take
+from pyimpl.forest.stream import take
 from pyimpl.forest.weighted_sampling import draw_item, reset_sampler
 from pyimpl.jit import step
 from pyimpl.jit.bits import count_bits, lowest_bit
-from pyimpl.jit.distinct import gather_few, gather_many, gather_packed
-from pyimpl.jit.lanes import FLAGS_PER_WORD, LANES, choose, first_lanes, largest, load, splat
+from pyimpl.jit.distinct import count_distinct, gather_packed, list_distinct
+from pyimpl.jit.lanes import LANES, choose, first_lanes, largest, load, splat
 
 NO_SPLIT = -1
 _FEWEST_SHORTLISTED = 64  # with no more values than this, scoring every cut is quicker
@@ -93,28 +93,31 @@ def _draw_candidates(
         if options is not None and len(options.observed):
             options.n_observed[turn] = list_observed(column, n_codes, members, options.observed[turn])
             observed = options.observed[turn][: options.n_observed[turn]]
-        n_values = 0 if bit else _gather(column, n_codes, observed, gathered, search)
-        values, rules = search.distinct[:n_values], search.rule[count:]
+        n_values = 0 if bit else count_distinct(column, n_codes, observed, gathered, search.distinct)
         if n_values < 2 and not varying & bit:
             search.constant_from[variable] = depth
             continue
         # A random split has one candidate, which is drawn even where there is no choice.
+        rules, added = search.rule[count:], 1 if is_random else limits.nsplit
         if bit:
             rules[0], added = 0, 1
-        elif training.by_levels[variable]:
-            words, sets = level_set_words(n_codes), search.level_sets[words_used:]
-            most, nsplit = (1, 0) if is_random else (size, limits.nsplit)
-            added = propose_level_sets(search.stream, values, most, nsplit, words, sets, search.spare)
-            for i in range(added):
-                rules[i] = words_used
-                words_used += words
-        elif options is not None and is_random:
-            rules[0], added = values[pick(search.stream, n_values - 1)], 1
-        elif limits.nsplit == 0 and n_values > _FEWEST_SHORTLISTED:
-            added = criterion.shortlist(observed, gathered[: len(observed)], values, none_shortlisted, rules)
-            none_shortlisted = False
+        elif not training.by_levels[variable] and (is_random or 0 < added < n_values - 1 + limits.draws_every_cut):
+            draw_cuts(search, n_values, added, rules)
         else:
-            added = propose_cuts(search.stream, search.distinct, n_values, limits, rules, search.spare)
+            list_distinct(search.distinct)
+            values = search.distinct.listed[:n_values]
+            if training.by_levels[variable]:
+                words, sets = level_set_words(n_codes), search.level_sets[words_used:]
+                most, nsplit = (1, 0) if is_random else (size, limits.nsplit)
+                added = propose_level_sets(search.stream, values, most, nsplit, words, sets, search.spare)
+                for i in range(added):
+                    rules[i] = words_used
+                    words_used += words
+            elif limits.nsplit == 0 and n_values > _FEWEST_SHORTLISTED:
+                added = criterion.shortlist(observed, gathered[: len(observed)], values, none_shortlisted, rules)
+                none_shortlisted = False
+            else:
+                added = every_cut(values, rules)
         for i in range(added):
             search.turn[np.uint64(count + i)] = turn
         search.variable[turn] = variable
@@ -132,13 +135,6 @@ def _list_eligible(depth: int, search: Search) -> int:
         search.eligible[np.uint64(count)] = variable
         count += free
     return count
-
-
-@step
-def _gather(column: Indices, n_codes: int, members: Indices, gathered: Indices, search: Search) -> int:
-    if n_codes <= FLAGS_PER_WORD:
-        return gather_few(column, members, gathered, search.distinct)
-    return gather_many(column, n_codes, members, gathered, search.distinct, search.flags)
 
 
 @step

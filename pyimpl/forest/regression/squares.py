@@ -17,6 +17,7 @@ from pyimpl.forest.layout import EPSILON, Training
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
 from pyimpl.forest.rules import goes_left
 from pyimpl.jit import routine, step
+from pyimpl.jit.distinct import PAST_ALL
 from pyimpl.jit.lanes import aligned_zeros, as_floats, choose, load, padded, splat, store
 
 # Times (members + 2) * sum |y| * max |y|, it bounds how far two scores' gap can be from the same gap in R.
@@ -37,7 +38,7 @@ class Sums(NamedTuple):
     def allocate(cls, training: Training, size: int, is_factor: Bools, has_missing: bool) -> Self:
         bins, keys, order = aligned_zeros((3, padded(size)), np.uint32)
         pending, by_bin = np.empty(PENDING_SIZE, np.int64), np.empty((most_bins(training, size), 2))
-        return cls(is_factor, has_missing, np.empty(size), bins, keys, order, pending, by_bin)
+        return cls(is_factor, has_missing, np.zeros(size + 1), bins, keys, order, pending, by_bin)
 
 
 @step
@@ -53,7 +54,7 @@ def score_by_squares(
         stop = end_of_turn(search, start, end)
         unpack_codes(training, search, search.turn[start], len(members))
         if fits_lanes(training, search, start, stop):
-            _score_lanes(search, start, y, total)
+            _score_lanes(search, start, own.y, len(y), total)
         else:
             _score_bins(training, search, start, stop, y, total, own)
         start = stop
@@ -76,14 +77,20 @@ def _statistic(left: Any, n_left: Any, right: Any, n_right: Any) -> Any:
 
 
 @step
-def _score_lanes(search: Search, first: int, y: Floats, total: float) -> None:
+def _score_lanes(search: Search, first: int, y: Floats, n: int, total: float) -> None:
     codes, cuts = search.gathered[search.turn[first]], load(search.rule, first)
-    count, left = splat(np.uint32(0)), splat(0.0)
-    for i in range(len(y)):
-        is_left = cuts >= codes[i]
-        count, left = choose(is_left, count + 1, count), choose(is_left, left + y[i], left)
-    n_left = as_floats(count)
-    store(search.score, first, _statistic(left, n_left, splat(total) - left, splat(float(len(y))) - n_left))
+    count, left = other_count, other_left = splat(np.uint32(0)), splat(0.0)
+    codes[n] = PAST_ALL
+    for i in range(n + 1 >> 1):  # two sums, so that no addition waits for the last
+        count, left = _add_if(cuts >= codes[2 * i], count, left, y[2 * i])
+        other_count, other_left = _add_if(cuts >= codes[2 * i + 1], other_count, other_left, y[2 * i + 1])
+    n_left, left = as_floats(count + other_count), left + other_left
+    store(search.score, first, _statistic(left, n_left, splat(total) - left, splat(float(n)) - n_left))
+
+
+@step
+def _add_if(is_left: int, count: Any, left: Any, y: float) -> tuple[Any, Any]:
+    return choose(is_left, count + 1, count), choose(is_left, left + y, left)
 
 
 @step
