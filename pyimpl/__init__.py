@@ -1,9 +1,8 @@
 """R's models in Python: the same data, arguments and seed give the same model, node for node."""
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
-from pyimpl.garbage import collection_paused, count_as_old
+from pyimpl.housekeeping import import_quickly
 
 if TYPE_CHECKING:
     from pyimpl.boost.estimator import AdaBoost
@@ -65,9 +64,7 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pyimpl' has no attribute {name!r}")
-    with collection_paused():
-        module = importlib.import_module(f"pyimpl.{_MODULES[name]}")
-        count_as_old()
+    module = import_quickly(f"pyimpl.{_MODULES[name]}")
     return globals().setdefault(name, getattr(module, name))
 
 

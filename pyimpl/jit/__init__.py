@@ -15,7 +15,7 @@ from numba.core import event
 from numba.core.runtime import _nrt_python
 from numba.extending import overload_method
 
-from pyimpl.garbage import collection_paused
+from pyimpl.housekeeping import undisturbed
 from pyimpl.jit.linking import KernelCompiler, LinkOnly
 
 _ROOT = Path(__file__).parents[1]
@@ -72,7 +72,7 @@ def kernel(function: _Function) -> _Function:
     # keeps a change in a step or a constant, wherever it is, from leaving stale machine code in use.
     function.__qualname__ += "_" + _source_digest(function.__module__.partition(".")[2].partition(".")[0])
     compiled: Any = _compile(function, cache=True, pipeline_class=KernelCompiler)
-    compiled.compile = collection_paused()(compiled.compile)
+    compiled.compile = functools.partial(undisturbed, compiled.compile)
     # Before it loads machine code, numba would import all that it needs to compile any, which is a sixth of a second.
     compiled._cache.load_overload = compiled._cache._load_overload
     # It would also distrust its cache once a file's date changes, as it does in each new installation or checkout.

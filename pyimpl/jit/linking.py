@@ -9,6 +9,8 @@ from typing import Any
 from llvmlite import binding
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 
+from pyimpl.jit.lowering import KernelLowering
+
 # These are for closures and for expressions on whole arrays, which would allocate.
 _NOT_NEEDED = (untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites)
 
@@ -17,14 +19,19 @@ class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         """Lightly, since `_optimize_final_module` goes over them again."""
         module.data_layout = self._codegen._data_layout
+        builder = binding.create_pass_builder(self._codegen._tm, binding.create_pipeline_tuning_options())
         for function in module.functions:
             if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager(opt=1)
+                passes = binding.create_new_function_pass_manager()
+                passes.add_sroa_pass()
+                passes.add_simplify_cfg_pass()
+                passes.add_instruction_combine_pass()
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
         options = binding.create_pipeline_tuning_options(speed_level=3)
-        options.loop_unrolling = options.slp_vectorization = False  # unrolling slows the compiler and gains nothing
+        # These slow the compiler and gain nothing.
+        options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
         builder = binding.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
@@ -45,7 +52,11 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
         (pipeline,) = super().define_pipelines()
-        pipeline.passes = [each for each in pipeline.passes if each[0] not in _NOT_NEEDED]
+        pipeline.passes = [
+            (KernelLowering if each is typed_passes.NativeLowering else each, description)
+            for each, description in pipeline.passes
+            if each not in _NOT_NEEDED
+        ]
         return [pipeline]
 
 

@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import subprocess
@@ -6,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numba
+import numpy as np
 
 import pyimpl
 from pyimpl.jit import method
+from pyimpl.jit.linking import KernelCompiler
 
 USE_A_KERNEL = "import pyimpl, sys; print(pyimpl.RRandom(42).sample(10, 2)); assert 'rbridge' not in sys.modules"
 
@@ -32,7 +35,7 @@ def test_a_kernel_follows_an_edit_to_a_step_in_another_folder(tmp_path):
     for folder in ("steps", "kernels"):
         (copy / folder).mkdir()
     (copy / "__init__.py").touch()
-    for name in ("arrays.py", "garbage.py"):
+    for name in ("arrays.py", "housekeeping.py"):
         shutil.copy(Path(pyimpl.__file__).with_name(name), copy)
     (copy / "kernels" / "outer.py").write_text(
         "from pyimpl.jit import kernel\nfrom pyimpl.steps.inner import inner\n@kernel\ndef outer(): return inner()\n"
@@ -81,3 +84,23 @@ def test_compiled_kernels_outlast_a_new_installation_but_not_a_change_in_what_th
     assert run() == ["1", "1"]
     (probe / "constant.py").write_text("ANSWER = 2")
     assert run() == ["2", "0"]
+
+
+def visited(start, stop, stride, limit, found):
+    count = 0
+    for i in range(start, stop, stride):
+        for j in range(i):
+            if j == limit:
+                break
+            found[count] = i * j
+            count += 1
+        limit += 1  # an argument that changes, beside those that do not
+    return count
+
+
+def test_a_kernels_loops_are_pythons():
+    compiled = numba.njit(visited, pipeline_class=KernelCompiler, _nrt=False)
+    for bounds in itertools.product([-3, 0, 2, 9], [-3, 0, 2, 9], [1, 2, 4, -1, -5], [0, 3]):
+        ours, pythons = np.zeros((2, 100), np.int64)
+        assert compiled(*bounds, ours) == visited(*bounds, pythons)
+        np.testing.assert_array_equal(ours, pythons)

@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     from parity.judging.environments import chosen_environment
     from parity.trace.port.folder import check_destination
     from parity.trace.script import running
-    from pyimpl.garbage import collection_paused, count_as_old
+    from pyimpl.housekeeping import import_quickly
     from rbridge import PinnedEnvironment
 
     check_destination(options.out, options.overwrite)
@@ -44,12 +44,10 @@ def run(options: Namespace) -> int:
     with running(
         options.script, environment, checked_timeout(options.timeout), wants_names=bool(options.out)
     ) as script:
-        with collection_paused():  # these load the models, while R is already at work
-            from parity.trace.page import as_page
-            from parity.trace.port.writer import PortWriter
-            from parity.trace.tracing import judge_run
-
-            count_as_old()
+        import_quickly("parity.trace.tracing")  # this loads the models, while R is already at work
+        from parity.trace.page import as_page
+        from parity.trace.port.writer import PortWriter
+        from parity.trace.tracing import judge_run
 
         port = PortWriter(script) if options.out else None
         listeners = [port] if port else []
