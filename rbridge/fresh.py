@@ -23,7 +23,15 @@ class _Template(RSession):
         if not self.call("preload", {"packages": packages}, _PRELOAD)[0]:
             self.close()
             self.call("preload", {"packages": ()}, _PRELOAD)
-        self.versions([])  # R compiles the worker's functions at their second call, which no copy should wait for
+        # R also compiles the worker's functions at their second call, which no copy should wait for.
+        self._loaded = super().versions(self.call("loadedNamespaces"))
+
+    def versions(self, packages: Iterable[str]) -> dict[str, str]:
+        """A copy need not be asked about what was loaded before it was made."""
+        names = ["R", "platform", *packages]
+        if all(name in self._loaded for name in names):
+            return {name: self._loaded[name] for name in names}
+        return super().versions(names[2:])
 
     @property
     def is_running(self) -> bool:

@@ -99,13 +99,19 @@ def fork_copy(has_left: mmap.mmap) -> bool:
     has_left[0] = 0
     if (copy := os.fork()) == 0:
         return True
-    status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+    # A copy that leaves only stops. Its memory takes longer to free than a small call takes, so that is not waited for.
+    while True:
+        child, state = os.waitpid(-1, os.WUNTRACED)
+        if child == copy and (has_left[0] or not os.WIFSTOPPED(state)):
+            break
     if not has_left[0]:
+        status = os.waitstatus_to_exitcode(state)
         if status < 0:
             with contextlib.suppress(OSError):  # SIGKILL has no handler
                 signal.signal(-status, signal.SIG_DFL)
             os.kill(os.getpid(), -status)
         os._exit(status)
+    os.kill(copy, signal.SIGKILL)
     usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
     os.killpg(0, signal.SIGTERM)  # whatever the copy has left running
     signal.signal(signal.SIGTERM, usual)
@@ -126,7 +132,7 @@ def serve(scratch: str) -> None:
             end_self(scratch)
         if request == "leave":
             has_left[0] = 1
-            os._exit(0)
+            signal.raise_signal(signal.SIGSTOP)
         if request == "fork" and not fork_copy(has_left):
             folder = r.base["tempdir"]()[0]
             shutil.rmtree(folder, ignore_errors=True)

@@ -30,11 +30,13 @@ connection_use <- function(open) if (grepl("^[wa]", open[1])) "write" else if (n
 log_file_uses <- function(log) {
   is_on <- TRUE
   seen <- new.env()
+  r_home <- paste0(R.home(), "/")
   originals <- list()
 
   note_use <- function(names, use, pattern = "", caller) {
     list(names, use, pattern) # an argument may itself read a file, so it is evaluated while logging is on
     if (!is_on || !is.character(names)) return()
+    if (isTRUE(all(startsWith(names, r_home)))) return() # most uses are these, so they are let off quickly
     is_on <<- FALSE
     on.exit(is_on <<- TRUE)
     # What a package merely looks for, as data() does in ./data, is not the script's concern.

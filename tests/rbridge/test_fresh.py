@@ -67,3 +67,15 @@ def test_a_package_is_loaded_ahead_only_where_the_code_cannot_tell():
 
     assert loaded_ahead("library(tree)\n# library(ada)\nrequire('pec'); MASS::Boston") == ["tree", "pec", "MASS"]
     assert loaded_ahead(".libPaths('older'); library(tree)") == loaded_ahead("options(a = 1); library(tree)") == []
+
+
+def test_copies_that_have_left_do_not_pile_up(ask):
+    asking = "as.integer(sub('PPid:', '', grep('^PPid:', readLines('/proc/self/status'), value = TRUE)))"
+    (template,) = {int(ask(asking)) for _ in range(9)}
+    assert len(psutil.Process(template).children()) < 4
+
+
+def test_versions_are_those_of_a_new_r(r_session):
+    for expected in (["tree"], ["rpart", "tree"]):
+        with FreshSessions().session(default_environment(), 60, ["tree"]) as session:
+            assert session.versions(expected) == r_session.versions(expected)
