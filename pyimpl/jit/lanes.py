@@ -123,6 +123,14 @@ def choose(_: Any, chosen: Any, there: Any, elsewhere: Any) -> Any:
 
 
 @intrinsic
+def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(*arguments)
+
+    return lanes.dtype(lanes, types.int64), generate
+
+
+@intrinsic
 def as_floats(_: Any, lanes: Any) -> Any:
     """Of integers below 2**31."""
     floats = _Lanes(types.float64)

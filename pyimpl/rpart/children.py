@@ -8,7 +8,7 @@ from pyimpl.jit.partition import partition
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_INPUT, BY_ROW, Data, Response
 from pyimpl.rpart.order import row_of
-from pyimpl.rpart.route import side_of, surrogate_side
+from pyimpl.rpart.route import rule_of, side_of, surrogate_side
 from pyimpl.rpart.surrogates import choose_surrogates
 from pyimpl.rpart.trees import EVERYTHING, LEFT, NOWHERE, RIGHT, Trees
 from pyimpl.rpart.workspace import Workspace
@@ -65,8 +65,9 @@ def _assign_sides(
 ) -> None:
     split, members = trees.splits[node["split"]], work.lists[BY_ROW, start : start + node["size"]]
     column, may_be_unplaced = data.values[split["variable"]], data.has_missing[split["variable"]]
+    rule = rule_of(split, data.n_levels, trees.sides, True)
     for i in range(len(members)):
-        work.side[row_of(members[i])] = side_of(column[row_of(members[i])], split, data.n_levels, trees.sides, True)
+        work.side[row_of(members[i])] = side_of(column[row_of(members[i])], rule)
     for level in range(data.n_levels[split["variable"]]):
         may_be_unplaced |= trees.sides[split["levels"] + level] == NOWHERE
     if not (controls.maxsurrogate and (may_be_unplaced or work.search[0]["detail"] == EVERYTHING)):

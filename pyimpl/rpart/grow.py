@@ -87,7 +87,7 @@ def grow_tree(
     while True:
         node, state = nodes[index], path[depth]
         members = work.lists[BY_FIRST if depth else BY_INPUT, start : start + size]
-        search["signed"] = response.evaluate_node(members, node, trees.statistics[root + index])
+        search["signed"] = response.evaluate_node(members, node, trees.statistics[root + index], work.scratch)
         _make_leaf(node)
         if depth == 0:
             bound, threshold = node["risk"], controls.cp * node["risk"] if np.isnan(threshold) else threshold

@@ -76,13 +76,13 @@ def sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indic
 @routine
 def list_node(ranks: Indices, variable: int, sample: Indices, members: Entries, orders: Orders) -> None:
     """Write a node's `members` to `orders.rows` in the order of a predictor that is not an unordered factor."""
+    is_small = 32 * len(members) < len(sample)
+    # Only among equal values does the order depend on the rest of the sample.
+    if is_small and not orders.is_sorted[variable] and _list_by_key(ranks[variable], members, orders):
+        return
     sort_sample(ranks, variable, False, sample, orders)
-    if 32 * len(members) < len(sample):
-        for i in range(len(members)):
-            orders.picked[i] = pack(orders.place[variable, row_of(members[i])], row_of(members[i]))
-        _quicksort(orders.picked[: len(members)], orders.stretches, orders.misplaced)
-        for i in range(len(members)):
-            orders.rows[i] = row_of(orders.picked[i])
+    if is_small:
+        _list_by_key(orders.place[variable], members, orders)
         return
     for i in range(len(members)):
         orders.in_node[row_of(members[i])] = 1
@@ -92,6 +92,19 @@ def list_node(ranks: Indices, variable: int, sample: Indices, members: Entries, 
         count += orders.in_node[row]
     for i in range(len(members)):
         orders.in_node[row_of(members[i])] = 0
+
+
+@routine
+def _list_by_key(key: Indices, members: Entries, orders: Orders) -> bool:
+    """Returns whether no two rows share a key."""
+    picked, n_tied = orders.picked[: len(members)], 0
+    for i in range(len(members)):
+        picked[i] = pack(key[row_of(members[i])], row_of(members[i]))
+    _quicksort(picked, orders.stretches, orders.misplaced)
+    for i in range(len(members)):
+        orders.rows[i], last = row_of(picked[i]), picked[max(i - 1, 0)]
+        n_tied += rank_of(last) == rank_of(picked[i]) and last != picked[i]
+    return n_tied == 0
 
 
 @routine

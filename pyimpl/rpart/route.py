@@ -10,13 +10,29 @@ from pyimpl.jit.partition import partition
 from pyimpl.rpart.trees import LEAF, NOWHERE, Trees
 
 
+class Rule(NamedTuple):
+    """A split, read once for many rows."""
+
+    is_fitting: bool
+    is_by_levels: bool
+    low_side: int
+    cut: float
+    sides: Array  # of its levels
+
+
 @step
-def side_of(value: float, split: np.void, n_levels: Ints, sides: Array, is_fitting: bool) -> int:
-    if np.isnan(value) or (is_fitting and np.isinf(value)):
+def rule_of(split: np.void, n_levels: Ints, sides: Array, is_fitting: bool) -> Rule:
+    cut, is_by_levels = split["midpoint"] if is_fitting else split["cut"], n_levels[split["variable"]] > 0
+    return Rule(is_fitting, is_by_levels, split["low_side"], cut, sides[split["levels"] :])
+
+
+@step
+def side_of(value: float, rule: Rule) -> int:
+    if np.isnan(value) or (rule.is_fitting and np.isinf(value)):
         return NOWHERE
-    if n_levels[np.uint64(split["variable"])]:
-        return int(sides[split["levels"] + int(value)])
-    return int(split["low_side"] * (2 * (value < (split["midpoint"] if is_fitting else split["cut"])) - 1))
+    if rule.is_by_levels:
+        return int(rule.sides[np.uint64(value)])
+    return rule.low_side * (2 * (value < rule.cut) - 1)
 
 
 @step
@@ -24,7 +40,7 @@ def surrogate_side(trees: Trees, node: np.void, n_levels: Ints, values: Floats, 
     first = node["split"] + 1 + node["n_competitors"]
     for index in range(first, first + node["n_surrogates"]):
         value = values[trees.splits[index]["variable"], row]
-        side = side_of(value, trees.splits[index], n_levels, trees.sides, is_fitting)
+        side = side_of(value, rule_of(trees.splits[index], n_levels, trees.sides, is_fitting))
         if side != NOWHERE:
             return side
     return NOWHERE
@@ -36,7 +52,7 @@ class _AtSplit(NamedTuple):
     trees: Trees
     root: int
     node: int
-    split: np.void
+    rule: Rule
     column: Floats
     n_levels: Ints
     usesurrogate: int
@@ -71,8 +87,8 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
                 reached[here[i]] = index
         else:
             split = trees.splits[node["split"]]
-            column = values[split["variable"]]
-            at = _AtSplit(trees, root, index, split, column, n_levels, usesurrogate, values, reached, was_unplaced)
+            column, rule = values[split["variable"]], rule_of(split, n_levels, trees.sides, False)
+            at = _AtSplit(trees, root, index, rule, column, n_levels, usesurrogate, values, reached, was_unplaced)
             n_left, n_right = partition(here, scratch, _sides, at)
         if n_right:
             stack[0, n_stacked], stack[1, n_stacked] = root + node["right"], start + n_left
@@ -89,7 +105,7 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
 
 @step
 def _sides(row: np.uint32, at: _AtSplit) -> tuple[bool, bool]:
-    side = side_of(at.column[row], at.split, at.n_levels, at.trees.sides, False)
+    side = side_of(at.column[row], at.rule)
     if side == NOWHERE:
         at.was_unplaced[0], at.reached[row] = True, at.node
         side = _fall_back(int(np.int64(row)), at)

@@ -14,7 +14,7 @@ from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, Data, Response
 from pyimpl.rpart.methods import poisson
 from pyimpl.rpart.methods.classification import IN_RISK, LOSS
-from pyimpl.rpart.route import side_of, surrogate_side
+from pyimpl.rpart.route import rule_of, side_of, surrogate_side
 from pyimpl.rpart.single import Grower, Problem
 from pyimpl.rpart.trees import LEAF, LEFT, NOWHERE, RIGHT, Trees
 
@@ -48,17 +48,26 @@ def _fold_trees(
 ) -> Iterator[tuple[Trees, Indices, Floats]]:
     """Each fold's tree, its held-out rows, and the complexities to test, which shrink with the weight of its rows."""
     weight = grower.problem.response.weight
-    before = weight.cumsum()[-1]
+    before, (members, held_out) = weight.cumsum()[-1], np.empty((2, len(weight)), np.uint32)
     for fold in range(1, min(folds.n_folds, len(weight) + 1) + 1):
-        is_held_out = folds.labels == fold
-        members = np.flatnonzero(~is_held_out).astype(np.uint32)
-        if not len(members) or not (total := weight[members].cumsum()[-1]):
+        n_members, total = _hold_out(folds.labels, fold, weight, members, held_out)
+        if not total:
             raise ValueError(
                 f"Fold {fold} holds all the weight, so no tree can be grown without it. Use other folds, or xval=0."
             )
         threshold, tests, before = threshold * (total / before), tests * (total / before), total
-        if len(members) < len(weight):
-            yield grower.grow(members, threshold), np.flatnonzero(is_held_out).astype(np.uint32), tests
+        if n_members < len(weight):
+            yield grower.grow(members[:n_members], threshold), held_out[: len(weight) - n_members], tests
+
+
+@kernel
+def _hold_out(labels: Ints, fold: int, weight: Floats, members: Indices, held_out: Indices) -> tuple[int, float]:
+    """List the rows outside the fold and those in it. Returns the number and weight of the first."""
+    count, total = 0, 0.0
+    for row in range(len(labels)):
+        members[np.uint64(count)] = held_out[np.uint64(row - count)] = row
+        count, total = count + (labels[row] != fold), total + weight[row] * (labels[row] != fold)
+    return count, total
 
 
 def held_out_errors(
@@ -162,7 +171,7 @@ def _side(data: Data, controls: Controls, trees: Trees, node: np.void, row: int,
         return NOWHERE
     split = trees.splits[node["split"]]
     value = data.values[split["variable"], row]
-    side = side_of(value, split, data.n_levels, trees.sides, True)
+    side = side_of(value, rule_of(split, data.n_levels, trees.sides, True))
     if side != NOWHERE or not controls.usesurrogate or (np.isfinite(value) and not is_held_out):
         return side
     side = surrogate_side(trees, node, data.n_levels, data.values, row, True)

@@ -25,7 +25,7 @@ class Signs(Response):
             classification.set_factors(self, members, scratch)
 
     @method
-    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats) -> float:
+    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats, scratch: Entries) -> float:
         """Set the node's weight, value, risk and statistics. Returns the sum of `signed`, for the screen of signs."""
         if self.method == ANOVA:
             return anova.evaluate(self, members, node)
@@ -59,11 +59,11 @@ class AnyOutcome(Response):
         if self.method == POISSON:
             poisson.set_prior(self, members)
 
-    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats) -> float:
+    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats, scratch: Entries) -> float:
         if self.method == ANOVA:
             anova.evaluate(self, members, node)
         elif self.method == POISSON:
-            poisson.evaluate(self, members, node, statistics)
+            poisson.evaluate(self, members, node, statistics, scratch)
         else:
             many_classes.add_up(self, members, node, statistics)
             classification.evaluate(self, node, statistics)

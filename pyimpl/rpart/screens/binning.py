@@ -21,13 +21,15 @@ _MOST_BINS = 126  # and a long run of equal values can add one for each
 def bound_screen(data: Data, response: Response, controls: Controls, orders: Orders) -> BoundScreen:
     """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
     p, n = data.values.shape
-    n_bins = min(LANES * math.ceil(math.sqrt(n) / 12), _MOST_BINS)
+    n_bins = min(LANES * math.ceil(math.sqrt(n) / 12) - 2, _MOST_BINS)  # with two slots more, they fill whole lanes
+    bin_size = -(-n // n_bins)  # a bin of several values is less than twice as large
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
-    _bin(data, as_sorted, ascending_rows(as_sorted), -(-n // n_bins), orders, bins, first_slots, edges, is_mixed)
+    _bin(data, as_sorted, ascending_rows(as_sorted), bin_size, orders, bins, first_slots, edges, is_mixed)
     amounts, n_channels = _amounts(response)
     limits, n_slots = _limits(response, amounts), padded(int(first_slots[-1]))
+    width = max(amounts.shape[1], CHANNELS + n_channels)
     # The screen knows nothing of costs, or of anova's cut with an empty side.
     if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
         limits = limits._replace(margin=np.inf)
@@ -45,12 +47,12 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         edges=edges,
         is_mixed=is_mixed,
         cells=aligned_zeros((n_slots, 4)),
-        histograms=aligned_zeros((controls.maxdepth + 1, 2, max(amounts.shape[1], CHANNELS + n_channels), n_slots)),
+        histograms=aligned_zeros((controls.maxdepth + 1, 2, width, n_slots)),
         ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
-        low=np.empty(n_channels),
         stamps=np.zeros(n + 1, np.uint32),
         opened=np.empty(n + 1, np.uint32),
+        below=aligned_zeros((width, padded(2 * bin_size))),
     )
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import lowest_bit
-from pyimpl.jit.lanes import LANES, add_four, choose, first_lanes, largest, load, splat, square_roots, store
+from pyimpl.jit.lanes import LANES, add_four, choose, first_lanes, lane_of, largest, load, splat, square_roots, store
 from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, Data, Entries, Response
-from pyimpl.rpart.order import rank_of, row_of
+from pyimpl.rpart.order import pack, rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
 
 # The columns of the amounts. After its one channel, anova has the squares. The rows' omit the last class.
@@ -49,9 +49,9 @@ class BoundScreen(NamedTuple):
     histograms: Floats  # depths x sides x amounts x slots
     ceilings: Floats  # per slot: a bound on the gain of any cut before a row of its bin
     rates: Floats  # predictors x channels
-    low: Floats  # each channel's amount below the cut in hand
     stamps: Indices  # per row: the latest node screened in which it took part. The last entry counts those nodes
     opened: Indices  # the places in `ascending` of the node's rows in one bin
+    below: Floats  # amounts x those rows: the totals below each
 
     def begin_screen(self, response: Response, minbucket: int, members: Entries, search: np.void) -> None:
         search["margin"], search["most_levels"] = self.limits.margin, 0
@@ -105,13 +105,18 @@ def _fill(screen: BoundScreen, members: Entries, histogram: Floats) -> None:
             four = 0.0, 0.0, 0.0, 0.0
             for slot in range(np.uint64(first_slots[variable]), np.uint64(first_slots[variable + 1])):
                 own = cells[slot]
-                four = four[0] + own[0], four[1] + own[1], four[2] + own[2], four[3] + own[3]
-                a[slot], b[slot], c[slot], d[slot] = four
+                four = a[slot], b[slot], c[slot], d[slot] = _plus(four, own)
                 own[0] = own[1] = own[2] = own[3] = 0.0
-    if screen.method == CLASS:
-        last = histogram[CHANNELS + screen.n_channels - 1]
-        for k in range(screen.n_channels - 1):
-            subtract(last if k else histogram[MASS], histogram[CHANNELS + k], last)
+    _add_last_class(screen, histogram, histogram.shape[1])
+
+
+@step
+def _add_last_class(screen: BoundScreen, totals: Floats, n: int) -> None:
+    """It has what the others leave of the mass, in the first `n` columns."""
+    last = totals[CHANNELS + screen.n_channels - 1]
+    for k in range(screen.n_channels - 1):
+        for at in range(0, n, LANES):
+            store(last, at, load(last if k else totals[MASS], at) - load(totals[CHANNELS + k], at))
 
 
 @routine
@@ -129,7 +134,7 @@ def _search(
     stamp = stamps[-1] = stamps[-1] + 1
     for i in range(len(members)):
         stamps[row_of(members[i])] = stamp * (weight[row_of(members[i])] > 0)
-    highest, likeliest, its_variable = -np.inf, 0, 0
+    highest, likeliest = splat(-np.inf), splat(np.uint64(0))  # with its predictor in the upper half
     for variable in range(len(top_gain)):
         first, last = first_slots[variable], first_slots[variable + 1] - 2
         total, rates = histogram[:, last], screen.rates[variable]
@@ -142,13 +147,14 @@ def _search(
         for slot in range(first, last, LANES):
             own, is_central = _ceilings_of_bins(screen, histogram, slot, last, rates, minbucket)
             store(ceilings, slot, own)
-            central = choose(is_central & first_lanes(last - slot), own, splat(-np.inf))
-            if central > highest:  # in any lane
-                highest, its_variable = largest(central), variable
-                likeliest = slot + lowest_bit(np.uint64(central == highest))
+            are_higher = is_central & first_lanes(last - slot) & (own > highest)
+            highest = choose(are_higher, own, highest)
+            likeliest = choose(are_higher, splat(pack(np.uint32(variable), np.uint32(slot))), likeliest)
+    lane = lowest_bit(np.uint64(highest == largest(highest)))
+    entry = lane_of(likeliest, lane)
     for turn in range(-1 if highest > -np.inf else 0, len(top_gain)):
-        variable = its_variable if turn < 0 else turn
-        first, last = (likeliest, likeliest + 1) if turn < 0 else (first_slots[turn], first_slots[turn + 1] - 2)
+        variable, own_slot = np.int64(rank_of(entry)) if turn < 0 else turn, np.int64(row_of(entry)) + lane
+        first, last = (own_slot, own_slot + 1) if turn < 0 else (first_slots[turn], first_slots[turn + 1] - 2)
         for start in range(first, first if data.n_levels[variable] else last, LANES):
             waiting = first_lanes(last - start)
             while waiting := waiting & ~(load(ceilings, start) < search["best"] - search["margin"]):
@@ -253,58 +259,74 @@ def _open_bin(
     top_gain: Floats,
 ) -> None:
     """Look at the cut before each of the node's rows in a bin."""
-    before, total = histogram[:, slot], histogram[:, screen.first_slots[variable + 1] - 2]
-    entries, opened, low, rates = screen.ascending[variable], screen.opened, screen.low, screen.rates[variable]
-    count, stamp, column = np.uint64(not screen.is_mixed[slot]), screen.stamps[-1], data.values[variable]
-    opened[0], end = screen.edges[slot], screen.edges[slot + 1] if screen.is_mixed[slot] else 0
-    for place in range(np.uint64(screen.edges[slot]), np.uint64(end)):
-        opened[count] = place
-        count += np.uint64(screen.stamps[row_of(entries[place])] == stamp)
-    for k in range(screen.n_channels):
-        low[k] = before[CHANNELS + k]
-    n_low, mass, rank, needed = before[ROWS], before[MASS], -1, search["best"] - search["margin"]
-    total_mass, most_low, may_be_missing = total[MASS], total[ROWS] - minbucket, end and data.has_missing[variable]
-    for i in range(np.int64(count)):
-        entry = entries[opened[i]]
-        if may_be_missing and not np.isfinite(column[row_of(entry)]):
-            continue
-        gain, high_mass = 0.0, total_mass - mass
+    count, total = _list_bin(screen, data, variable, slot), histogram[:, screen.first_slots[variable + 1] - 2]
+    entries, opened, below, rates = screen.ascending[variable], screen.opened, screen.below, screen.rates[variable]
+    for column in range(0, screen.amounts.shape[1], 4):
+        a, b, c, d = below[column], below[column + 1], below[column + 2], below[column + 3]
+        own = histogram[column:, slot]
+        four = own[0], own[1], own[2], own[3]
+        for i in range(count):
+            a[i], b[i], c[i], d[i] = four
+            four = _plus(four, screen.amounts[row_of(entries[opened[i]]), column:])
+    _add_last_class(screen, below, count)
+    for first in range(0, count, LANES):
+        n_low, mass, gains = load(below[ROWS], first), load(below[MASS], first), splat(0.0)
+        high_mass = splat(total[MASS]) - mass
         for k in range(screen.n_channels):
+            contrast = load(below[CHANNELS + k], first) - mass * rates[k]
             if not screen.is_logarithmic:
-                gain += _of_squares(low[k] - rates[k] * mass, mass, high_mass)
+                gains = gains + _of_squares(contrast, mass, high_mass)
             elif rates[k]:
-                gain += _of_logarithms(low[k] - rates[k] * mass, rates[k] * mass, rates[k] * high_mass)
-        is_light = min(mass, high_mass) < screen.limits.lightest
-        if (rank_of(entry) != rank) & (minbucket <= n_low) & (n_low <= most_low) & (is_light | (not gain < needed)):
-            if is_light:
+                gains = gains + _of_logarithms(contrast, mass * rates[k], high_mass * rates[k])
+        are_light = (mass < screen.limits.lightest) | (high_mass < screen.limits.lightest)
+        waiting = first_lanes(count - first) & (n_low >= minbucket) & (n_low <= total[ROWS] - minbucket)
+        while waiting := waiting & (are_light | ~(gains < search["best"] - search["margin"])):
+            lane = lowest_bit(np.uint64(waiting))
+            i, waiting = first + lane, waiting & waiting - 1
+            if i and rank_of(entries[opened[i]]) == rank_of(entries[opened[i - 1]]):
+                continue
+            if are_light >> lane & 1:
                 top_gain[variable] = np.inf
             else:
-                _note_cut(screen, variable, int(np.int64(opened[i])), gain, mass, total, search, top_gain)
-                needed = search["best"] - search["margin"]
-        own, rank = screen.amounts[row_of(entry)], int(np.int64(rank_of(entry)))
-        n_low, mass, rest = n_low + 1, mass + own[MASS], own[MASS]
-        for k in range(screen.n_channels - 1):
-            low[k], rest = low[k] + own[CHANNELS + k], rest - own[CHANNELS + k]
-        low[screen.n_channels - 1] += rest if screen.method == CLASS else own[CHANNELS]
+                _note_cut(screen, variable, int(np.int64(opened[i])), below[:, i], total, search, top_gain)
+
+
+@step
+def _plus(four: tuple[float, float, float, float], amounts: Floats) -> tuple[float, float, float, float]:
+    return four[0] + amounts[0], four[1] + amounts[1], four[2] + amounts[2], four[3] + amounts[3]
+
+
+@step
+def _list_bin(screen: BoundScreen, data: Data, variable: int, slot: int) -> int:
+    """Fill `opened`, and return its length. A bin of one value has only the cut before its first row."""
+    entries, opened, stamp, count = screen.ascending[variable], screen.opened, screen.stamps[-1], np.uint64(0)
+    opened[0] = screen.edges[slot]
+    if not screen.is_mixed[slot]:
+        return 1
+    for place in range(np.uint64(screen.edges[slot]), np.uint64(screen.edges[slot + 1])):
+        opened[count] = place
+        count += np.uint64(screen.stamps[row_of(entries[place])] == stamp)
+    if not data.has_missing[variable]:
+        return int(np.int64(count))
+    n_known = 0
+    for i in range(np.int64(count)):
+        place = opened[n_known] = opened[i]
+        n_known += np.isfinite(data.values[variable, row_of(entries[place])])
+    return n_known
 
 
 @step
 def _note_cut(
-    screen: BoundScreen,
-    variable: int,
-    place: int,
-    ceiling: float,
-    mass: float,
-    total: Floats,
-    search: np.void,
-    top_gain: Floats,
+    screen: BoundScreen, variable: int, place: int, below: Floats, total: Floats, search: np.void, top_gain: Floats
 ) -> None:
     limits, rates = screen.limits, screen.rates[variable]
-    gain, lean, is_doubtful = 0.0 if screen.is_logarithmic else ceiling, 0.0, False
+    mass, gain, lean, is_doubtful = below[MASS], 0.0, 0.0, False
     for k in range(screen.n_channels):
-        low, high = screen.low[k], total[CHANNELS + k] - screen.low[k]
+        low, high = below[CHANNELS + k], total[CHANNELS + k] - below[CHANNELS + k]
         lean += (low - rates[k] * mass) * (k if screen.method == CLASS else 1)
-        if screen.is_logarithmic and rates[k]:
+        if not screen.is_logarithmic:
+            gain += _of_squares(low - rates[k] * mass, mass, total[MASS] - mass)
+        elif rates[k]:
             gain += _divergence(low, rates[k] * mass) + _divergence(high, rates[k] * (total[MASS] - mass))
             is_doubtful |= low > limits.steepest * mass or high > limits.steepest * (total[MASS] - mass)
             # rpart skips a cut if rounding takes a class below 0 on the high side.
