@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyimpl.arrays import Floats, Indices
-from pyimpl.boost.outputs import GENTLE, REAL, fill_outputs
+from pyimpl.boost.outputs import DISCRETE, GENTLE, REAL, fill_outputs
 from pyimpl.boost.stages import Settings, State, boost
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data
@@ -15,7 +15,7 @@ from pyimpl.rpart.methods import Signs, anova, classification
 from pyimpl.rpart.order import Orders
 from pyimpl.rpart.route import allocate_routing, find_nodes
 from pyimpl.rpart.screens.joint_bins import sign_screen
-from pyimpl.rpart.trees import DECISIONS, EVERYTHING, LEAF, Trees, allocate_tree_buffers, concatenate, copy_from_buffers
+from pyimpl.rpart.trees import CLASSES, DECISIONS, EVERYTHING, LEAF, Trees, allocate_tree_buffers, concatenate, copy_from_buffers
 from pyimpl.rpart.workspace import Workspace
 
 _ROWS_PER_CALL = 2**17
@@ -40,8 +40,9 @@ class Ensemble:
     n_iter: int
     _fits: dict[int, Fit] = field(default_factory=dict)
 
-    def fit(self, detail: int = DECISIONS) -> Fit:
+    def fit(self, detail: int = CLASSES) -> Fit:
         """The same trees whatever the `detail`."""
+        detail = detail if self.settings.type == DISCRETE else max(detail, DECISIONS)
         if max(self._fits, default=-1) < detail:
             self._fits[detail] = self._boost(detail)
         return self._fits[max(self._fits)]

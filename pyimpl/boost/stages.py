@@ -54,7 +54,7 @@ def boost(
     """Add a tree for each entry of `alpha`. Returns how many were added before the weights broke down, if they did."""
     for tree in range(len(alpha)):
         bag, root = bags[tree * settings.is_bagged], trees.roots[tree]
-        start_tree(data, controls, response, bag, settings.is_bagged, bag, work)
+        start_tree(controls, response, bag, settings.is_bagged, bag, work)
         grow_tree(data, controls, response, bag, len(bag), np.nan, work, trees, tree, detail, kept[root:])
         write_outputs(trees, root, trees.roots[tree + 1], settings.type, True, state.node_output)
         descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.routing)

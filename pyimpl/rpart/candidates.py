@@ -5,7 +5,7 @@ See docs/internals/rpart.md, "Choosing among predictors".
 
 from pyimpl.arrays import Array, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, Entries
+from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Entries
 from pyimpl.rpart.order import Orders, list_node, row_of
 from pyimpl.rpart.trees import Trees
 
@@ -17,12 +17,12 @@ def list_rows(
     ranks: Indices, variable: int, n_levels: int, sample: Indices, lists: Entries, start: int, size: int, orders: Orders
 ) -> None:
     """Write a node's rows to `orders.rows` in this predictor's order."""
-    if variable == 0 or n_levels:
-        entries = lists[BY_INPUT if variable else BY_FIRST, start:]
+    if n_levels or (variable == 0 and orders.is_first_listed[0]):
+        entries = lists[BY_INPUT if n_levels else BY_FIRST, start:]
         for i in range(size):
             orders.rows[i] = row_of(entries[i])
     else:
-        list_node(ranks, variable, sample, lists[BY_FIRST, start : start + size], orders)
+        list_node(ranks, variable, False, sample, lists[BY_ROW, start : start + size], orders)
 
 
 @routine

@@ -6,7 +6,7 @@ from pyimpl.arrays import Array, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.partition import partition
 from pyimpl.rpart.controls import Controls
-from pyimpl.rpart.layout import BY_INPUT, BY_ROW, Data, Response
+from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data, Response
 from pyimpl.rpart.order import row_of
 from pyimpl.rpart.route import rule_of, side_of, surrogate_side
 from pyimpl.rpart.surrogates import choose_surrogates
@@ -31,8 +31,11 @@ def partition_node(
     n_left = n_right = 0
     variable = trees.splits[node["split"]]["variable"]
     may_stay = data.has_missing[variable] or data.n_levels[variable] > 0
-    for k in range(len(work.lists) if depth < controls.maxdepth else 1):
-        if k != BY_INPUT or work.candidate_sides.size:  # only factors use it below the root
+    for_sums = BY_FIRST if work.orders.is_first_listed[0] else BY_ROW
+    for k in range(len(work.lists)):
+        # Below the root, only factors use the input order.
+        is_searched = depth < controls.maxdepth and (k >= BY_ROW or (k == BY_INPUT and work.candidate_sides.size > 0))
+        if k == for_sums or is_searched:
             entries = work.lists[k, start : start + size]
             if may_stay:
                 n_left, n_right = partition(entries, work.scratch, _sides_or_neither, work.side)

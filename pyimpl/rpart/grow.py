@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from pyimpl.arrays import Array, Bools, Indices
+from pyimpl.arrays import Array, Bools, Floats, Indices
 from pyimpl.jit import routine, step
 from pyimpl.rpart.children import partition_node, prepare_children
 from pyimpl.rpart.choose import choose_split
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data
 from pyimpl.rpart.methods import AnyOutcome, Signs
-from pyimpl.rpart.order import pack, row_of, sort_sample
-from pyimpl.rpart.trees import DECISIONS, LEAF, NOWHERE, Trees
+from pyimpl.rpart.order import list_node, pack, row_of
+from pyimpl.rpart.trees import CLASSES, DECISIONS, LEAF, NOWHERE, Trees
 from pyimpl.rpart.workspace import Workspace
 
 
 @routine
 def start_tree(
-    data: Data,
     controls: Controls,
     response: Signs | AnyOutcome,
     sample: Indices,
@@ -32,14 +31,10 @@ def start_tree(
     response.prepare_tree(members, work.scratch.view(np.float64))
     for variable in range(len(work.candidates) * is_new_sample):
         work.orders.is_sorted[variable] = False
-    sort_sample(data.ranks, 0, data.n_levels[0] > 0, sample, work.orders)
-    drawn, count, sorted_rows = work.orders.in_node, np.uint64(0), work.screen.sorted_rows
+    drawn, sorted_rows = work.orders.in_node, work.screen.sorted_rows
     for i in range(len(members)):
         work.lists[BY_INPUT, i] = pack(np.uint32(0), members[i])
         drawn[members[i]] += 1
-    for i in range(len(sample)):
-        entry = work.lists[BY_FIRST, count] = work.orders.entries[0, i]
-        count += np.uint64(len(members) == len(sample) or drawn[row_of(entry)] > 0)
     for k in range(len(sorted_rows)):
         entries, count = work.lists[BY_ROW + k], np.uint64(0)
         for i in range(len(drawn)):
@@ -86,11 +81,14 @@ def grow_tree(
     size, bound = n_members, np.inf
     while True:
         node, state = nodes[index], path[depth]
-        members = work.lists[BY_FIRST if depth else BY_INPUT, start : start + size]
-        search["signed"] = response.evaluate_node(members, node, trees.statistics[root + index], work.scratch)
+        _evaluate(data, response, sample, depth, start, size, node, trees.statistics[root + index], work)
         _make_leaf(node)
         if depth == 0:
             bound, threshold = node["risk"], controls.cp * node["risk"] if np.isnan(threshold) else threshold
+            # Below such a threshold nothing is pruned, so the last bits of a node's sums can decide only its class.
+            work.orders.is_first_listed[0] = detail != CLASSES or not threshold < -10 * search["margin"]
+            if work.orders.is_first_listed[0]:
+                _list_by_first(data, sample, 0, size, work)
         node["size"], node["depth"], node["complexity"] = size, depth, threshold
         state["index"], state["sides_used"], state["bound"] = index, work.used[1], bound
         state["is_kept"] = (depth == 0 or path[depth - 1]["is_kept"] != 0) and index < len(kept) and kept[index]
@@ -128,6 +126,37 @@ def grow_tree(
             1,
             min(saving, state["bound"]) - threshold,
         )
+
+
+@routine
+def _list_by_first(data: Data, sample: Indices, start: int, size: int, work: Workspace) -> None:
+    list_node(data.ranks, 0, data.n_levels[0] > 0, sample, work.lists[BY_ROW, start : start + size], work.orders)
+    entries = work.lists[BY_FIRST, start:]
+    for i in range(size):
+        entries[i] = work.orders.rows[i]
+
+
+@step
+def _evaluate(
+    data: Data,
+    response: Signs | AnyOutcome,
+    sample: Indices,
+    depth: int,
+    start: int,
+    size: int,
+    node: np.void,
+    statistics: Floats,
+    work: Workspace,
+) -> None:
+    """rpart adds up the root in input order, and any other node in the first predictor's order."""
+    search, orders = work.search[0], work.orders
+    order = BY_INPUT if depth == 0 else BY_FIRST if orders.is_first_listed[0] else BY_ROW
+    while True:
+        search["signed"] = response.evaluate_node(work.lists[order, start : start + size], node, statistics, work.scratch)
+        if order != BY_ROW or abs(search["signed"]) > search["margin"]:
+            return
+        order = BY_FIRST  # since its two classes all but tie
+        _list_by_first(data, sample, start, size, work)
 
 
 @step

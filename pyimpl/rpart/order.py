@@ -20,6 +20,7 @@ class Orders(NamedTuple):
     """Sorted on first use for each sample."""
 
     is_sorted: Bools  # per predictor
+    is_first_listed: Bools  # one entry: whether the tree in hand keeps its list BY_FIRST
     entries: Entries  # predictors x sample
     place: Indices  # predictors x rows: where each row is in `entries`
     in_node: Array
@@ -34,6 +35,7 @@ class Orders(NamedTuple):
         picked, rows = np.empty(size, np.uint64), np.empty(size + 1, np.uint32)
         return cls(
             np.zeros(p, np.bool_),
+            np.zeros(1, np.bool_),
             entries,
             place,
             np.zeros(n, np.uint8),
@@ -59,8 +61,8 @@ def pack(rank: np.uint32, row: np.uint32) -> np.uint64:
     return np.uint64(np.uint64(rank) << ROW_BITS | np.uint64(row))
 
 
-@routine
-def sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indices, orders: Orders) -> None:
+@step
+def _sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indices, orders: Orders) -> None:
     if orders.is_sorted[variable]:
         return
     entries = orders.entries[variable]
@@ -74,13 +76,13 @@ def sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indic
 
 
 @routine
-def list_node(ranks: Indices, variable: int, sample: Indices, members: Entries, orders: Orders) -> None:
-    """Write a node's `members` to `orders.rows` in the order of a predictor that is not an unordered factor."""
+def list_node(ranks: Indices, variable: int, is_unordered: bool, sample: Indices, members: Entries, orders: Orders) -> None:
+    """Write a node's `members` to `orders.rows` in the order of a predictor."""
     is_small = 32 * len(members) < len(sample)
     # Only among equal values does the order depend on the rest of the sample.
-    if is_small and not orders.is_sorted[variable] and _list_by_key(ranks[variable], members, orders):
+    if is_small and not (is_unordered or orders.is_sorted[variable]) and _list_by_key(ranks[variable], members, orders):
         return
-    sort_sample(ranks, variable, False, sample, orders)
+    _sort_sample(ranks, variable, is_unordered, sample, orders)
     if is_small:
         _list_by_key(orders.place[variable], members, orders)
         return

@@ -57,7 +57,7 @@ def _grow(
     detail: int,
     kept: Bools,
 ) -> None:
-    start_tree(data, controls, response, everyone, False, members, work)
+    start_tree(controls, response, everyone, False, members, work)
     grow_tree(data, controls, response, everyone, len(members), threshold, work, trees, 0, detail, kept)
     for index in range(trees.roots[1]):
         node = trees.nodes[index]

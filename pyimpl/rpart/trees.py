@@ -11,8 +11,9 @@ from pyimpl.rpart.layout import Data, Response
 LEAF = -1
 LEFT, NOWHERE, RIGHT = -1, 0, 1
 
-# How much is worked out exactly: only what decides the trees; each split's `improve` too; or all that rpart keeps.
-DECISIONS, IMPROVEMENTS, EVERYTHING = range(3)
+# How much is worked out exactly: only the splits and each node's class; those and its other figures; each split's
+# `improve` too; or all that rpart keeps.
+CLASSES, DECISIONS, IMPROVEMENTS, EVERYTHING = range(4)
 
 # Nodes are stored in preorder, so a left child is the next node.
 NODE = np.dtype(

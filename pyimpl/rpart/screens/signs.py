@@ -68,7 +68,7 @@ class SignScreen(NamedTuple):
                 top_gain[variable] = np.inf
         for k in range(len(self.binned)):
             bins = histogram[BIN * self.bin_starts[k] : BIN * self.bin_starts[k + 1]]
-            _screen_bins(bins, self.binned[k], minbucket, search, top_gain)
+            _screen_bins(bins, node, self.binned[k], minbucket, search, top_gain)
         for k in range(len(self.presorted)):
             variable, entries = self.presorted[k], lists[PRESORTED + k, start:]
             n, weight, signed = node["size"], node["weight"], search["signed"]
@@ -125,28 +125,27 @@ def _note_cut(
 
 
 @step
-def _screen_bins(histogram: Floats, variable: int, minbucket: int, search: np.void, top_gain: Floats) -> None:
+def _screen_bins(
+    histogram: Floats, node: np.void, variable: int, minbucket: int, search: np.void, top_gain: Floats
+) -> None:
     n_bins = len(histogram) // BIN - 1
-    weight = signed = n = 0.0
-    for rank in range(n_bins):
-        weight, signed, n = (
-            weight + histogram[BIN * rank],
-            signed + histogram[BIN * rank + 1],
-            n + histogram[BIN * rank + 2],
-        )
+    missing, needed, least = histogram[BIN * n_bins :], search["best"] - search["margin"], _WEIGHTLESS * search["margin"]
+    weight, signed, n = node["weight"] - missing[0], search["signed"] - missing[1], node["size"] - missing[2]
     low_weight = low_signed = n_low = 0.0
     for rank in range(n_bins - 1):
         low_weight, low_signed = low_weight + histogram[BIN * rank], low_signed + histogram[BIN * rank + 1]
         n_low += histogram[BIN * rank + 2]
         contrast, scale = _contrast(weight, signed, low_weight, low_signed)
-        is_weightless = min(low_weight, weight - low_weight) < _WEIGHTLESS * search["margin"]
-        is_cut = (histogram[BIN * rank + 2] > 0) & (minbucket <= n_low) & (n_low <= n - max(minbucket, 1))
-        if is_cut & (is_weightless | (contrast * contrast >= (search["best"] - search["margin"]) * scale)):
+        is_weightless = min(low_weight, weight - low_weight) < least
+        if not (is_weightless or contrast * contrast >= needed * scale):
+            continue
+        if histogram[BIN * rank + 2] and minbucket <= n_low <= n - max(minbucket, 1):
             above = rank + 1
             while not histogram[BIN * above + 2]:
                 above += 1
             _note_cut(search, top_gain, variable, rank, above, contrast, scale)
             top_gain[variable] = np.inf if is_weightless else top_gain[variable]
+            needed = search["best"] - search["margin"]
 
 
 @step
