@@ -15,7 +15,16 @@ from pyimpl.rpart.methods import Signs, anova, classification
 from pyimpl.rpart.order import Orders
 from pyimpl.rpart.route import allocate_routing, find_nodes
 from pyimpl.rpart.screens.joint_bins import sign_screen
-from pyimpl.rpart.trees import CLASSES, DECISIONS, EVERYTHING, LEAF, Trees, allocate_tree_buffers, concatenate, copy_from_buffers
+from pyimpl.rpart.trees import (
+    CLASSES,
+    DECISIONS,
+    EVERYTHING,
+    LEAF,
+    Trees,
+    allocate_tree_buffers,
+    concatenate,
+    copy_from_buffers,
+)
 from pyimpl.rpart.workspace import Workspace
 
 _ROWS_PER_CALL = 2**17

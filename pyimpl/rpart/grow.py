@@ -152,7 +152,9 @@ def _evaluate(
     search, orders = work.search[0], work.orders
     order = BY_INPUT if depth == 0 else BY_FIRST if orders.is_first_listed[0] else BY_ROW
     while True:
-        search["signed"] = response.evaluate_node(work.lists[order, start : start + size], node, statistics, work.scratch)
+        search["signed"] = response.evaluate_node(
+            work.lists[order, start : start + size], node, statistics, work.scratch
+        )
         if order != BY_ROW or abs(search["signed"]) > search["margin"]:
             return
         order = BY_FIRST  # since its two classes all but tie

@@ -13,7 +13,7 @@ ROW_BITS = np.uint64(32)
 CLASS, ANOVA, POISSON = range(3)
 
 # A node's rows are the same stretch of every list: in the first predictor's order, in input order, by row number
-# (which suits the cache), and then in the order of each presorted predictor.
+# (which suits the cache), and then in the order of each presorted predictor. A tree keeps up only those that it uses.
 BY_FIRST, BY_INPUT, BY_ROW, PRESORTED = range(4)
 
 

@@ -76,7 +76,9 @@ def _sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indi
 
 
 @routine
-def list_node(ranks: Indices, variable: int, is_unordered: bool, sample: Indices, members: Entries, orders: Orders) -> None:
+def list_node(
+    ranks: Indices, variable: int, is_unordered: bool, sample: Indices, members: Entries, orders: Orders
+) -> None:
     """Write a node's `members` to `orders.rows` in the order of a predictor."""
     is_small = 32 * len(members) < len(sample)
     # Only among equal values does the order depend on the rest of the sample.

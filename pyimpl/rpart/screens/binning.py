@@ -22,11 +22,11 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
     p, n = data.values.shape
     n_bins = min(LANES * math.ceil(math.sqrt(n) / 12) - 2, _MOST_BINS)  # with two slots more, they fill whole lanes
-    bin_size = -(-n // n_bins)  # a bin of several values is less than twice as large
+    zones = _zones(n, n_bins)  # a bin of several values lies within two
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
-    _bin(data, as_sorted, ascending_rows(as_sorted), bin_size, orders, bins, first_slots, edges, is_mixed)
+    _bin(data, as_sorted, ascending_rows(as_sorted), zones, orders, bins, first_slots, edges, is_mixed)
     amounts, n_channels = _amounts(response)
     limits, n_slots = _limits(response, amounts), padded(int(first_slots[-1]))
     width = max(amounts.shape[1], CHANNELS + n_channels)
@@ -52,8 +52,15 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         rates=np.empty((p, n_channels)),
         stamps=np.zeros(n + 1, np.uint32),
         opened=np.empty(n + 1, np.uint32),
-        below=aligned_zeros((width, padded(2 * bin_size))),
+        below=aligned_zeros((width, padded(2 * int(np.bincount(zones).max())))),
     )
+
+
+def _zones(n: int, n_bins: int) -> Ints:
+    """The bin of each place up to n, if no values tie. Bins narrow toward the ends, where a row moves the gain most."""
+    even = np.arange(1, n_bins + 1) / n_bins
+    ends = np.rint(n * (3 * np.sin(np.pi / 2 * even) ** 2 + even) / 4).astype(np.int64)
+    return np.repeat(np.arange(n_bins + 1), np.append(np.diff(ends, prepend=0), 1))
 
 
 def _amounts(response: Response) -> tuple[Floats, int]:
@@ -96,7 +103,7 @@ def _bin(
     data: Data,
     as_sorted: Floats,
     ascending: Indices,
-    bin_size: int,
+    zones: Ints,
     orders: Orders,
     bins: Array,
     first_slots: Ints,
@@ -113,7 +120,7 @@ def _bin(
             end, value = start + 1, column[rows[start]]
             while end < n and column[rows[end]] == value:
                 end += 1
-            if not count or start - edges[first + count - 1] >= bin_size or end - start >= bin_size:
+            if not count or zones[start] > zones[edges[first + count - 1]] or zones[end] > zones[start] + 1:
                 edges[first + count], is_mixed[first + count] = start, 0.0
                 count += 1
             else:

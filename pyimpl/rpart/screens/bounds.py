@@ -134,7 +134,7 @@ def _search(
     stamp = stamps[-1] = stamps[-1] + 1
     for i in range(len(members)):
         stamps[row_of(members[i])] = stamp * (weight[row_of(members[i])] > 0)
-    highest, likeliest = splat(-np.inf), splat(np.uint64(0))  # with its predictor in the upper half
+    highest, likeliest = splat(-np.inf), splat(np.uint64(0))  # a slot packed with its predictor
     for variable in range(len(top_gain)):
         first, last = first_slots[variable], first_slots[variable + 1] - 2
         total, rates = histogram[:, last], screen.rates[variable]

@@ -129,7 +129,11 @@ def _screen_bins(
     histogram: Floats, node: np.void, variable: int, minbucket: int, search: np.void, top_gain: Floats
 ) -> None:
     n_bins = len(histogram) // BIN - 1
-    missing, needed, least = histogram[BIN * n_bins :], search["best"] - search["margin"], _WEIGHTLESS * search["margin"]
+    missing, needed, least = (
+        histogram[BIN * n_bins :],
+        search["best"] - search["margin"],
+        _WEIGHTLESS * search["margin"],
+    )
     weight, signed, n = node["weight"] - missing[0], search["signed"] - missing[1], node["size"] - missing[2]
     low_weight = low_signed = n_low = 0.0
     for rank in range(n_bins - 1):
