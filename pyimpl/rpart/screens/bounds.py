@@ -152,8 +152,9 @@ def _search(
             likeliest = choose(are_higher, splat(pack(np.uint32(variable), np.uint32(slot))), likeliest)
     lane = lowest_bit(np.uint64(highest == largest(highest)))
     entry = lane_of(likeliest, lane)
+    its_variable, own_slot = int(np.int64(rank_of(entry))), int(np.int64(row_of(entry))) + lane
     for turn in range(-1 if highest > -np.inf else 0, len(top_gain)):
-        variable, own_slot = np.int64(rank_of(entry)) if turn < 0 else turn, np.int64(row_of(entry)) + lane
+        variable = its_variable if turn < 0 else turn
         first, last = (own_slot, own_slot + 1) if turn < 0 else (first_slots[turn], first_slots[turn + 1] - 2)
         for start in range(first, first if data.n_levels[variable] else last, LANES):
             waiting = first_lanes(last - start)
