@@ -86,8 +86,9 @@ def rank_columns(columns: Floats) -> tuple[Floats, Ints, Indices]:
 
     NaN has the place after its column's last.
     """
+    columns = read_only(columns)
     distinct, starts, ranks = np.empty(columns.size), np.zeros(len(columns) + 1, np.int64), ascending_rows(columns)
-    _rank(read_only(columns), np.empty(columns.shape[1], np.uint32), distinct, starts, ranks)
+    _rank(columns, np.empty(columns.shape[1], np.uint32), distinct, starts, ranks)
     return distinct[: starts[-1]], starts, ranks
 
 
