@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,6 +12,7 @@ from parity.procedures.simulated import COLUMNS, TIMES, generators, optional, se
 from parity.views.terminal import describe
 
 FEW_CASES = settings(max_examples=settings().max_examples // 8)
+FEWER_CASES = settings(max_examples=settings().max_examples // 20)
 LONG_COLUMNS = {
     "smooth": lambda rng, n: rng.normal(size=n),
     "skewed": lambda rng, n: np.round(np.exp(2 * rng.normal(size=n)), 3),
@@ -75,3 +77,49 @@ def test_forests_past_one_word_of_codes_members_and_columns(live_r, data, shape,
     arguments = arguments | {"ntree": 2, "ntime": 5, "nodesize": 5, "na_action": "impute"}
     frame = frame.astype({"event": int})
     assert_agrees(live_r, Case("long", "forest", {"train": frame[40:], "test": frame[:40]}, arguments, seed))
+
+
+@FEW_CASES
+@given(data=st.data(), n=st.integers(300, 1500), seed=seeds)
+def test_unpruned_boosting_whose_small_nodes_tie(live_r, data, n, seed):
+    """The first few iterations have few different weights, so rounding settles both splits and classes."""
+    X, signal = data.draw(predictors(n, ["smooth", "skewed", "half zeros"], 4))
+    X = X.iloc[:, ::-1] if data.draw(st.booleans()) else X
+    arguments = data.draw(optional(bag_frac=st.just(1), nu=st.just(1), minbucket=st.just(3)))
+    arguments = arguments | {"iter": 5, "cp": -1, "minsplit": 0, "xval": 0, "maxdepth": data.draw(st.integers(4, 9))}
+    assert_agrees(live_r, Case("long", "adaboost", labelled(X, signal, 2), arguments, seed))
+
+
+def with_outcome(kind, X, signal, rng):
+    if kind == "classification":
+        return labelled(X, signal, rng.integers(2, 5))
+    time = np.ceil(rng.choice([30, 1e6]) * rng.exponential(np.exp(-signal / signal.std())))
+    event = rng.integers(0, 3, len(X))
+    event = event if kind == "competing" else np.minimum(event, 1)
+    frame = X.assign(y=signal) if kind == "regression" else X.assign(time=time, event=event)
+    return {"train": frame[20:], "test": frame[:20]}
+
+
+@pytest.mark.parametrize("kind", ["survival", "regression", "classification"])
+@FEWER_CASES
+@given(data=st.data(), shape=st.sampled_from([(700, 3), (6000, 3), (400, 60)]), seed=seeds)
+def test_rparts_trees_with_many_rows_to_a_bin(live_r, kind, data, shape, seed):
+    X, signal = data.draw(predictors(shape[0], list(LONG_COLUMNS), shape[1]))
+    arguments = data.draw(optional(cp=st.just(0.002), minbucket=st.sampled_from([1, 60]), xval=st.just(3)))
+    frames = with_outcome(kind, X, signal, data.draw(generators))
+    assert_agrees(live_r, Case("long", f"rpart-{kind}", frames, arguments, seed))
+
+
+@pytest.mark.parametrize("kind", ["competing", "regression", "classification"])
+@FEWER_CASES
+@given(data=st.data(), shape=st.sampled_from([(12_000, 2), (300, 140), (1500, 5)]), seed=seeds)
+def test_other_forests_whose_nodes_lack_most_codes(live_r, kind, data, shape, seed):
+    X, signal = data.draw(predictors(shape[0], list(LONG_COLUMNS), shape[1]))
+    arguments = data.draw(
+        optional(nsplit=st.sampled_from([1, 17, 0]), samptype=st.just("swr"), na_action=st.just("impute"))
+    )
+    frames = with_outcome(kind, X if "na_action" in arguments else X.ffill().bfill(), signal, data.draw(generators))
+    if kind == "competing":  # R is quadratic in the times
+        frames = {name: frame.assign(time=np.ceil(np.log2(1 + frame["time"]))) for name, frame in frames.items()}
+        arguments["nsplit"] = arguments.get("nsplit") or 10
+    assert_agrees(live_r, Case("long", f"{kind}-forest", frames, arguments | {"ntree": 2}, seed))
