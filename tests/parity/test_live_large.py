@@ -90,6 +90,16 @@ def test_unpruned_boosting_whose_small_nodes_tie(live_r, data, n, seed):
     assert_agrees(live_r, Case("long", "adaboost", labelled(X, signal, 2), arguments, seed))
 
 
+@pytest.mark.parametrize(("n", "k", "bag_frac", "seed"), [(200, 4, 1, 93), (100, 3, 1, 47), (100, 3, 0.5, 71)])
+def test_a_leaf_whose_class_only_rs_order_of_additions_decides(live_r, n, k, bag_frac, seed):
+    """About one seed in 200 has such a leaf."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(1.0 * rng.integers(0, k, (n, 3))).add_prefix("x")
+    frame = X.assign(y=pd.Categorical.from_codes(rng.integers(0, 2, n), ["a", "b"]))
+    arguments = {"iter": 6, "cp": -1, "minsplit": 0, "xval": 0, "maxdepth": 4, "bag_frac": bag_frac}
+    assert_agrees(live_r, Case("tied", "adaboost", {"train": frame, "test": frame}, arguments, seed))
+
+
 def with_outcome(kind, X, signal, rng):
     if kind == "classification":
         return labelled(X, signal, rng.integers(2, 5))

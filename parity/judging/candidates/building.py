@@ -28,6 +28,11 @@ def passed_on(case: Case, withheld: Collection[str]) -> dict[str, Any]:
 def _seeding(function: Any, case: Case, withheld: Collection[str]) -> dict[str, Any]:
     if list(accepted(function, {}, dict.fromkeys(_SEEDS))) == ["seed"]:
         return {"seed": case.seed}
+    return random_state_for(case, withheld)
+
+
+def random_state_for(case: Case, withheld: Collection[str] = ()) -> dict[str, Any]:
+    """A plain seed wherever that is enough, since any candidate can take one."""
     needs_stream = case.state is not None or "sample_kind" in case.arguments.keys() - set(withheld)
     return {"random_state": stream_of(case) if needs_stream else case.seed}
 

@@ -9,8 +9,8 @@ from parity.errors import InputError
 from parity.ground.case import Case
 from parity.ground.frames import outcome_of, predictors_of
 from parity.ground.signatures import accepted, is_required, parameters
+from parity.judging.candidates.building import random_state_for
 from parity.judging.candidates.calling import Notes
-from parity.procedures.model import stream_of
 from parity.procedures.outcomes.competing import COMPETING
 from parity.procedures.scores.outputs import read_scores
 from parity.procedures.scores.procedure import models_of
@@ -67,7 +67,7 @@ def _for_censoring_forest(case: Case) -> dict[str, Any]:
     if case.procedure != "brier-forest":
         return {}
     covariates = {"train_covariates": predictors_of(case.data["train"])} if "train" in case.data else {}
-    return covariates | {"random_state": case.seed if case.state is None else stream_of(case)}
+    return covariates | random_state_for(case)
 
 
 def _usage(case: Case) -> str:
