@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes, types
+from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes
+from numba.core.types.iterators import RangeIteratorType
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
@@ -13,7 +14,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         LLVM often fails to see through the branch that numba has there. It then keeps two counters, tests the item for
         being negative wherever it is an index, and does not vectorise.
         """
-        if expression.op != "iternext" or not isinstance(self.typeof(expression.value.name), types.RangeIteratorType):
+        if expression.op != "iternext" or not isinstance(self.typeof(expression.value.name), RangeIteratorType):
             return super().lower_expr(result_type, expression)
         builder, name = self.builder, expression.value.name
         state = cgutils.create_struct_proxy(self.typeof(name))(self.context, builder, self.loadvar(name))

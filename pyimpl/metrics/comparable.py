@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
 from pyimpl.metrics.censoring import gated_weights, pair_weights
 from pyimpl.metrics.conventions import ConcordanceConvention
+from pyimpl.metrics.near_times import count_each_pair, ties_overlap
 from pyimpl.metrics.pair_sums import Pairing
 from pyimpl.metrics.pairs import Ties, count_pairs, latest_first, rank_risks
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.metrics.strata import Stratified, read_strata, stratified
 from pyimpl.outcome import Outcome, as_numbers, read_outcome, require_rows, usable_rows
 
-# Beyond either, randomForestSRC changes algorithm, and with it the meaning of a tie in risk.
+# Beyond either, randomForestSRC changes algorithm, and with it the meaning of a tie.
 _LARGE_ROWS = 500
 _LARGE_EVENTS = 250
 MOST_STRATA_KEPT = 10  # survival lays more strata than this end to end in time
@@ -89,7 +90,10 @@ class ScoredRows:
             return total
 
         is_counted = np.ones(len(event), np.bool_) if self.weights is None else self.weights > 0
-        if self.strata is None and len(rankings) == 1 and is_counted.all():
+        is_plain = self.strata is None and len(rankings) == 1 and is_counted.all()
+        if is_plain and self.weights is None and needs_each_pair(rules, self.scored):
+            counts = count_each_pair(self.scored, events, rankings[0][0], ties)
+        elif is_plain:
             counts = count_pairs(order, ends, events, rankings[0][0], ties)
         else:
             counts = summed(is_counted.astype(np.float64)).astype(np.int32)
@@ -133,9 +137,16 @@ class ScoredRows:
         return weights
 
 
+def _is_large(event: Bools) -> bool:
+    return bool(len(event) > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS)
+
+
+def needs_each_pair(rules: ConcordanceConvention, outcome: Outcome) -> bool:
+    return rules.time_ties == "randomForestSRC" and not _is_large(outcome.event) and ties_overlap(outcome.time)
+
+
 def ties_of(rules: ConcordanceConvention, event: Bools) -> Ties:
-    is_large = len(event) > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS
-    is_grouped = bool(rules.group_risks_when_large and is_large)
+    is_grouped = bool(rules.group_risks_when_large and _is_large(event))
     return Ties(float(rules.risk_tolerance), is_grouped, bool(rules.tied_events_in_row_order))
 
 

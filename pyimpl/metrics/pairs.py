@@ -19,8 +19,8 @@ from pyimpl.jit.bits import count_bits
 LATER, TIED_CENSORING, TIED_EVENT = range(3)
 # The event's risk against that row's.
 HIGHER, EQUAL, LOWER = range(3)
-
-_RANK, _FIRST_TIED, _AFTER_TIED = range(3)
+# What `rank_risks` gives for a row.
+RANK, FIRST_TIED, AFTER_TIED = range(3)
 
 
 class Ties(NamedTuple):
@@ -166,7 +166,7 @@ def _write_ranks(ascending: Floats, rows: Ints, tolerance: float, grouped: bool,
             while after < len(rows) and not ascending[after] - ascending[rank] > tolerance:
                 after += 1
         own = ranks[rows[rank]]
-        own[_RANK], own[_FIRST_TIED], own[_AFTER_TIED] = rank, first, after
+        own[RANK], own[FIRST_TIED], own[AFTER_TIED] = rank, first, after
 
 
 @kernel
@@ -192,13 +192,13 @@ def _walk_back(ranks: Indices, walk: _Walk) -> None:
         for i in range(len(events)):
             _note_new_pairs(entered, start, events[i], own_pairs[i], LATER)
         for i in range(start, middle):
-            _enter(entered, ranks[i, _RANK])
+            _enter(entered, ranks[i, RANK])
         for i in range(len(events) if middle > start else 0):
             _note_new_pairs(entered, middle, events[i], own_pairs[i], TIED_CENSORING)
         for i in range(len(events)):
             if in_row_order and i > 0:
                 _note_new_pairs(entered, middle + i, events[i], own_pairs[i], TIED_EVENT)
-            _enter(entered, events[i, _RANK])
+            _enter(entered, events[i, RANK])
         for i in range(len(events) if len(events) > 1 and not in_row_order else 0):
             _note_new_pairs(entered, end, events[i], own_pairs[i], TIED_EVENT)
             own_pairs[i, TIED_EVENT, EQUAL] -= 1  # itself
@@ -209,7 +209,7 @@ def _walk_back(ranks: Indices, walk: _Walk) -> None:
 @step
 def _note_new_pairs(entered: _RankSet, n_entered: int, own: Indices, pairs: Array, kind: int) -> None:
     """Count as this `kind` the rows entered since the event's previous look."""
-    below, not_above = _count_below(entered, own[_FIRST_TIED]), _count_below(entered, own[_AFTER_TIED])
+    below, not_above = _count_below(entered, own[FIRST_TIED]), _count_below(entered, own[AFTER_TIED])
     for result, count in enumerate((below, not_above - below, n_entered - not_above)):
         pairs[kind, result] = count - pairs[LATER, result] - pairs[TIED_CENSORING, result]
 

@@ -21,14 +21,12 @@ def weighted_concordance(y: Any, risk: Floats, sample_weight: ArrayLike) -> floa
     return concordance(outcome, risk, weights=weights).value
 
 
-def weigh_pairs(
-    stage: Ints, risk: Floats, as_case: Floats, as_control: Floats, tolerance: float = 0.0
-) -> tuple[float, float]:
+def weigh_pairs(stage: Ints, risk: Floats, as_case: Floats, as_control: Floats) -> tuple[float, float]:
     """The credit and the weight of all pairs of a case and a control of an earlier stage.
 
-    A pair weighs the product of its rows' weights in those roles. Risks within `tolerance` tie.
+    A pair weighs the product of its rows' weights in those roles.
     """
-    order, ranks = np.argsort(stage, kind="stable"), rank_risks(risk, Ties(tolerance, False, False))
+    order, ranks = np.argsort(stage, kind="stable"), rank_risks(risk, Ties(0.0, False, False))
     as_case, one_group = as_case[order], np.zeros(len(order), np.int64)
     controls = weigh_earlier(one_group, stage[order], ranks[order], as_control[order], as_case != 0)
     lower, equal, higher = np.einsum("i,ij->j", as_case, controls).tolist()

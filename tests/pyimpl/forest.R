@@ -62,3 +62,5 @@ selected_by_depth <- function(data, settings) {
     )
   })
 }
+
+concordance_errors <- function(time, status, risks, ...) randomForestSRC::get.cindex(time, status, risks, ...)

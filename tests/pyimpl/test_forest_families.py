@@ -160,5 +160,5 @@ def test_a_perfect_ranking_of_a_cause_has_no_error_whatever_the_weights():
     """Its only case comes last, so that all its pairs are with rows that had the other cause."""
     rng, outcome = np.random.default_rng(0), Causes(np.arange(30.0), np.append(np.full(29, 2), 1))
     for _ in range(20):
-        error = CauseError.of(np.array([1]), outcome, 1 + rng.random(30))
+        error = CauseError(np.array([1]), outcome, 1 + rng.random(30))
         assert error.errors(np.append(rng.random(29), 2)[np.newaxis, np.newaxis]).item() == 0

@@ -52,7 +52,7 @@ def test_errors_of_many_risks_are_those_of_the_concordance(veteran):
     risks = np.random.default_rng(0).integers(0, [[3], [40], [10**6]], (3, len(y))) / 7
     risks[:, ::9] = np.nan
     expected = [concordance(y, risk, "randomForestSRC-uno") for risk in risks]
-    scoring = ConcordanceError.of(read_outcome(y), np.nan_to_num(expected[0].weights))
+    scoring = ConcordanceError(read_outcome(y), np.nan_to_num(expected[0].weights))
     assert_allclose(scoring.errors(risks[:, np.newaxis])[:, 0], [1 - each.value for each in expected], rtol=1e-12)
 
 

@@ -55,7 +55,7 @@ def _is_error_of_time_lost(outputs: Outputs, case: Case) -> Array:
     scored = Scored(outcome=outcome, observed=outcome, order=np.arange(used.sum()), is_training=True)
     codes, is_weighted = np.unique(y.status[y.status > 0]), case.arguments.get("use_uno", True)
     weights = [uno_weights(scored, outcome, r_defects) for r_defects in (True, False)] if is_weighted else [None]
-    errors = [CauseError.of(codes, y, each).errors(lost.astype(float))[0] for each in weights]
+    errors = [CauseError(codes, y, each).errors(lost.astype(float))[0] for each in weights]
     return np.asarray(np.isclose(errors, outputs["oob_error"], 0, SLACK, equal_nan=True).all(axis=1).any())
 
 

@@ -3,53 +3,56 @@
 Rules: docs/internals/randomForestSRC.md, "Competing risks: the error rate".
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from pyimpl.arrays import Bools, Floats, Ints
-from pyimpl.forest.survival.errors import RULES
-from pyimpl.forest.survival.outcome import with_any_time
+from pyimpl.forest.survival.errors import RULES, concordance_sums
 from pyimpl.forest.totals import or_nan
-from pyimpl.metrics.cindex import many_concordances
+from pyimpl.metrics.cindex import scoring_of
+from pyimpl.metrics.near_times import GROUPED, groups_from_least
+from pyimpl.metrics.pairs import score_each
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.metrics.weighted import weigh_pairs
-from pyimpl.outcome import Causes
+from pyimpl.outcome import Causes, Outcome
 
 
 class CauseError(NamedTuple):
     """1 - C. Without weights, a cause's error leaves out the rows that had another."""
 
     codes: Ints
-    slot: Ints  # per row, as are the rest
-    status: Ints
+    outcome: Causes
     weight: Floats | None
-    takes_part: Bools
-
-    @classmethod
-    def of(cls, codes: Ints, outcome: Causes, weight: Floats | None) -> Self:
-        slot = risk_table(with_any_time(outcome.of_any_cause), RULES.time_ties).slot
-        return cls(codes, slot, outcome.status, weight, outcome.of_any_cause.known & (weight is None or weight > 0))
 
     def errors(self, predictions: Floats) -> Floats:
         return np.column_stack([self._of_cause(code, predictions[:, k]) for k, code in enumerate(self.codes)])
 
     def _of_cause(self, code: int, risks: Floats) -> Floats:
-        is_other = (self.status > 0) & (self.status != code)
-        used = ~np.isnan(risks[0]) & self.takes_part & (~is_other if self.weight is None else True)
+        time, status = self.outcome.time, self.outcome.status
+        is_other = (status > 0) & (status != code)
+        takes_part = ~is_other if self.weight is None else self.weight > 0
+        used = ~np.isnan(risks[0]) & self.outcome.of_any_cause.known & takes_part
         if not used.any():
             return np.full(len(risks), np.nan)
-        is_case, is_other, risks = self.status[used] == code, is_other[used], risks.compress(used, axis=1)
-        weight = np.ones(len(is_case)) if self.weight is None else self.weight[used]
-        # Another cause counts as censored just before its time. From then on it is a control, with a weight of its own.
-        slot = 2 * self.slot[used] + ~is_other
-        sums = many_concordances(slot, is_case, weight, risks, RULES)
-        for k, risk in enumerate(risks if is_other.any() else ()):
-            root = np.sqrt(weight)
-            # The total is summed from both sides, so that a perfect ranking has an error of exactly 0.
-            won, lost = (
-                weigh_pairs(slot, each, root * is_case, root * is_other, RULES.risk_tolerance)[0]
-                for each in (risk, -risk)
-            )
-            sums[:, k] += won, won + lost
+        of_cause, risks = Outcome(time[used], status[used] == code), risks.compress(used, axis=1)
+        if self.weight is None:
+            sums = concordance_sums(of_cause, np.ones(len(of_cause.time)), risks)
+        else:
+            sums = _weighted_sums(of_cause, is_other[used], self.weight[used], risks)
         return np.asarray(1 - sums[0] / or_nan(sums[1]))
+
+
+def _weighted_sums(of_cause: Outcome, is_other: Bools, weight: Floats, risks: Floats) -> Floats:
+    """Here R groups near times and near risks, however few the rows."""
+    # Another cause counts as censored just before its time. From then on it is a control, with a weight of its own.
+    slot = 2 * risk_table(of_cause, RULES.time_ties).slot + ~is_other
+    sums = score_each(slot, of_cause.event, weight, risks, GROUPED, *scoring_of(RULES))
+    # R finds those controls in a second pass, which groups the times from the other end.
+    stage, root = 2 * groups_from_least(of_cause.time) + ~is_other, np.sqrt(weight)
+    for k, risk in enumerate(risks if is_other.any() else ()):
+        group = groups_from_least(risk).astype(np.float64)
+        # The total is summed from both sides, so that a perfect ranking has an error of exactly 0.
+        won, lost = (weigh_pairs(stage, each, root * of_cause.event, root * is_other)[0] for each in (group, -group))
+        sums[:, k] += won, won + lost
+    return sums

@@ -118,7 +118,7 @@ class CompetingRiskForest(BaseForest[CompetingFamily]):
 
     def _error_rate_of(self, scored: Scored) -> CauseError:
         weights = uno_weights(scored, self._forest.outcome, self.r_defects) if self.use_uno else None
-        return CauseError.of(self._family.codes, Causes.of(*scored.outcome[:, scored.order]), weights)
+        return CauseError(self._family.codes, Causes.of(*scored.outcome[:, scored.order]), weights)
 
     def _error_names(self) -> list[Any]:
         return list(self.causes_.tolist())

@@ -3,17 +3,19 @@
 Rules: docs/internals/randomForestSRC.md, "Survival: the error rate".
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Bools, Floats, Ints
+from pyimpl.arrays import Floats
 from pyimpl.forest.family import Scored
-from pyimpl.forest.survival.outcome import with_any_time
 from pyimpl.forest.totals import or_nan
 from pyimpl.metrics.censoring import gated_weights
-from pyimpl.metrics.cindex import many_concordances
+from pyimpl.metrics.cindex import many_concordances, scoring_of
+from pyimpl.metrics.comparable import needs_each_pair, ties_of
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS
+from pyimpl.metrics.near_times import count_each_pair
+from pyimpl.metrics.pairs import rank_risks, score_pairs
 from pyimpl.metrics.risk_sets import risk_table
 from pyimpl.outcome import Outcome
 
@@ -38,27 +40,26 @@ def uno_weights(scored: Scored, train: Floats, r_defects: bool) -> Floats:
     return np.asarray(weights * is_known if scored.is_training else weights)[scored.order]
 
 
+def concordance_sums(outcome: Outcome, weight: Floats, risks: Floats) -> Floats:
+    """The numerators and denominators of C for the rows of `risks`."""
+    if not needs_each_pair(RULES, outcome):
+        return many_concordances(risk_table(outcome, RULES.time_ties).slot, outcome.event, weight, risks, RULES)
+    events, ties = np.flatnonzero(outcome.event), ties_of(RULES, outcome.event)
+    counts = (count_each_pair(outcome, events, rank_risks(risk, ties), ties) for risk in risks)
+    return np.transpose([score_pairs(each, weight[events], *scoring_of(RULES))[:2] for each in counts])
+
+
 class ConcordanceError(NamedTuple):
-    """1 - C, from these for each row."""
+    """1 - C."""
 
-    slot: Ints
-    event: Bools
+    outcome: Outcome
     weight: Floats
-    takes_part: Bools  # R leaves out a row of weight 0, even as the later of a pair
-
-    @classmethod
-    def of(cls, outcome: Outcome, weight: Floats) -> Self:
-        return cls(
-            risk_table(with_any_time(outcome), RULES.time_ties).slot,
-            outcome.event,
-            weight,
-            outcome.known & (weight > 0),
-        )
 
     def errors(self, predictions: Floats) -> Floats:
-        known = ~np.isnan(predictions[0, 0]) & self.takes_part
-        if not known.any():
+        # R leaves out a row of weight 0, even as the later of a pair.
+        used = ~np.isnan(predictions[0, 0]) & self.outcome.known & (self.weight > 0)
+        if not used.any():
             return np.full((len(predictions), 1), np.nan)
-        slot, event, weight = self.slot[known], self.event[known], self.weight[known]
-        earned, possible = many_concordances(slot, event, weight, predictions[:, 0].compress(known, axis=1), RULES)
+        risks = predictions[:, 0].compress(used, axis=1)
+        earned, possible = concordance_sums(self.outcome.rows(used), self.weight[used], risks)
         return np.asarray(1 - earned / or_nan(possible))[:, np.newaxis]

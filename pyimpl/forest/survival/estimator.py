@@ -164,7 +164,7 @@ class RandomSurvivalForest(SurvivalEstimator, BaseForest[SurvivalFamily]):
         forest, weights = self._forest, np.ones(len(scored.order))
         if self.use_uno and not forest.rules.scores_by_harrell:
             weights = uno_weights(scored, forest.outcome, self.r_defects)
-        return ConcordanceError.of(Outcome.of(*scored.outcome[:, scored.order]), weights)
+        return ConcordanceError(Outcome.of(*scored.outcome[:, scored.order]), weights)
 
     def predict_training(self) -> tuple[Prediction, Prediction]:
         """Give the mortality and curves that R's fit holds for the training rows.
