@@ -172,9 +172,11 @@ def concordance(
     )
 
 
-def many_concordances(slot: Ints, event: Bools, weight: Floats, risks: Floats, rules: ConcordanceConvention) -> Floats:
+def many_concordances(
+    slot: Ints, event: Bools, weight: Floats, risks: Floats, rules: ConcordanceConvention, large: bool = False
+) -> Floats:
     """The numerators and denominators of the rows of `risks`, given the rows' weights and the ranks of their times."""
-    return score_each(slot, event, weight, risks, ties_of(rules, event), *scoring_of(rules))
+    return score_each(slot, event, weight, risks, ties_of(rules, large), *scoring_of(rules))
 
 
 @lru_cache

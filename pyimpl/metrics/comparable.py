@@ -74,7 +74,8 @@ class ScoredRows:
 
     def pairs(self, rules: ConcordanceConvention) -> Pairs:
         (table, stratum, _), event = self.risk_sets(rules.time_ties), self.scored.event
-        ties, (order, ends) = ties_of(rules, event), latest_first(table.slot, event)
+        large = is_large(len(self.used), event)
+        ties, (order, ends) = ties_of(rules, large), latest_first(table.slot, event)
         pairing = Pairing(order, stratum[table.slot], table.slot, event, ties.in_row_order)
         events = order[event[order]]
         if self.times is None:
@@ -91,7 +92,7 @@ class ScoredRows:
 
         is_counted = np.ones(len(event), np.bool_) if self.weights is None else self.weights > 0
         is_plain = self.strata is None and len(rankings) == 1 and is_counted.all()
-        if is_plain and self.weights is None and needs_each_pair(rules, self.scored):
+        if is_plain and self.weights is None and needs_each_pair(rules, self.scored.time, large):
             counts = count_each_pair(self.scored, events, rankings[0][0], ties)
         elif is_plain:
             counts = count_pairs(order, ends, events, rankings[0][0], ties)
@@ -137,16 +138,17 @@ class ScoredRows:
         return weights
 
 
-def _is_large(event: Bools) -> bool:
-    return bool(len(event) > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS)
+def is_large(n_rows: int, event: Bools) -> bool:
+    """randomForestSRC counts the rows before it drops the incomplete ones, and the events after."""
+    return bool(n_rows > _LARGE_ROWS or np.count_nonzero(event) > _LARGE_EVENTS)
 
 
-def needs_each_pair(rules: ConcordanceConvention, outcome: Outcome) -> bool:
-    return rules.time_ties == "randomForestSRC" and not _is_large(outcome.event) and ties_overlap(outcome.time)
+def needs_each_pair(rules: ConcordanceConvention, time: Floats, large: bool) -> bool:
+    return rules.time_ties == "randomForestSRC" and not large and ties_overlap(time)
 
 
-def ties_of(rules: ConcordanceConvention, event: Bools) -> Ties:
-    is_grouped = bool(rules.group_risks_when_large and _is_large(event))
+def ties_of(rules: ConcordanceConvention, large: bool) -> Ties:
+    is_grouped = bool(rules.group_risks_when_large and large)
     return Ties(float(rules.risk_tolerance), is_grouped, bool(rules.tied_events_in_row_order))
 
 

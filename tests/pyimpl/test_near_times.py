@@ -3,9 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from parity.ground.case import Case
+from parity.judging.exact import judge_pyimpl
+from parity.views.terminal import describe
 from pyimpl import survival_outcome
 from pyimpl.forest.competing.errors import CauseError
 from pyimpl.forest.survival.errors import ConcordanceError
@@ -14,7 +18,7 @@ from pyimpl.outcome import Causes, Outcome
 
 R_SCRIPT = Path(__file__).with_name("forest.R")
 # R changes its method above 500 rows or 250 events.
-each_size = pytest.mark.parametrize("n", [12, 60, 450, 620, 1100])
+each_size = pytest.mark.parametrize("n", [12, 60, 450, 500, 501, 1100])
 with_and_without_weights = pytest.mark.parametrize("is_weighted", [False, True])
 
 
@@ -52,6 +56,21 @@ def test_the_convention_is_that_of_r(r_session, n):
     time, status, risks, _ = rows = crowded(n, 1, False)
     found = concordance(survival_outcome(time, status), risks[:, 0], "randomForestSRC")
     assert 1 - found.value == pytest.approx(in_r(r_session, *rows), rel=1e-12)
+
+
+@pytest.mark.parametrize(("n", "censored"), [(300, 0.05), (560, 0.6), (900, 0.6)])
+@pytest.mark.parametrize("use_uno", [False, True])
+@pytest.mark.parametrize(("procedure", "n_causes"), [("forest", 1), ("competing-forest", 2)])
+def test_a_forest_counts_its_rows_as_r_does(live_r, procedure, n_causes, use_uno, n, censored):
+    """With so few trees many rows are never out of bag. R counts those too in choosing its method."""
+    rng = np.random.default_rng(n)
+    time = rng.integers(1, 9, 2 * n) * 1e-4 + rng.integers(0, 5, 2 * n) * 0.6e-9
+    event = rng.integers(1, n_causes + 1, 2 * n) * (rng.random(2 * n) > censored)
+    rows = pd.DataFrame({"time": time, "event": event, "a": rng.random(2 * n), "b": rng.random(2 * n)})
+    data = {"train": rows[:n], "test": rows[n:].mask(rng.random((n, 4)) < 0.05)}
+    case = Case("crowded", procedure, data, {"ntree": 3, "use_uno": use_uno, "importance": True, "block_size": 2}, 1)
+    verdict = judge_pyimpl(case, live_r.answer(case))
+    assert verdict.status.agrees, describe(verdict)
 
 
 @pytest.mark.parametrize(("in_row_order", "concordant"), [(False, 1 + 0.5 + 0.5), (True, 1 + 0 + 1)])

@@ -11,6 +11,7 @@ from pyimpl.arrays import Bools, Floats, Ints
 from pyimpl.forest.survival.errors import RULES, concordance_sums
 from pyimpl.forest.totals import or_nan
 from pyimpl.metrics.cindex import scoring_of
+from pyimpl.metrics.comparable import is_large
 from pyimpl.metrics.near_times import GROUPED, groups_from_least
 from pyimpl.metrics.pairs import score_each
 from pyimpl.metrics.risk_sets import risk_table
@@ -37,7 +38,7 @@ class CauseError(NamedTuple):
             return np.full(len(risks), np.nan)
         of_cause, risks = Outcome(time[used], status[used] == code), risks.compress(used, axis=1)
         if self.weight is None:
-            sums = concordance_sums(of_cause, np.ones(len(of_cause.time)), risks)
+            sums = concordance_sums(of_cause, np.ones(used.sum()), risks, is_large(takes_part.sum(), of_cause.event))
         else:
             sums = _weighted_sums(of_cause, is_other[used], self.weight[used], risks)
         return np.asarray(1 - sums[0] / or_nan(sums[1]))

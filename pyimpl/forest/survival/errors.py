@@ -12,7 +12,7 @@ from pyimpl.forest.family import Scored
 from pyimpl.forest.totals import or_nan
 from pyimpl.metrics.censoring import gated_weights
 from pyimpl.metrics.cindex import many_concordances, scoring_of
-from pyimpl.metrics.comparable import needs_each_pair, ties_of
+from pyimpl.metrics.comparable import is_large, needs_each_pair, ties_of
 from pyimpl.metrics.conventions import CONCORDANCE_CONVENTIONS
 from pyimpl.metrics.near_times import count_each_pair
 from pyimpl.metrics.pairs import rank_risks, score_pairs
@@ -40,11 +40,12 @@ def uno_weights(scored: Scored, train: Floats, r_defects: bool) -> Floats:
     return np.asarray(weights * is_known if scored.is_training else weights)[scored.order]
 
 
-def concordance_sums(outcome: Outcome, weight: Floats, risks: Floats) -> Floats:
+def concordance_sums(outcome: Outcome, weight: Floats, risks: Floats, large: bool) -> Floats:
     """The numerators and denominators of C for the rows of `risks`."""
-    if not needs_each_pair(RULES, outcome):
-        return many_concordances(risk_table(outcome, RULES.time_ties).slot, outcome.event, weight, risks, RULES)
-    events, ties = np.flatnonzero(outcome.event), ties_of(RULES, outcome.event)
+    if not needs_each_pair(RULES, outcome.time, large):
+        slot = risk_table(outcome, RULES.time_ties).slot
+        return many_concordances(slot, outcome.event, weight, risks, RULES, large)
+    events, ties = np.flatnonzero(outcome.event), ties_of(RULES, large)
     counts = (count_each_pair(outcome, events, rank_risks(risk, ties), ties) for risk in risks)
     return np.transpose([score_pairs(each, weight[events], *scoring_of(RULES))[:2] for each in counts])
 
@@ -56,10 +57,10 @@ class ConcordanceError(NamedTuple):
     weight: Floats
 
     def errors(self, predictions: Floats) -> Floats:
-        # R leaves out a row of weight 0, even as the later of a pair.
-        used = ~np.isnan(predictions[0, 0]) & self.outcome.known & (self.weight > 0)
+        is_complete = ~np.isnan(predictions[0, 0]) & self.outcome.known
+        used = is_complete & (self.weight > 0)  # R leaves out a row of weight 0, even as the later of a pair
         if not used.any():
             return np.full((len(predictions), 1), np.nan)
-        risks = predictions[:, 0].compress(used, axis=1)
-        earned, possible = concordance_sums(self.outcome.rows(used), self.weight[used], risks)
+        risks, large = predictions[:, 0].compress(used, axis=1), is_large(len(used), self.outcome.event & is_complete)
+        earned, possible = concordance_sums(self.outcome.rows(used), self.weight[used], risks, large)
         return np.asarray(1 - earned / or_nan(possible))[:, np.newaxis]
