@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from parity import datasets, strategies
 from pyimpl import AdaBoost, DataWarning, RRandom
-from pyimpl.rpart.trees import EVERYTHING, LEAF
+from pyimpl.rpart.trees import DECISIONS, EVERYTHING, LEAF
 
 R_SCRIPT = Path(__file__).with_name("classifiers.R")
 
@@ -48,10 +48,10 @@ def test_m1_is_scikit_learns_with_half_the_stage_weights(depth):
     assert_array_equal(ours.predict(X), theirs.predict(X))
 
 
-def decisions(trees):
+def decisions(trees, *figures):
     nodes = trees.nodes
     splits = trees.splits[nodes["split"][nodes["split"] != LEAF]]
-    return [nodes[name].tolist() for name in ("right", "size", "risk")], splits["variable"].tolist()
+    return [nodes[name].tolist() for name in ("right", "size", *figures)], splits["variable"].tolist()
 
 
 @given(
@@ -65,9 +65,11 @@ def test_the_screen_never_changes_a_tree(data, kind, bag_frac, minsplit):
     X = data.drop(columns="y")
     model = AdaBoost(6, type=kind, bag_frac=bag_frac, maxdepth=5, cp=-1, minsplit=minsplit, random_state=1)
     model.set_params(minbucket=1 if kind == "gentle" else None).fit(X, data["y"])
-    screened, score = model._ensemble.fit(), model.decision_function(X)
-    exact = model._ensemble.fit(EVERYTHING)
-    assert decisions(screened.trees) == decisions(exact.trees)
+    quickest, score = model._ensemble.fit(), model.decision_function(X)
+    screened, exact = model._ensemble.fit(DECISIONS), model._ensemble.fit(EVERYTHING)
+    assert decisions(quickest.trees, "value") == decisions(exact.trees, "value")
+    assert decisions(screened.trees, "value", "risk") == decisions(exact.trees, "value", "risk")
+    assert_array_equal(quickest.score, exact.score)
     assert_array_equal(screened.score, exact.score)
     assert_array_equal(score, model.decision_function(X))
 
