@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.ensemble import AdaBoostClassifier
@@ -64,7 +64,11 @@ def test_the_screen_never_changes_a_tree(data, kind, bag_frac, minsplit):
     """Boosting again with every predictor scored exactly at every node gives the same trees and cuts."""
     X = data.drop(columns="y")
     model = AdaBoost(6, type=kind, bag_frac=bag_frac, maxdepth=5, cp=-1, minsplit=minsplit, random_state=1)
-    model.set_params(minbucket=1 if kind == "gentle" else None).fit(X, data["y"])
+    try:
+        model.set_params(minbucket=1 if kind == "gentle" else None).fit(X, data["y"])
+    except ValueError as error:
+        assume("where ada fails too" not in str(error))  # there are no trees to compare
+        raise
     quickest, score = model._ensemble.fit(), model.decision_function(X)
     screened, exact = model._ensemble.fit(DECISIONS), model._ensemble.fit(EVERYTHING)
     assert_equal(decisions(quickest.trees, "value"), decisions(exact.trees, "value"))  # an empty node's is NaN
