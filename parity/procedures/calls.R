@@ -10,6 +10,8 @@
 #                    for when another watched call, `outer`, calls this function
 #   restores_stream  TRUE if the function puts the generator back as it found it, once the watcher has seen it return
 #   only_inner       TRUE if the script's own calls of it are of no interest
+#   only_fetches(result)
+#                    TRUE if the call gave data back and worked nothing out, so that it needs no verdict
 #
 # on_competing_risks[["package::function"]] takes its place if `applies(call)`, and is known to Python by that name with
 # " on competing risks" added. It has a `record`, and may have an `on_entry(call)`.

@@ -220,6 +220,7 @@ finish_call <- function(call, result) {
   has_result <- !identical(result, watch)
   if (!is.null(call$outer) && has_result && !is.null(call$recorder$on_inner_exit)) call$recorder$on_inner_exit(call$outer, call$frame, result)
   if (is.null(call$written)) return()
+  if (has_result && !is.null(call$recorder$only_fetches) && call$recorder$only_fetches(result)) return()
   end_state <- stream_state()
   watch$is_busy <- TRUE
   level <- compiler::enableJIT(0)

@@ -19,7 +19,8 @@ node_outputs <- function(fit) {
 
 sequence_outputs <- function(found) setNames(unclass(found)[c("size", "dev", "k")], paste0(found$method, c(".size", ".dev", ".k")))
 
-recorders[["tree::tree"]] <- list(record = function(call) {
+# model.frame and partition.tree get a tree's data by calling `tree` again, with method = "model.frame".
+recorders[["tree::tree"]] <- list(only_fetches = is.data.frame, record = function(call) {
   fit <- call$result
   frame <- call$frame
   m <- frame$m
