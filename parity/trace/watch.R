@@ -7,6 +7,8 @@ NOT_WATCHED <- paste0(
   "|\\.(control|screens|news)$|^get\\.mv\\.|^(fast\\.(save|load)|lsos|resolvesplitMethod|simCost)",
   "|^(ada\\.formula|prune\\.misclass|rfsrc\\.(fast|cart))$"
 )
+# The watched call that one of these makes is all of its work. Any other, such as anova, goes on to figures of its own.
+PASS_WORK_ON <- c("ada", "concordance", "extract.subsample", "prune.misclass", "rfsrc.cart", "rfsrc.fast")
 SOME_FUNCTIONS <- list(
   survival = c("coxph", "predict.coxph", "survfit.coxph", "basehaz", "cox.zph", "survreg", "predict.survreg", "survfit.formula", "survdiff", "concordancefit"),
   rms = "cph",
@@ -162,18 +164,25 @@ as_written <- function(number, name) {
   own_package <- topenv(sys.frame(number))
   is_own <- function(number) number > 0 && identical(topenv(sys.frame(number)), own_package)
   is_eval <- function(number) identical(sys.call(number)[[1]], quote(eval))
+  is_within <- FALSE # of another function than this one's generic
   repeat {
     # survival builds a call and evaluates it in its caller's frame, which takes two frames of eval.
     if (number > 3 && is_eval(number - 1) && is_eval(number - 2) && is_own(parents[number - 2])) {
       number <- parents[number - 2]
+      is_within <- TRUE
       next
     }
-    outer <- if (exists(".Generic", sys.frame(number), inherits = FALSE)) number - 1 else parents[number]
+    is_method <- exists(".Generic", sys.frame(number), inherits = FALSE)
+    outer <- if (is_method) number - 1 else parents[number]
     if (outer < 1 || outer >= number) break
     if (parents[outer] != parents[number] && !is_own(outer)) break
     number <- outer
+    is_within <- is_within || !is_method
   }
-  if (number > 3 && identical(sys.call(number - 3)[[1]], quote(eval.parent))) number <- max(parents[number - 3], 1)
+  if (number > 3 && identical(sys.call(number - 3)[[1]], quote(eval.parent))) {
+    number <- max(parents[number - 3], 1)
+    is_within <- TRUE
+  }
   call <- as.list(sys.call(number))
   head <- if (is.call(call[[1]])) call[[1]][[length(call[[1]])]] else call[[1]]
   written <- if (is.name(head) && !as.character(head) %in% c("FUN", "f", ".f", "fun", "what")) as.character(head) else name
@@ -181,7 +190,8 @@ as_written <- function(number, name) {
   is_short <- function(part) is.language(part) || is.null(part) || (is.atomic(part) && length(part) < 2)
   shown <- lapply(call[-1], function(part) if (missing(part) || is_short(part)) part else quote(...))
   text <- deparse1(as.call(c(as.name(written), shown)), backtick = TRUE) # or deparse works that out by deparsing
-  list(written = written, text = text, origin = if (settings$wants_names) origin_of(number))
+  is_part <- is_within && !written %in% c(name, PASS_WORK_ON)
+  list(written = written, text = text, is_part = is_part, origin = if (settings$wants_names) origin_of(number))
 }
 
 # The promises themselves, since the function may overwrite its arguments, and forcing one early may change a draw.
@@ -236,7 +246,9 @@ finish_call <- function(call, result) {
     suppressMessages(suppressWarnings({
       if (is.null(call$recorder$record)) not_covered(sprintf("pyimpl has nothing for %s::%s", call$package, call$name))
       if (!has_result) not_covered("it ended in an error in R")
-      call$recorder$record(call)
+      own <- call$recorder$record(call)
+      if (call$is_part) own$not_judged <- c(own$not_judged, sprintf("what %s works out besides this call of %s", call$written, call$name))
+      own
     })),
     not_covered = function(condition) list(not_covered = conditionMessage(condition)),
     error = function(error) list(not_covered = paste("its inputs or result could not be read:", conditionMessage(error)))

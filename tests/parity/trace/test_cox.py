@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from parity.ground.verdict import Status
+from parity.judging.environments import chosen_environment
+from parity.trace.script import running
+from parity.trace.tracing import judge_run
 from tests.parity.trace.test_scores import traced
 
 SCRIPT = Path(__file__).with_suffix(".R")
@@ -25,3 +28,26 @@ def test_each_call_gets_its_verdict():
 
     verdicts = traced(SCRIPT)
     assert {line: found(verdicts[line], expected) for line, expected in EXPECTED.items()} == EXPECTED
+
+
+@pytest.mark.live
+def test_a_pass_says_when_it_judged_only_an_inner_call(tmp_path):
+    inner = {
+        "anova(fit)": "coxph",
+        "step(update(fit, ~ . + diagtime), trace = 0)": "coxph",
+        "survexp(~ 1, ratetable = fit, data = veteran)": "survfit.coxph",
+        "summary(tree::tree(Species ~ ., iris))": "misclass.tree",
+        "concordance(Surv(time, status) ~ age, veteran)": None,
+        "predict(fit)": None,
+        "sapply(list(fit), predict)": None,
+    }
+    script = tmp_path / "inner.R"
+    script.write_text("\n".join(["library(survival); fit <- coxph(Surv(time, status) ~ karno + trt, veteran)", *inner]))
+    with running(script, chosen_environment(None), 300) as run:
+        verdicts = list(judge_run(run))
+    assert {verdict.line for verdict in verdicts if verdict.status.agrees} == set(range(1, len(inner) + 2))
+    assert {(each.line, part) for each in verdicts for part in each.not_judged if "besides" in part} == {
+        (line, f"what {code.partition('(')[0]} works out besides this call of {name}")
+        for line, (code, name) in enumerate(inner.items(), 2)
+        if name
+    }

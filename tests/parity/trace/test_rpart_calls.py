@@ -18,3 +18,12 @@ def test_each_call_agrees_or_says_why_it_is_not_covered():
         assert (
             (verdict.status == Status.NOT_COVERED and reason in verdict.reason) if reason else verdict.status.agrees
         ), line
+
+
+@pytest.mark.live
+def test_drawing_a_trees_partition_needs_no_verdict(tmp_path):
+    script = tmp_path / "partition.R"
+    script.write_text("library(tree)\nfit <- tree(mpg ~ wt + hp, mtcars)\npartition.tree(fit)\nm <- model.frame(fit)\n")
+    verdicts = traced(script)
+    assert list(verdicts) == [2]
+    assert verdicts[2].status.agrees
