@@ -247,7 +247,7 @@ finish_call <- function(call, result) {
       if (is.null(call$recorder$record)) not_covered(sprintf("pyimpl has nothing for %s::%s", call$package, call$name))
       if (!has_result) not_covered("it ended in an error in R")
       own <- call$recorder$record(call)
-      if (call$is_part) own$not_judged <- c(own$not_judged, sprintf("what %s works out besides this call of %s", call$written, call$name))
+      if (call$is_part) own$not_judged <- c(own$not_judged, sprintf("what %s works out besides the fits and scores that it calls", call$written))
       own
     })),
     not_covered = function(condition) list(not_covered = conditionMessage(condition)),

@@ -32,22 +32,20 @@ def test_each_call_gets_its_verdict():
 
 @pytest.mark.live
 def test_a_pass_says_when_it_judged_only_an_inner_call(tmp_path):
-    inner = {
-        "anova(fit)": "coxph",
-        "step(update(fit, ~ . + diagtime), trace = 0)": "coxph",
-        "survexp(~ 1, ratetable = fit, data = veteran)": "survfit.coxph",
-        "summary(tree::tree(Species ~ ., iris))": "misclass.tree",
-        "concordance(Surv(time, status) ~ age, veteran)": None,
-        "predict(fit)": None,
-        "sapply(list(fit), predict)": None,
-    }
+    in_part = [
+        "anova(fit)",
+        "step(update(fit, ~ . + diagtime), trace = 0)",
+        "survexp(~ 1, ratetable = fit, data = veteran)",
+        "summary(tree::tree(Species ~ ., iris))",
+    ]
+    whole = ["concordance(Surv(time, status) ~ age, veteran)", "predict(fit)", "sapply(list(fit), predict)"]
+    lines = ["library(survival); fit <- coxph(Surv(time, status) ~ karno + trt, veteran)", *in_part, *whole]
     script = tmp_path / "inner.R"
-    script.write_text("\n".join(["library(survival); fit <- coxph(Surv(time, status) ~ karno + trt, veteran)", *inner]))
+    script.write_text("\n".join(lines))
     with running(script, chosen_environment(None), 300) as run:
         verdicts = list(judge_run(run))
-    assert {verdict.line for verdict in verdicts if verdict.status.agrees} == set(range(1, len(inner) + 2))
+    assert {verdict.line for verdict in verdicts if verdict.status.agrees} == set(range(1, len(lines) + 1))
     assert {(each.line, part) for each in verdicts for part in each.not_judged if "besides" in part} == {
-        (line, f"what {code.partition('(')[0]} works out besides this call of {name}")
-        for line, (code, name) in enumerate(inner.items(), 2)
-        if name
+        (line, f"what {code.partition('(')[0]} works out besides the fits and scores that it calls")
+        for line, code in enumerate(in_part, 2)
     }
