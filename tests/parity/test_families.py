@@ -191,3 +191,20 @@ def test_a_new_row_without_its_class_gets_no_label_beside_an_unseen_level():
         answer = LiveR(session).answer(case)
     assert answer.outputs["new_class"][0] == ""
     assert judge_pyimpl(case, answer).status.agrees
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    ("procedure", "known", "new", "bootstrap"),
+    [
+        ("forest", {"time": range(1, 31), "event": 1}, {"time": 2, "event": 0}, "by.root"),
+        ("competing-forest", {"time": range(1, 31), "event": [1, 2] * 15}, {"time": 2, "event": 0}, "by.root"),
+        ("classification-forest", {"y": pd.Categorical(list("pq") * 15)}, {"y": pd.Categorical(list("pqq"))}, "none"),
+    ],
+)
+def test_new_rows_that_r_neither_scores_nor_imputes(live_r, procedure, known, new, bootstrap):
+    train = pd.DataFrame({"x": pd.Categorical(list("ab") * 15), **known})
+    test = pd.DataFrame({"x": pd.Categorical(["a", "unseen", None]), **new})
+    arguments = {"ntree": 5, "na_action": "impute", "bootstrap": bootstrap}
+    case = Case("unscored", procedure, {"train": train, "test": test}, arguments)
+    assert judge_pyimpl(case, live_r.answer(case)).status.agrees

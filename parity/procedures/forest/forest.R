@@ -197,7 +197,9 @@ imputed_values <- function(result, frame, prefix, train = frame) {
   # After several passes, the fit holds them among its own rows.
   is_apart <- !is.null(result$imputed.data)
   if (!is_apart && !anyNA(frame[c(result$xvar.names, result$yvar.names)])) return(NULL)
-  filled <- if (is_apart) result$imputed.data else cbind(result$xvar, setNames(data.frame(result$yvar), result$yvar.names))
+  # predict leaves out the outcomes when it works out no error, as for rows that are all censored.
+  outcomes <- if (!is.null(result$yvar)) setNames(data.frame(result$yvar), result$yvar.names)
+  filled <- if (is_apart) result$imputed.data else c(result$xvar, outcomes)
   rows <- if (is_apart) result$imputed.indv else TRUE
   of_columns <- function(names) unlist(lapply(names, function(name) {
     values <- filled[[name]][is.na(frame[[name]][rows])]
