@@ -167,7 +167,7 @@ recorders[["rpart::xpred.rpart"]] <- list(force = c("fit", "xval", "cp"), record
   if (ncol(call$result) != rpart_samples$n_subtrees) {
     not_covered("R's result is unreliable unless it has a column for each subtree of the tree that was fitted last")
   }
-  if (!is.null(flaw <- xpred_flaw(fit, frame$X, frame$wt, unlist(call$cp)))) not_covered(flaw)
+  if (!is.null(flaw <- xpred_flaw(fit, frame$X, frame$wt, frame$xgroups, unlist(call$cp)))) not_covered(flaw)
   has_folds <- length(call$given$xval) > 1
   if (has_folds && !all(frame$xgroups %in% seq_len(frame$xval))) not_covered("R never predicts a fold whose label is 0 or skips a number")
   list(

@@ -73,18 +73,24 @@ rpart_read <- function(grown, data, arguments, predictions) {
     outputs <- c(outputs, list(pruned_nodes = own$node_number, pruned_cp = own$cp, pruned_importance = own$importance, pruned_where = own$where))
   }
   outputs$next_uniform <- if (wants(data, "next_uniform")) runif(1)
-  if (nrow(fit$frame) > 1 && wants(data, "held_out") && is.null(xpred_flaw(fit, data.matrix(grown$train[names(grown$names)]), model.weights(fit$model)))) {
-    outputs$held_out <- unname(xpred.rpart(fit, rep_len(1:3, length(fit$where))))
+  folds <- rep_len(1:3, length(fit$where))
+  if (nrow(fit$frame) > 1 && wants(data, "held_out") && is.null(xpred_flaw(fit, data.matrix(grown$train[names(grown$names)]), model.weights(fit$model), folds))) {
+    outputs$held_out <- unname(xpred.rpart(fit, folds))
   }
   outputs
 }
 
 # Why xpred.rpart has no one answer for this fit to the predictors `x`, if that is so.
-xpred_flaw <- function(fit, x, weights, cp = fit$control$cp) {
+xpred_flaw <- function(fit, x, weights, folds, cp = fit$control$cp) {
   control <- fit$control
   if (!isTRUE(all(cp >= control$cp, control$cp >= 0))) return("below the cp of the fit, R leaves some predictions unwritten")
   # A level that only rows of weight 0 have goes to neither side.
   if (any(weights == 0) && any(lengths(attr(fit, "xlevels")) > 2)) return("R's predictions vary from run to run where a row of weight 0 stays in a node")
+  factors <- setdiff(names(attr(fit, "xlevels")), names(which(fit$ordered)))
+  is_in_one_fold <- function(name) any(rowSums(table(x[, name], folds) > 0) == 1)
+  if (control$maxsurrogate == 0 && control$usesurrogate == 2 && any(vapply(factors, is_in_one_fold, NA))) {
+    return("without surrogates, R's predictions vary from run to run for a level that only one fold has")
+  }
   if (!all(is.finite(x)) && (control$usesurrogate < 2 || control$maxsurrogate == 0)) "R places the rows that stay in a fold's root by memory that it never wrote"
 }
 

@@ -15,3 +15,8 @@ p <- tree::misclass.tree(fit, detail = TRUE)
 fit <- ada::addtest(ada::ada(kyphosis[-1], kyphosis[[1]], iter = 3, nu = 1), kyphosis[-1], kyphosis[[1]])
 fit <- rpart(skips ~ Opening + Mask, solder.balance, weights = rep(0:1, 360))
 p <- xpred.rpart(fit, 2) # a row of weight 0
+fit <- rpart(skips ~ Opening + Mask, solder.balance, maxsurrogate = 0)
+p <- xpred.rpart(fit, 2)
+p <- xpred.rpart(fit, as.integer(solder.balance$Mask)) # a level that only one fold has
+fit <- rpart(skips ~ Opening + Mask, solder.balance)
+p <- xpred.rpart(fit, as.integer(solder.balance$Mask))
