@@ -74,7 +74,7 @@ rpart_read <- function(grown, data, arguments, predictions) {
   }
   outputs$next_uniform <- if (wants(data, "next_uniform")) runif(1)
   folds <- rep_len(1:3, length(fit$where))
-  if (nrow(fit$frame) > 1 && wants(data, "held_out") && is.null(xpred_flaw(fit, data.matrix(grown$train[names(grown$names)]), model.weights(fit$model), folds))) {
+  if (nrow(fit$frame) > 1 && wants(data, "held_out") && is.null(xpred_flaw(fit, data.matrix(fit$model[names(grown$names)]), model.weights(fit$model), folds))) {
     outputs$held_out <- unname(xpred.rpart(fit, folds))
   }
   outputs
