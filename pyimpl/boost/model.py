@@ -13,7 +13,7 @@ from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data
 from pyimpl.rpart.methods import Signs, anova, classification
 from pyimpl.rpart.order import Orders
-from pyimpl.rpart.route import allocate_routing, find_nodes
+from pyimpl.rpart.route import Routing, find_nodes
 from pyimpl.rpart.screens.joint_bins import sign_screen
 from pyimpl.rpart.trees import (
     CLASSES,
@@ -67,7 +67,7 @@ class Ensemble:
         screen, orders = sign_screen(data, controls.maxdepth), Orders.allocate(len(data.values), n, bags.shape[1])
         work = Workspace.allocate(data, response, screen, orders, controls.maxdepth)
         buffers = allocate_tree_buffers(data, response, controls, bags.shape[1], per_call)
-        state = State(y, np.zeros(n), allocate_routing(n), np.empty(len(buffers.nodes)), np.empty(n), np.empty((2, n)))
+        state = State(y, np.zeros(n), Routing.allocate(n), np.empty(len(buffers.nodes)), np.empty(n), np.empty((2, n)))
         alpha, batches = np.empty(self.n_iter), []
         kept = self.fit().trees.nodes["split"] != LEAF if self._fits else np.zeros(0, np.bool_)
         for first in range(0, self.n_iter, per_call):
@@ -95,14 +95,14 @@ class Ensemble:
 
     def nodes_reached(self, values: Floats) -> Iterator[Indices]:
         """For each tree in turn, in one array that is used again."""
-        routing = allocate_routing(values.shape[1])
+        routing = Routing.allocate(values.shape[1])
         is_newly_missing = np.isnan(values[~self.data.has_missing]).any()
         for tree in range(self.n_iter):
             options = tree, self.data.n_levels, self.controls.usesurrogate, values, routing
             # Trees have surrogates only where the training rows might have needed them.
             if find_nodes(self.fit().trees, *options) and is_newly_missing and EVERYTHING not in self._fits:
                 find_nodes(self.fit(EVERYTHING).trees, *options)
-            yield routing[0]
+            yield routing.reached
 
     def running_scores(self, values: Floats) -> Iterator[Floats]:
         """Plain sums, as ada keeps them while fitting."""

@@ -13,7 +13,7 @@ from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.grow import grow_tree, start_tree
 from pyimpl.rpart.layout import Data
 from pyimpl.rpart.methods import Signs
-from pyimpl.rpart.route import descend
+from pyimpl.rpart.route import Routing, descend
 from pyimpl.rpart.trees import Trees
 from pyimpl.rpart.workspace import Workspace
 
@@ -31,7 +31,7 @@ class Settings(NamedTuple):
 class State(NamedTuple):
     y: Floats  # -1 or 1
     score: Floats
-    routing: Indices
+    routing: Routing
     node_output: Floats  # for each node of the tree buffers
     output: Floats  # of the latest tree, for each row
     terms: Floats  # two rows
@@ -59,7 +59,7 @@ def boost(
         write_outputs(trees, root, trees.roots[tree + 1], settings.type, True, state.node_output)
         descend(trees, tree, data.n_levels, controls.usesurrogate, data.values, state.routing)
         for row in range(len(state.y)):
-            state.output[row] = state.node_output[state.routing[0, row]]
+            state.output[row] = state.node_output[state.routing.reached[row]]
         alpha[tree] = settings.nu * _stage_weight(state.y, response.weight, settings, state)
         if not _reweigh(state.y, alpha[tree], settings.is_logistic, state, response.weight):
             return tree

@@ -7,7 +7,9 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices, Ints, copy_records
 from pyimpl.jit import kernel, step
-from pyimpl.jit.partition import partition
+from pyimpl.jit.lanes import splat
+from pyimpl.jit.moves import gather
+from pyimpl.jit.partition import partition, spare_length
 
 LEAF = -1
 DEPTH_LIMIT_OF_R = 30  # R stops with an error rather than split a node this deep
@@ -59,7 +61,7 @@ def grow(
     """`compiled` is a criterion's kernel, which hands its steps and its `state` to `grow_nodes`."""
     most_nodes, n_rows = 2 * len(rows), training.codes.shape[1]
     grown = Grown(np.empty(most_nodes, NODE), np.zeros((most_nodes, n_classes), np.int64), np.empty(n_rows, np.int64))
-    n_nodes = compiled(state, training, rows.copy(), np.empty_like(rows), controls, grown)
+    n_nodes = compiled(state, training, rows.copy(), np.empty(spare_length(len(rows)), np.uint32), controls, grown)
     return Grown(copy_records(grown.nodes[:n_nodes]), grown.class_counts[:n_nodes].copy(), grown.node_of_row[rows])
 
 
@@ -136,8 +138,9 @@ def _divide(training: Training, node: np.void, rows: Indices, spare: Indices) ->
 
 
 @step
-def _sides(row: np.uint32, split: tuple[Indices, int, bool, int]) -> tuple[bool, bool]:
+def _sides(rows: Any, _: int, split: tuple[Indices, int, bool, int]) -> tuple[int, int]:
     """Rows that lack the value stay behind in the node."""
     column, missing, is_factor, rule = split
-    left = rule >> column[row] & 1 == 1 if is_factor else column[row] <= rule
-    return left, (not left) & (column[row] != missing)
+    codes = gather(column, rows)
+    left = splat(np.uint32(rule)) >> (codes & 31) & 1 != 0 if is_factor else codes <= rule
+    return left & (codes != missing), ~left & (codes != missing)

@@ -1,6 +1,5 @@
 """Shares the growing of trees out in batches."""
 
-import math
 import threading
 from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -17,7 +16,7 @@ from pyimpl.forest.missing import Donors, IncompleteRows
 from pyimpl.forest.preparing import Cohort
 from pyimpl.forest.releases import Rules
 from pyimpl.forest.rules import LEVELS_PER_WORD
-from pyimpl.forest.sampling import Sampling
+from pyimpl.forest.sampling import Sampling, in_bag_bytes
 from pyimpl.forest.stream import Streams, hand_on
 from pyimpl.forest.table import Missing, Table
 from pyimpl.forest.weighted_sampling import Weights
@@ -108,7 +107,7 @@ class Grower:
         work = max(n, sampling.size, sampling.weights.n_copies, n * len(self.missing.columns) // _CELLS_PER_ROW)
         self.largest_batch = min(1 if plan.rules.shares_streams else sampling.ntree, max(1, _ROWS_PER_BATCH // work))
         self.members = np.empty((sampling.ntree, sampling.size), np.uint32)
-        self.in_bag = np.empty((sampling.ntree, math.ceil(n / 8)), np.uint8)
+        self.in_bag = np.empty((sampling.ntree, in_bag_bytes(n)), np.uint8)
 
     def grow(self, trees: range, receive: Receiver, n_threads: int) -> None:
         """The batches take their turns in the order of `trees`."""
@@ -146,15 +145,14 @@ class Grower:
             hand_on(streams, batch.start)
         samples, splits = self.streams.samples[batch], self.streams.splits[batch]
         drawn = self.plan.sampling.draw(batch, samples, training.position)
-        counts, roots = np.zeros((len(drawn), len(training.position)), np.uint32), np.zeros(len(drawn) + 1, np.int64)
+        in_bag, roots = self.in_bag[batch], np.zeros(len(drawn) + 1, np.int64)
         if self.table and len(self.missing.columns):
             _require_donors(self.table, drawn)
         n_words = grow_trees(
-            training, self.plan.limits, Streams(samples, splits), drawn, counts, members, roots, *workspace
+            training, self.plan.limits, Streams(samples, splits), drawn, members, in_bag, roots, *workspace
         )
-        self.in_bag[batch] = np.packbits(counts > 0, axis=1, bitorder="little")
         nodes, values = copy_records(buffers.nodes[: roots[-1]]), buffers.values[: roots[-1]].copy()
-        trees = Trees(nodes, values, roots, buffers.level_sets[:n_words].copy(), members, self.in_bag[batch])
+        trees = Trees(nodes, values, roots, buffers.level_sets[:n_words].copy(), members, in_bag)
         return Batch(batch, trees, workspace.imputation[1] if workspace.imputation else None)
 
     def joined(self, batches: list[Trees]) -> Trees:

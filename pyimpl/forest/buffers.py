@@ -11,6 +11,7 @@ from pyimpl.forest.table import Table
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights
 from pyimpl.jit.distinct import Distinct
 from pyimpl.jit.lanes import aligned_zeros, padded
+from pyimpl.jit.partition import spare_length
 
 NEVER = 2**62
 
@@ -39,6 +40,7 @@ class Search(NamedTuple):
     ranks: Indices  # 0, 1, ... between uses
     places: Indices  # of the drawn cuts, in ascending order
     spare: Indices
+    counts: Indices  # per row: how often it is in the sample. Clear between uses
     packed: Indices  # the members' two-valued predictors
     variable: Indices  # per turn
     gathered: Indices  # per turn: the members' codes
@@ -62,7 +64,8 @@ class Search(NamedTuple):
             distinct=Distinct.allocate(size, n_codes),
             ranks=np.arange(size, dtype=np.uint32),
             places=indices(padded(per_turn)),
-            spare=indices(padded(size)),
+            spare=indices(spare_length(size)),
+            counts=indices(padded(len(training.position))),
             packed=indices(padded(size)),
             variable=indices(limits.mtry),
             gathered=indices(limits.mtry, padded(size)),

@@ -8,7 +8,8 @@ Rules: docs/internals/randomForestSRC.md, "Growing a tree".
 
 import numpy as np
 
-from pyimpl.arrays import Indices, Ints
+from pyimpl.arrays import Array, Indices, Ints
+from pyimpl.forest.bins import unpack_codes
 from pyimpl.forest.buffers import NEVER, Search, SearchOptions, TreeBuffers
 from pyimpl.forest.family import Criterion
 from pyimpl.forest.layout import LEAF, Limits, Training
@@ -21,7 +22,7 @@ from pyimpl.forest.missing import (
     impute_node,
     list_observed,
 )
-from pyimpl.forest.rules import is_quicker_by_row, level_set_words, split_rows
+from pyimpl.forest.rules import level_set_words, split_gathered, split_rows
 from pyimpl.forest.sampling import list_members
 from pyimpl.forest.search import NO_SPLIT, find_split
 from pyimpl.forest.stream import Streams, copy_stream
@@ -34,8 +35,8 @@ def grow_trees(
     limits: Limits,
     streams: Streams,
     samples: Indices,
-    counts: Indices,
-    in_bag: Indices,
+    all_members: Indices,
+    in_bag: Array,
     roots: Ints,
     buffers: TreeBuffers,
     search: Search,
@@ -49,15 +50,15 @@ def grow_trees(
     With `options`, the samples are partitioned too, so that each node has its members in the order drawn.
     """
     words_used, codes, by_levels, level_sets = 0, training.codes, training.by_levels, buffers.level_sets
-    by_row = training.by_row
     if imputation is not None:
         donors, incomplete = imputation
-        codes, by_row = donors.codes[donors.first_predictor :], by_row[:0]
+        codes = donors.codes[donors.first_predictor :]
     for tree in range(len(samples)):
         sample, nodes = samples[tree], buffers.nodes[roots[tree] :]
-        list_members(sample, counts[tree], in_bag[tree])
-        for i in range(len(sample) if keeps_draw_order else 0):
-            in_bag[tree, i] = sample[i]
+        list_members(sample, search.counts, search.spare, in_bag[tree])
+        listed, own_members = sample if keeps_draw_order else search.spare, all_members[tree]
+        for i in range(len(sample)):
+            own_members[i] = listed[i]
         copy_stream(streams.splits[tree], search.stream)
         for variable in range(len(search.constant_from)):
             search.constant_from[variable] = NEVER
@@ -66,7 +67,7 @@ def grow_trees(
         index = n_waiting = start = depth = 0
         end = len(sample)
         while True:
-            node, members = nodes[index], in_bag[tree][start:end]
+            node, members = nodes[index], own_members[start:end]
             drawn = sample if options is None else sample[start:end]
             node["start"], node["end"], node["depth"] = start, end, depth
             node["variable"], node["rule"], node["right"] = LEAF, 0, 0
@@ -86,11 +87,15 @@ def grow_trees(
             if node["variable"] != LEAF:
                 for k in range(buffers.values.shape[1]):
                     buffers.values[roots[tree] + index, k] = np.nan
-                column = (by_row.T if is_quicker_by_row(members, by_row) else codes)[node["variable"]]
                 is_by_levels = by_levels[node["variable"]]
                 if options is not None:
+                    column = codes[node["variable"]]
                     split_rows(drawn, column, is_by_levels, node["rule"], level_sets, search.spare)
-                end = start + split_rows(members, column, is_by_levels, node["rule"], level_sets, search.spare)
+                    end = start + split_rows(members, column, is_by_levels, node["rule"], level_sets, search.spare)
+                else:
+                    unpack_codes(training, search, search.turn[winner], len(members))
+                    own = search.gathered[search.turn[winner]]
+                    end = start + split_gathered(members, own, is_by_levels, node["rule"], level_sets, search.spare)
                 buffers.waiting[n_waiting] = index
                 n_waiting += 1
                 depth += 1
@@ -102,7 +107,7 @@ def grow_trees(
             else:
                 break
             index += 1
-        criterion.fill_leaves(nodes[: index + 1], in_bag[tree], buffers.values[roots[tree] :])
+        criterion.fill_leaves(nodes[: index + 1], own_members, buffers.values[roots[tree] :])
         roots[tree + 1] = roots[tree] + index + 1
         copy_stream(search.stream, streams.splits[tree])
     return words_used

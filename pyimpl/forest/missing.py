@@ -19,6 +19,7 @@ from pyimpl.forest.table import COLUMNS_PER_WORD, Missing, Table
 from pyimpl.forest.variance import sum_of
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.bits import count_bits, lowest_bit
+from pyimpl.jit.partition import spare_length
 
 _START, _END = range(2)
 _TIME = 0  # its column
@@ -66,7 +67,7 @@ class Donors(NamedTuple):
             maybe_not_below=below,
             pool=np.empty(size, np.uint32),
             tally=np.zeros(coding.n_codes[table.takes_mode].max(initial=0), np.uint32),
-            spare=np.empty(max(size, n_rows), np.uint32),
+            spare=np.empty(spare_length(max(size, n_rows)), np.uint32),
             gathered=np.empty(n_rows, np.uint64),
         )
 

@@ -10,8 +10,11 @@ import numpy as np
 from pyimpl.arrays import Array, Bools, Indices, Ints
 from pyimpl.forest.layout import LEAF, Trees
 from pyimpl.forest.rules import is_quicker_by_row, split_rows
-from pyimpl.forest.sampling import is_in_bag
+from pyimpl.forest.sampling import lanes_in_bag
 from pyimpl.jit import kernel, step
+from pyimpl.jit.lanes import LANES, counting_from, first_lanes
+from pyimpl.jit.moves import append
+from pyimpl.jit.partition import spare_length
 
 SKIPPED = -1
 
@@ -47,7 +50,7 @@ class Imputed(NamedTuple):
 
 
 def routing_scratch(n_rows: int) -> Indices:
-    return np.empty((4, n_rows), np.uint32)
+    return np.empty((4, spare_length(n_rows)), np.uint32)
 
 
 @kernel
@@ -61,12 +64,12 @@ def route(
     rows = scratch[0]
     for k in range(len(routes.reached)):
         tree, leaf_of = routes.tree + k * routes.step, routes.reached[k]
-        in_bag = trees.in_bag[tree]
-        count = 0
         for row in range(len(leaf_of)):
             leaf_of[row] = SKIPPED
-            rows[np.uint64(count)] = row
-            count += not (out_of_bag and is_in_bag(in_bag, routes.first_row + row))
+        count = 0
+        for first in range(0, len(leaf_of), LANES):
+            skipped = lanes_in_bag(trees.in_bag[tree], routes.first_row + first) if out_of_bag else 0
+            count = append(rows, count, counting_from(first), first_lanes(len(leaf_of) - first) & ~skipped)
         nodes = trees.nodes[trees.roots[tree] :]
         _descend(nodes, trees.level_sets, by_levels, codes, by_row, routes.first_row, rows[:count], scratch, leaf_of)
 

@@ -10,10 +10,13 @@ import numpy as np
 from pyimpl.arrays import Indices
 from pyimpl.jit import step
 from pyimpl.jit.lanes import splat
+from pyimpl.jit.moves import gather, load_within
 from pyimpl.jit.partition import partition
 
 LEVELS_PER_WORD = 32
 _CODES_PER_LINE = 16  # of the processor's cache
+
+_Split = tuple[Indices, bool, np.uint32, Indices]
 
 
 @step
@@ -59,10 +62,21 @@ def goes_left(code: np.uint32, by_levels: bool, rule: np.uint32, level_sets: Ind
 
 
 @step
-def _sides(row: np.uint32, split: tuple[Indices, bool, np.uint32, Indices]) -> tuple[bool, bool]:
+def _sides_of_codes(codes: Any, by_levels: bool, rule: np.uint32, level_sets: Indices) -> tuple[int, int]:
+    left = gather(level_sets, (codes >> 5) + rule) >> (codes & 31) & 1 != 0 if by_levels else codes <= rule
+    return left, ~left
+
+
+@step
+def _sides_by_row(rows: Any, _: int, split: _Split) -> tuple[int, int]:
     column, by_levels, rule, level_sets = split
-    left = goes_left(column[row], by_levels, rule, level_sets)
-    return left, not left
+    return _sides_of_codes(gather(column, rows), by_levels, rule, level_sets)
+
+
+@step
+def _sides_by_position(_: Any, first: int, split: _Split) -> tuple[int, int]:
+    codes, by_levels, rule, level_sets = split
+    return _sides_of_codes(load_within(codes, first), by_levels, rule, level_sets)
 
 
 @step
@@ -70,4 +84,12 @@ def split_rows(
     rows: Indices, column: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
 ) -> int:
     """Move the rows that go left to the front, and return their number."""
-    return partition(rows, spare, _sides, (column, by_levels, rule, level_sets))[0]
+    return partition(rows, spare, _sides_by_row, (column, by_levels, rule, level_sets))[0]
+
+
+@step
+def split_gathered(
+    rows: Indices, codes: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
+) -> int:
+    """As `split_rows`, where `codes` are those of the `rows`, in their order."""
+    return partition(rows, spare, _sides_by_position, (codes[: len(rows)], by_levels, rule, level_sets))[0]

@@ -3,6 +3,7 @@
 Rules: docs/internals/randomForestSRC.md, "In-bag samples".
 """
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,8 @@ from pyimpl.arrays import Array, Indices, Ints
 from pyimpl.forest.stream import pick, take_many
 from pyimpl.forest.weighted_sampling import WeightedSampler, Weights, draw_weighted
 from pyimpl.jit import kernel, step
+from pyimpl.jit.lanes import LANES, counting_from, load, splat, store
+from pyimpl.jit.moves import append_copies
 
 
 @dataclass(frozen=True)
@@ -55,22 +58,30 @@ def draw_samples(streams: Ints, replace: bool, position: Indices, pool: Indices,
             take_many(stream, pool, n, sample)
 
 
+def in_bag_bytes(n_rows: int) -> int:
+    return math.ceil(n_rows / LANES) * LANES // 8
+
+
 @step
-def list_members(drawn: Indices, counts: Indices, members: Indices) -> None:
-    """The `drawn` rows in ascending order. `counts` starts at 0, and ends as how often each was drawn."""
+def list_members(drawn: Indices, counts: Indices, members: Indices, in_bag: Array) -> None:
+    """Write the `drawn` rows in ascending order, and a bit for each. `counts` and `members` are padded."""
     for i in range(len(drawn)):
         counts[drawn[i]] += 1
-    filled = np.uint64(0)
-    for row in range(len(counts)):
-        if filled == np.uint64(len(members)):
-            return
-        members[filled] = row  # overwritten by the next row if this one was not drawn
-        if counts[row] > 1:
-            for copy in range(1, counts[row]):
-                members[filled + np.uint64(copy)] = row
-        filled += counts[row]
+    filled = 0
+    for first in range(0, 8 * len(in_bag), LANES):
+        are_drawn = load(counts, first) > 0
+        in_bag[first >> 3], in_bag[(first >> 3) + 1] = are_drawn & 255, are_drawn >> 8
+        filled = append_copies(members, filled, counting_from(first), load(counts, first), LANES)
+        store(counts, first, splat(np.uint32(0)))
 
 
 @step
 def is_in_bag(in_bag: Array, row: int) -> bool:
     return bool(in_bag[np.uint64(row >> 3)] >> (row & 7) & 1)
+
+
+@step
+def lanes_in_bag(in_bag: Array, row: int) -> int:
+    """Of the sixteen rows from this one. Other bits are junk."""
+    at, last = row >> 3, len(in_bag) - 1
+    return int(np.int64(in_bag[at] | in_bag[min(at + 1, last)] << 8 | in_bag[min(at + 2, last)] << 16)) >> (row & 7)

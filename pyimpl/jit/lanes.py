@@ -8,6 +8,7 @@ what a comparison gives. Loads and stores touch all the lanes, so callers pad th
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,8 @@ LANES = 16
 FLAGS_PER_WORD = 64
 
 _CACHE_LINE = 64
-_INT = ir.IntType(32)
-_WORD = ir.IntType(64)
-_SET = ir.VectorType(ir.IntType(1), LANES)
+INT = ir.IntType(32)
+WORD = ir.IntType(64)
 
 
 def padded(length: int) -> int:
@@ -33,14 +33,17 @@ def padded(length: int) -> int:
     return (length // FLAGS_PER_WORD + 2) * FLAGS_PER_WORD
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+def _aligned(make: Callable[..., Array], shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = np.zeros(math.prod(shape) + _CACHE_LINE, dtype)
+    values = make(math.prod(shape) + _CACHE_LINE, dtype)
     skip = -values.ctypes.data % _CACHE_LINE // values.itemsize
     return values[skip : skip + math.prod(shape)].reshape(shape)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+aligned_empty, aligned_zeros = partial(_aligned, np.empty), partial(_aligned, np.zeros)
+
+
+class Lanes(types.Type):  # type: ignore[misc]
     """Of float64 or of an unsigned integer."""
 
     def __init__(self, dtype: Any) -> None:
@@ -50,29 +53,46 @@ class _Lanes(types.Type):  # type: ignore[misc]
         self.suffix = f"v{LANES}{'f' if self.is_float else 'i'}{dtype.bitwidth}"
 
 
-@register_model(_Lanes)
+@register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
         super().__init__(manager, lanes, lanes.vector)
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), arguments)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
+def address_of(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
     """The address of array[start], those being the first two arguments."""
     assert signature.args[0].layout == "C"
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     for offset in (0, vector.count - 1) if context.enable_boundscheck else ():
-        cgutils.do_boundscheck(context, builder, builder.add(arguments[1], _WORD(offset)), array.nitems)
+        cgutils.do_boundscheck(context, builder, builder.add(arguments[1], WORD(offset)), array.nitems)
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
 
 
 def _spread(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(INT, LANES)(None))
+
+
+def numbers_from(first: int, count: int = LANES) -> Any:
+    return ir.VectorType(INT, count)(list(range(first, first + count)))
+
+
+def as_mask(builder: Any, chosen: Any, count: int = LANES) -> Any:
+    return builder.bitcast(builder.trunc(chosen, ir.IntType(count)), ir.VectorType(ir.IntType(1), count))
+
+
+def _as_set(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), WORD)
+
+
+def mask_of_first(builder: Any, count: Any) -> Any:
+    """By a comparison. Without AVX-512, LLVM would turn the bits of a number into a mask one at a time."""
+    return builder.icmp_signed("<", numbers_from(0), _spread(builder, builder.trunc(count, INT)))
 
 
 @intrinsic
@@ -82,26 +102,45 @@ def splat(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _spread(builder, arguments[0])
 
-    return _Lanes(number)(number), generate
+    return Lanes(number)(number), generate
+
+
+@intrinsic
+def counting_from(_: Any, first: Any) -> Any:
+    """`first`, `first + 1` and so on, in 32 bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.add(_spread(builder, arguments[0]), numbers_from(0))
+
+    return Lanes(types.uint32)(types.uint32), generate
+
+
+@intrinsic
+def preceding(_: Any, earlier: Any, lanes: Any) -> Any:
+    """What comes before each of `lanes`. For the first, that is the last of `earlier`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.shuffle_vector(*arguments, numbers_from(LANES - 1))
+
+    return lanes(lanes, lanes), generate
 
 
 @intrinsic
 def first_lanes(_: Any, count: Any) -> Any:
-    """The set of the first `count` lanes, or of all. `count` must not be negative."""
+    """The set of the first `count` lanes, which may be none or all."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        count = _call(builder, "umin.i64", _WORD, arguments[0], _WORD(LANES))
-        return builder.sub(builder.shl(_WORD(1), count), _WORD(1))
+        return _as_set(builder, mask_of_first(builder, arguments[0]))
 
     return types.int64(types.int64), generate
 
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    lanes = _Lanes(array.dtype)
+    lanes = Lanes(array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, lanes.vector), align=1)
+        return builder.load(address_of(context, builder, signature, arguments, lanes.vector), align=1)
 
     return lanes(array, types.intp), generate
 
@@ -109,15 +148,15 @@ def load(_: Any, array: Any, start: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=1)
+        builder.store(arguments[2], address_of(context, builder, signature, arguments, lanes.vector), align=1)
 
-    return types.none(array, types.intp, _Lanes(array.dtype)), generate
+    return types.none(array, types.intp, Lanes(array.dtype)), generate
 
 
 @intrinsic
 def choose(_: Any, chosen: Any, there: Any, elsewhere: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.bitcast(builder.trunc(arguments[0], ir.IntType(LANES)), _SET), *arguments[1:])
+        return builder.select(as_mask(builder, arguments[0]), *arguments[1:])
 
     return there(types.int64, there, there), generate
 
@@ -133,19 +172,19 @@ def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
 @intrinsic
 def as_floats(_: Any, lanes: Any) -> Any:
     """Of integers below 2**31."""
-    floats = _Lanes(types.float64)
+    floats = Lanes(types.float64)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.sitofp(arguments[0], floats.vector)
 
-    return floats(_Lanes(types.uint32)), generate
+    return floats(Lanes(types.uint32)), generate
 
 
 def _function_of_lanes(name: str, gives_one_number: bool = False) -> Callable[..., Any]:
     def typed(_: Any, lanes: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             result = context.get_value_type(signature.return_type)
-            return _call(builder, f"{name}.{lanes.suffix}", result, arguments[0])
+            return call_llvm(builder, f"{name}.{lanes.suffix}", result, arguments[0])
 
         return (lanes.dtype if gives_one_number else lanes)(lanes), generate
 
@@ -161,7 +200,7 @@ def _define_operator(function: Any, emit: Callable[..., Any], gives_set: bool = 
     """Between lanes, and either lanes of the same type or one number."""
 
     def result_type(left: Any, right: Any) -> Any:
-        if isinstance(left, _Lanes) and (left == right or isinstance(right, types.Number)):
+        if isinstance(left, Lanes) and (left == right or isinstance(right, types.Number)):
             return types.int64 if gives_set else left
         return None
 
@@ -172,8 +211,8 @@ def _define_operator(function: Any, emit: Callable[..., Any], gives_set: bool = 
         return emit(builder, lanes.is_float, left, right)
 
     type_callable(function)(lambda context: result_type)
-    for other in (_Lanes, types.Number):
-        lower_builtin(function, _Lanes, other)(generate)
+    for other in (Lanes, types.Number):
+        lower_builtin(function, Lanes, other)(generate)
 
 
 def _define_arithmetic(function: Any, instruction: str) -> None:
@@ -188,7 +227,7 @@ def _define_arithmetic(function: Any, instruction: str) -> None:
 def _define_comparison(function: Any, symbol: str) -> None:
     def emit(builder: Any, is_float: bool, *pair: Any) -> Any:
         holds = (builder.fcmp_ordered if is_float else builder.icmp_unsigned)(symbol, *pair)
-        return builder.zext(builder.bitcast(holds, ir.IntType(LANES)), _WORD)
+        return _as_set(builder, holds)
 
     _define_operator(function, emit, gives_set=True)
 
@@ -207,7 +246,7 @@ def take_flags(_: Any, flags: Any, start: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), FLAGS_PER_WORD)
-        address = _address(context, builder, signature, arguments, vector)
+        address = address_of(context, builder, signature, arguments, vector)
         raised = builder.icmp_unsigned("!=", builder.load(address, align=1), vector(None))
         builder.store(vector(None), address, align=1)
         return builder.bitcast(raised, ir.IntType(FLAGS_PER_WORD))
@@ -223,8 +262,8 @@ def add_four(_: Any, array: Any, start: Any, numbers: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), 4)
         four = vector(None)
         for lane in range(4):
-            four = builder.insert_element(four, builder.extract_value(arguments[2], lane), _INT(lane))
-        address = _address(context, builder, signature, arguments, vector)
+            four = builder.insert_element(four, builder.extract_value(arguments[2], lane), INT(lane))
+        address = address_of(context, builder, signature, arguments, vector)
         builder.store(builder.fadd(builder.load(address, align=8), four), address, align=8)
 
     return types.none(array, types.intp, types.UniTuple(types.float64, 4)), generate

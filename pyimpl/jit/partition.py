@@ -3,27 +3,33 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from pyimpl.arrays import Array
 from pyimpl.jit import step
+from pyimpl.jit.lanes import LANES, choose, first_lanes, load, padded
+from pyimpl.jit.moves import append, load_within, store_within
+
+
+def spare_length(n_items: int) -> int:
+    return 2 * padded(n_items)
 
 
 @step
 def partition(
-    items: Array, spare: Array, sides: Callable[[Any, Any], tuple[bool, bool]], split: Any
+    items: Array, spare: Array, sides: Callable[[Any, int, Any], tuple[int, int]], split: Any
 ) -> tuple[int, int]:
     """Put the left items first and then the right ones, each in order, and return how many there are of each.
 
-    `sides(item, split)` says whether an item goes left, and whether right. One that does neither is overwritten.
+    `sides(lanes, first, split)` says which of the sixteen items from `first` go left, and which right. Lanes past the
+    last item hold 0. An item that goes neither way is overwritten.
     """
-    n_left = n_lost = np.uint64(0)
-    for i in range(len(items)):
-        # Writing to both sides costs less than a branch that cannot be predicted.
-        item = items[n_left] = spare[np.uint64(i) - n_left - n_lost] = items[i]
-        left, right = sides(item, split)
-        n_left, n_lost = n_left + np.uint64(left), n_lost + np.uint64(not left | right)
-    rest = items[np.int64(n_left) : len(items) - np.int64(n_lost)]
-    for i in range(len(rest)):
-        rest[i] = spare[i]
-    return int(np.int64(n_left)), len(rest)
+    middle = len(items) + LANES
+    n_left, end = 0, middle
+    for first in range(0, len(items), LANES):
+        own, present = load_within(items, first), first_lanes(len(items) - first)
+        left, right = sides(own, first, split)
+        n_left, end = append(spare, n_left, own, left & present), append(spare, end, own, right & present)
+    placed = items[: n_left + end - middle]
+    for first in range(0, len(placed), LANES):
+        are_left = first_lanes(n_left - first)
+        store_within(placed, first, choose(are_left, load(spare, first), load(spare, middle - n_left + first)))
+    return n_left, end - middle

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import ArrayLike
 
 from pyimpl.arrays import Array, Floats, Ints
@@ -25,6 +26,13 @@ _REDRAW_POPULATION = 10**7
 _POWERS = np.cumprod(np.full(51 + _STATE_WORDS, 69069), dtype=np.uint32)
 _MULTIPLIERS = _POWERS[-_STATE_WORDS:]
 _OFFSETS = (1 + np.cumsum(_POWERS, dtype=np.uint32))[-_STATE_WORDS - 1 : -1]
+
+
+class _Unseeded(ISeedSequence):
+    """For a generator whose state is set next. numpy's own seeding takes longer than growing a small tree."""
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        return [0] * n_words
 
 
 class RRandom:
@@ -79,9 +87,9 @@ class RRandom:
     def generator(self) -> np.random.Generator:
         """The Mersenne Twister that holds the state. Its own methods do not give R's numbers.
 
-        It is made on first use, as that takes longer than growing a small tree.
+        It is made on first use.
         """
-        generator = np.random.Generator(np.random.MT19937(0))
+        generator = np.random.Generator(np.random.MT19937(_Unseeded()))  # type: ignore[arg-type]
         key = np.uint32(self.seed % 2**32) * _MULTIPLIERS + _OFFSETS
         state: Any = {"key": key.tolist(), "pos": _STATE_WORDS}
         generator.bit_generator.state = {"bit_generator": "MT19937", "state": state}

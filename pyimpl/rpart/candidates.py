@@ -5,8 +5,8 @@ See docs/internals/rpart.md, "Choosing among predictors".
 
 from pyimpl.arrays import Array, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Entries
-from pyimpl.rpart.order import Orders, list_node, row_of
+from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW
+from pyimpl.rpart.order import Orders, list_node
 from pyimpl.rpart.trees import Trees
 
 NEGLIGIBLE = 1e-10  # rpart's bound on a useful improvement or adjusted agreement, as a share of the largest
@@ -14,13 +14,13 @@ NEGLIGIBLE = 1e-10  # rpart's bound on a useful improvement or adjusted agreemen
 
 @routine
 def list_rows(
-    ranks: Indices, variable: int, n_levels: int, sample: Indices, lists: Entries, start: int, size: int, orders: Orders
+    ranks: Indices, variable: int, n_levels: int, sample: Indices, lists: Indices, start: int, size: int, orders: Orders
 ) -> None:
     """Write a node's rows to `orders.rows` in this predictor's order."""
     if n_levels or (variable == 0 and orders.is_first_listed[0]):
-        entries = lists[BY_INPUT if n_levels else BY_FIRST, start:]
+        listed = lists[BY_INPUT if n_levels else BY_FIRST, start:]
         for i in range(size):
-            orders.rows[i] = row_of(entries[i])
+            orders.rows[i] = listed[i]
     else:
         list_node(ranks, variable, False, sample, lists[BY_ROW, start : start + size], orders)
 

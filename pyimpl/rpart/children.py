@@ -1,13 +1,15 @@
 """Divides a node's rows between its children. See docs/internals/rpart.md, "Missing values"."""
 
+from typing import Any
+
 import numpy as np
 
 from pyimpl.arrays import Array, Indices
 from pyimpl.jit import routine, step
+from pyimpl.jit.moves import gather
 from pyimpl.jit.partition import partition
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data, Response
-from pyimpl.rpart.order import row_of
 from pyimpl.rpart.route import rule_of, side_of, surrogate_side
 from pyimpl.rpart.surrogates import choose_surrogates
 from pyimpl.rpart.trees import EVERYTHING, LEFT, NOWHERE, RIGHT, Trees
@@ -29,18 +31,12 @@ def partition_node(
     size, depth = node["size"], node["depth"] + 1
     _assign_sides(data, controls, response, sample, start, node, work, trees)
     n_left = n_right = 0
-    variable = trees.splits[node["split"]]["variable"]
-    may_stay = data.has_missing[variable] or data.n_levels[variable] > 0
     for_sums = BY_FIRST if work.orders.is_first_listed[0] else BY_ROW
     for k in range(len(work.lists)):
         # Below the root, only factors use the input order.
         is_searched = depth < controls.maxdepth and (k >= BY_ROW or (k == BY_INPUT and work.candidate_sides.size > 0))
         if k == for_sums or is_searched:
-            entries = work.lists[k, start : start + size]
-            if may_stay:
-                n_left, n_right = partition(entries, work.scratch, _sides_or_neither, work.side)
-            else:
-                n_left, n_right = partition(entries, work.scratch, _sides, work.side)
+            n_left, n_right = partition(work.lists[k, start : start + size], work.spare, _sides, work.side)
     return n_left, n_right
 
 
@@ -70,25 +66,21 @@ def _assign_sides(
     column, may_be_unplaced = data.values[split["variable"]], data.has_missing[split["variable"]]
     rule = rule_of(split, data.n_levels, trees.sides, True)
     for i in range(len(members)):
-        work.side[row_of(members[i])] = side_of(column[row_of(members[i])], rule)
+        work.side[members[i]] = side_of(column[members[i]], rule)
     for level in range(data.n_levels[split["variable"]]):
         may_be_unplaced |= trees.sides[split["levels"] + level] == NOWHERE
     if not (controls.maxsurrogate and (may_be_unplaced or work.search[0]["detail"] == EVERYTHING)):
         return
     heavier = node["heavier"] = choose_surrogates(data, controls, response.weight, sample, start, node, work, trees)
     for i in range(len(members) if controls.usesurrogate else 0):
-        row = row_of(members[i])
+        row = members[i]
         if work.side[row] == NOWHERE and not np.isfinite(column[row]):  # one of weight 0 may have a level with no side
             side = surrogate_side(trees, node, data.n_levels, data.values, int(np.int64(row)), True)
             work.side[row] = heavier if side == NOWHERE and controls.usesurrogate == 2 else side
 
 
 @step
-def _sides(entry: np.uint64, side: Array) -> tuple[bool, bool]:
-    return side[row_of(entry)] == LEFT, side[row_of(entry)] != LEFT
-
-
-@step
-def _sides_or_neither(entry: np.uint64, side: Array) -> tuple[bool, bool]:
+def _sides(rows: Any, _: int, side: Array) -> tuple[int, int]:
     """Rows on neither side stay behind in the node."""
-    return side[row_of(entry)] == LEFT, side[row_of(entry)] == RIGHT
+    sides = gather(side, rows)
+    return sides == LEFT, sides == RIGHT

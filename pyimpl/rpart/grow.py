@@ -4,12 +4,14 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Floats, Indices
 from pyimpl.jit import routine, step
+from pyimpl.jit.lanes import LANES
+from pyimpl.jit.moves import append_copies, gather, load_within
 from pyimpl.rpart.children import partition_node, prepare_children
 from pyimpl.rpart.choose import choose_split
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data
 from pyimpl.rpart.methods import AnyOutcome, Signs
-from pyimpl.rpart.order import list_node, pack, row_of
+from pyimpl.rpart.order import list_node
 from pyimpl.rpart.trees import CLASSES, DECISIONS, LEAF, NOWHERE, Trees
 from pyimpl.rpart.workspace import Workspace
 
@@ -25,32 +27,35 @@ def start_tree(
 ) -> None:
     """Get ready to grow a tree on `members`, which are all of `sample` or, in cross-validation, a part of it.
 
-    Both list rows in input order, and none more than three times. The row orders are those of the whole sample, and
+    Both list rows in input order, with any repeats. The row orders are those of the whole sample, and
     the last tree's are used again unless `is_new_sample`.
     """
-    response.prepare_tree(members, work.scratch.view(np.float64))
+    response.prepare_tree(members, work.scratch)
     for variable in range(len(work.candidates) * is_new_sample):
         work.orders.is_sorted[variable] = False
-    drawn, sorted_rows = work.orders.in_node, work.screen.sorted_rows
-    for i in range(len(members)):
-        work.lists[BY_INPUT, i] = pack(np.uint32(0), members[i])
-        drawn[members[i]] += 1
-    for k in range(len(sorted_rows)):
-        entries, count = work.lists[BY_ROW + k], np.uint64(0)
-        for i in range(len(drawn)):
-            entry = entries[count] = sorted_rows[k, i]
-            times = drawn[row_of(entry)]
-            if times > 1:
-                entries[count + np.uint64(1)] = entries[count + np.uint64(2)] = entry
-            count += times
-    for row in members:
-        drawn[row] = 0
+    _list_members(members, work)
     search = work.search[0]
     work.screen.begin_screen(response, controls.minbucket, work.lists[BY_ROW, : len(members)], search)
     if len(members) == len(sample):  # in rpart, a fold takes up where the last tree left off
         search["largest"] = 0.0
         for i in range(0 if search["margin"] < np.inf else len(work.items.value)):
             work.items.value[i] = np.nan
+
+
+@step
+def _list_members(members: Indices, work: Workspace) -> None:
+    """Fill the root's lists, each from the same list of all the rows."""
+    drawn, sorted_rows = work.orders.in_node, work.screen.sorted_rows
+    for i in range(len(members)):
+        work.lists[BY_INPUT, i] = members[i]
+        drawn[members[i]] += 1
+    for k in range(len(sorted_rows)):
+        listed, count = work.lists[BY_ROW + k], 0
+        for first in range(0, len(drawn), LANES):
+            rows = load_within(sorted_rows[k], first)
+            count = append_copies(listed, count, rows, gather(drawn, rows), len(drawn) - first)
+    for row in members:
+        drawn[row] = 0
 
 
 @routine
@@ -131,9 +136,9 @@ def grow_tree(
 @routine
 def _list_by_first(data: Data, sample: Indices, start: int, size: int, work: Workspace) -> None:
     list_node(data.ranks, 0, data.n_levels[0] > 0, sample, work.lists[BY_ROW, start : start + size], work.orders)
-    entries = work.lists[BY_FIRST, start:]
+    listed = work.lists[BY_FIRST, start:]
     for i in range(size):
-        entries[i] = work.orders.rows[i]
+        listed[i] = work.orders.rows[i]
 
 
 @step

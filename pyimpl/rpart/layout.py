@@ -2,13 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from pyimpl.arrays import Array, Bools, Floats, Indices, Ints
-
-# An entry packs a row's rank on one predictor above its number.
-Entries = Array
-ROW_BITS = np.uint64(32)
+from pyimpl.arrays import Bools, Floats, Indices, Ints
 
 CLASS, ANOVA, POISSON = range(3)
 

@@ -10,7 +10,7 @@ from pyimpl.arrays import Array, Bools, Floats, Ints
 from pyimpl.jit import kernel
 from pyimpl.jit.longsum import long_sum
 from pyimpl.rpart.layout import ANOVA
-from pyimpl.rpart.route import allocate_routing, find_nodes
+from pyimpl.rpart.route import Routing, find_nodes
 from pyimpl.rpart.single import Grower, Problem
 from pyimpl.rpart.subtrees import cut_short, parents, subtree_table
 from pyimpl.rpart.trees import LEAF, Trees, node_of_splits
@@ -29,11 +29,11 @@ class Grown:
         return Grower(self.problem).grow(kept=self.trees.nodes["split"] != LEAF)
 
     def nodes_reached(self, values: Floats) -> Array:
-        data, routing = self.problem.data, allocate_routing(values.shape[1])
+        data, routing = self.problem.data, Routing.allocate(values.shape[1])
         options = 0, data.n_levels, self.problem.controls.usesurrogate, values, routing
         if find_nodes(self.trees, *options) and np.isnan(values[~data.has_missing]).any():
             find_nodes(self.in_full, *options)
-        return np.asarray(routing[0])
+        return np.asarray(routing.reached)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,10 @@ import numpy as np
 
 from pyimpl.arrays import Array, Bools, Indices, Ints
 from pyimpl.jit import routine, step
-from pyimpl.rpart.layout import ROW_BITS, Entries
+
+# An entry packs a row's rank on one predictor above its number.
+Entries = Array
+_ROW_BITS = np.uint64(32)
 
 _SHORT = 11
 _WORTH_LISTING = 24
@@ -53,12 +56,12 @@ def row_of(entry: np.uint64) -> np.uint32:
 
 @step
 def rank_of(entry: np.uint64) -> np.uint32:
-    return np.uint32(entry >> ROW_BITS)
+    return np.uint32(entry >> _ROW_BITS)
 
 
 @step
 def pack(rank: np.uint32, row: np.uint32) -> np.uint64:
-    return np.uint64(np.uint64(rank) << ROW_BITS | np.uint64(row))
+    return np.uint64(np.uint64(rank) << _ROW_BITS | np.uint64(row))
 
 
 @step
@@ -77,7 +80,7 @@ def _sort_sample(ranks: Indices, variable: int, is_unordered: bool, sample: Indi
 
 @routine
 def list_node(
-    ranks: Indices, variable: int, is_unordered: bool, sample: Indices, members: Entries, orders: Orders
+    ranks: Indices, variable: int, is_unordered: bool, sample: Indices, members: Indices, orders: Orders
 ) -> None:
     """Write a node's `members` to `orders.rows` in the order of a predictor."""
     is_small = 32 * len(members) < len(sample)
@@ -89,21 +92,21 @@ def list_node(
         _list_by_key(orders.place[variable], members, orders)
         return
     for i in range(len(members)):
-        orders.in_node[row_of(members[i])] = 1
+        orders.in_node[members[i]] = 1
     count = np.uint64(0)
     for i in range(len(sample)):
         row = orders.rows[count] = row_of(orders.entries[variable, i])
         count += orders.in_node[row]
     for i in range(len(members)):
-        orders.in_node[row_of(members[i])] = 0
+        orders.in_node[members[i]] = 0
 
 
 @routine
-def _list_by_key(key: Indices, members: Entries, orders: Orders) -> bool:
+def _list_by_key(key: Indices, members: Indices, orders: Orders) -> bool:
     """Returns whether no two rows share a key."""
     picked, n_tied = orders.picked[: len(members)], 0
     for i in range(len(members)):
-        picked[i] = pack(key[row_of(members[i])], row_of(members[i]))
+        picked[i] = pack(key[members[i]], members[i])
     _quicksort(picked, orders.stretches, orders.misplaced)
     for i in range(len(members)):
         orders.rows[i], last = row_of(picked[i]), picked[max(i - 1, 0)]

@@ -1,13 +1,16 @@
 """Sends rows down a tree. See docs/internals/rpart.md, "Missing values"."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import kernel, routine, step
-from pyimpl.jit.partition import partition
-from pyimpl.rpart.trees import LEAF, NOWHERE, Trees
+from pyimpl.jit.bits import lowest_bit
+from pyimpl.jit.lanes import first_lanes
+from pyimpl.jit.moves import gather
+from pyimpl.jit.partition import partition, spare_length
+from pyimpl.rpart.trees import LEAF, LEFT, NOWHERE, Trees
 
 
 class Rule(NamedTuple):
@@ -52,6 +55,7 @@ class _AtSplit(NamedTuple):
     trees: Trees
     root: int
     node: int
+    rows: Indices
     rule: Rule
     column: Floats
     n_levels: Ints
@@ -61,18 +65,26 @@ class _AtSplit(NamedTuple):
     was_unplaced: Indices
 
 
-def allocate_routing(n_rows: int) -> Indices:
-    """The first row takes the nodes reached, and the rest are scratch."""
-    return np.empty((7, n_rows), np.uint32)
+class Routing(NamedTuple):
+    reached: Indices  # for each row. The rest are scratch
+    rows: Indices
+    spare: Indices
+    was_unplaced: Indices  # one entry
+    stack: Indices  # the node, start and end of each right child that waits
+
+    @classmethod
+    def allocate(cls, n_rows: int) -> Self:
+        shapes = n_rows, n_rows, spare_length(n_rows), 1, (3, n_rows)
+        return cls(*(np.empty(shape, np.uint32) for shape in shapes))
 
 
 @routine
-def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Indices) -> bool:
-    """Write in `routing[0]` the node at which each row stops. Returns whether any had to look for a surrogate.
+def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Routing) -> bool:
+    """Write in `routing.reached` the node at which each row stops. Returns whether any had to look for a surrogate.
 
     The rows go down together, which leaves no branch per row.
     """
-    reached, rows, scratch, was_unplaced, stack = routing[0], routing[1], routing[2], routing[3], routing[4:]
+    reached, rows, spare, was_unplaced, stack = routing
     if not len(rows):
         return False
     was_unplaced[0] = False
@@ -88,8 +100,8 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
         else:
             split = trees.splits[node["split"]]
             column, rule = values[split["variable"]], rule_of(split, n_levels, trees.sides, False)
-            at = _AtSplit(trees, root, index, rule, column, n_levels, usesurrogate, values, reached, was_unplaced)
-            n_left, n_right = partition(here, scratch, _sides, at)
+            at = _AtSplit(trees, root, index, here, rule, column, n_levels, usesurrogate, values, reached, was_unplaced)
+            n_left, n_right = partition(here, spare, _sides, at)
         if n_right:
             stack[0, n_stacked], stack[1, n_stacked] = root + node["right"], start + n_left
             stack[2, n_stacked] = start + n_left + n_right
@@ -104,12 +116,28 @@ def descend(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: 
 
 
 @step
-def _sides(row: np.uint32, at: _AtSplit) -> tuple[bool, bool]:
+def _sides(rows: Any, first: int, at: _AtSplit) -> tuple[int, int]:
+    """Numbers go all at once, and levels and missing values one by one."""
+    left = right = 0
+    if not at.rule.is_by_levels:
+        values = gather(at.column, rows)
+        low, high = values < at.rule.cut, values >= at.rule.cut
+        left, right = (low, high) if at.rule.low_side == LEFT else (high, low)
+    waiting = first_lanes(len(at.rows) - first) & ~(left | right)
+    while waiting:
+        lane, waiting = lowest_bit(np.uint64(waiting)), waiting & waiting - 1
+        side = _side_of_row(at.rows[first + lane], at)
+        left, right = left | (side < NOWHERE) << lane, right | (side > NOWHERE) << lane
+    return left, right
+
+
+@step
+def _side_of_row(row: np.uint32, at: _AtSplit) -> int:
     side = side_of(at.column[row], at.rule)
-    if side == NOWHERE:
-        at.was_unplaced[0], at.reached[row] = True, at.node
-        side = _fall_back(int(np.int64(row)), at)
-    return side < NOWHERE, side > NOWHERE
+    if side != NOWHERE:
+        return side
+    at.was_unplaced[0], at.reached[row] = True, at.node
+    return _fall_back(int(np.int64(row)), at)
 
 
 @step
@@ -123,5 +151,5 @@ def _fall_back(row: int, at: _AtSplit) -> int:
 
 
 @kernel
-def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Indices) -> bool:
+def find_nodes(trees: Trees, tree: int, n_levels: Ints, usesurrogate: int, values: Floats, routing: Routing) -> bool:
     return descend(trees, tree, n_levels, usesurrogate, values, routing)

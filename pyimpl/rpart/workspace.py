@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Ints
-from pyimpl.rpart.layout import BY_ROW, Data, Entries, Response
+from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.jit.lanes import padded
+from pyimpl.jit.partition import spare_length
+from pyimpl.rpart.layout import BY_ROW, Data, Response
 from pyimpl.rpart.order import Orders
 from pyimpl.rpart.scan import Items
 from pyimpl.rpart.screens import SEARCH, Screen
@@ -29,8 +31,9 @@ _PATH_NODE = np.dtype(
 
 
 class Workspace(NamedTuple):
-    lists: Entries
-    scratch: Entries
+    lists: Indices
+    spare: Indices
+    scratch: Floats
     side: Array  # by row
     path: Array  # by depth
     search: Array  # one record, for the node in hand
@@ -50,8 +53,9 @@ class Workspace(NamedTuple):
         candidates = np.zeros(p, SPLIT)
         candidates["variable"] = np.arange(p)
         return cls(
-            lists=np.empty((BY_ROW + len(screen.sorted_rows), size + 3), np.uint64),
-            scratch=np.empty(size, np.uint64),
+            lists=np.empty((BY_ROW + len(screen.sorted_rows), padded(size)), np.uint32),
+            spare=np.empty(spare_length(size), np.uint32),
+            scratch=np.empty(size + 1),
             side=np.empty(n, np.int8),
             path=np.zeros(maxdepth + 1, _PATH_NODE),
             search=np.zeros(1, SEARCH),

@@ -16,25 +16,30 @@ from pyimpl.forest.buffers import Search
 from pyimpl.forest.layout import INADMISSIBLE, Training
 from pyimpl.forest.masks import MEMBERS_PER_WORD, count_words, mark_left
 from pyimpl.jit import step
+from pyimpl.jit.bits import count_bits
 from pyimpl.jit.lanes import (
     LANES,
     aligned_zeros,
     as_floats,
     bit_counts,
     choose,
+    counting_from,
+    first_lanes,
     load,
     padded,
+    preceding,
     splat,
     square_roots,
     store,
 )
+from pyimpl.jit.moves import append, gather, load_within
 
 
 class EventTimes(NamedTuple):
     """Those of one node, the latest first."""
 
     at_risk: Indices
-    later_events: Indices  # with one entry more, for the total
+    survivors: Indices
     key: Indices  # by member
 
     @classmethod
@@ -44,7 +49,7 @@ class EventTimes(NamedTuple):
 
 class NodeTerms(NamedTuple):
     times: EventTimes
-    sizes: Indices  # the numbers of members and of event times
+    sizes: Indices  # the numbers of members, of event times and of events
     at_risk: Floats  # by event time, as are the next four
     hazard: Floats
     weight: Floats
@@ -58,41 +63,39 @@ class NodeTerms(NamedTuple):
     def allocate(cls, size: int) -> Self:
         at_risk, hazard, weight = aligned_zeros((3, padded(size)))
         last_word, last_bits, events, left, left_before = aligned_zeros((5, padded(size)), np.uint32)
-        times, sizes = EventTimes.allocate(size), np.zeros(2, np.uint32)
+        times, sizes = EventTimes.allocate(size), np.zeros(3, np.uint32)
         return cls(times, sizes, at_risk, hazard, weight, last_word, last_bits, events, left, left_before)
 
 
 @step
 def list_event_times(key: Indices, members: Indices, times: EventTimes) -> int:
     """Returns their number."""
-    count = n_events = last = np.uint64(0)
-    for i in range(len(members)):
-        own = times.key[i] = key[members[i]]
-        times.at_risk[count], times.later_events[count + np.uint64(1)] = i, n_events
-        count += last & np.uint64(own != last)
-        last = np.uint64(own)
-        n_events += last & np.uint64(1)
-    times.at_risk[count], times.later_events[count + np.uint64(1)] = len(members), n_events
-    return int(np.int64(count + (last & np.uint64(1))))
+    count = n_begun = 0
+    none = own = splat(np.uint32(0))
+    for first in range(0, len(members) + 1, LANES):  # one past the last, which may end a time's events
+        last, own = own, choose(first_lanes(len(members) - first), gather(key, load_within(members, first)), none)
+        store(times.key, first, own)
+        before, places = preceding(last, own), counting_from(first)
+        n_begun = append(times.survivors, n_begun, places, (own != before) & (own & 1 != 0))
+        count = append(times.at_risk, count, places, (own != before) & (before & 1 != 0))
+    return count
 
 
 @step
 def deaths_at(times: EventTimes, k: int) -> np.uint32:
-    return np.uint32(times.later_events[np.uint64(k + 1)] - times.later_events[np.uint64(k)])
+    return np.uint32(times.at_risk[np.uint64(k)] - times.survivors[np.uint64(k)])
 
 
 @step
 def prepare_terms(key: Indices, members: Indices, terms: NodeTerms) -> int:
     """Fill `terms` for a node, and return its number of events."""
     times = terms.times
-    n_times = list_event_times(key, members, times)
-    terms.sizes[0], terms.sizes[1] = len(members), n_times
+    n_times, n_events = list_event_times(key, members, times), 0
     for k in range(0, n_times, LANES):
-        n = load(times.at_risk, k)
-        deaths = load(times.later_events, k + 1) - load(times.later_events, k)
+        n, survivors = load(times.at_risk, k), load(times.survivors, k)
         at_risk = as_floats(n)
-        hazard = as_floats(deaths) / at_risk
-        weight = hazard * as_floats(n - deaths) / (at_risk * (at_risk - 1))
+        hazard = as_floats(n - survivors) / at_risk
+        weight = hazard * as_floats(survivors) / (at_risk * (at_risk - 1))
         store(terms.at_risk, k, at_risk)
         store(terms.hazard, k, hazard)
         store(terms.weight, k, choose(n > 1, weight, splat(0.0)))
@@ -101,8 +104,10 @@ def prepare_terms(key: Indices, members: Indices, terms: NodeTerms) -> int:
     for word in range(count_words(len(members))):
         first = word * MEMBERS_PER_WORD
         low, high = load(times.key, first) & 1 != 0, load(times.key, first + LANES) & 1 != 0
-        terms.events[word] = (low | high << LANES) & ((1 << min(len(members) - first, MEMBERS_PER_WORD)) - 1)
-    return int(np.int64(times.later_events[np.uint64(n_times)]))
+        events = (low | high << LANES) & ((1 << min(len(members) - first, MEMBERS_PER_WORD)) - 1)
+        terms.events[word], n_events = events, n_events + count_bits(events)
+    terms.sizes[0], terms.sizes[1], terms.sizes[2] = len(members), n_times, n_events
+    return n_events
 
 
 @step
@@ -131,6 +136,6 @@ def _score_lanes(terms: NodeTerms, min_events: int, scores: Floats, first: int) 
         u = u - left * terms.hazard[k]
         v = v + left * terms.weight[k] * (splat(terms.at_risk[k]) - left)
     statistic = choose(v > 0, square_roots(u * u / v), splat(0.0))
-    right_events = splat(terms.times.later_events[terms.sizes[1]]) - left_events
+    right_events = splat(terms.sizes[2]) - left_events
     is_admissible = (left_events >= min_events) & (right_events >= min_events)
     store(scores, first, choose(is_admissible, statistic, splat(INADMISSIBLE)))

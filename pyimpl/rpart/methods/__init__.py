@@ -8,7 +8,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import method
-from pyimpl.rpart.layout import ANOVA, POISSON, Entries, Response
+from pyimpl.rpart.layout import ANOVA, POISSON, Response
 from pyimpl.rpart.methods import anova, classification, many_classes, poisson
 from pyimpl.rpart.scan import Items
 
@@ -25,7 +25,7 @@ class Signs(Response):
             classification.set_factors(self, members, scratch)
 
     @method
-    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats, scratch: Entries) -> float:
+    def evaluate_node(self, members: Indices, node: np.void, statistics: Floats, scratch: Floats) -> float:
         """Set the node's weight, value, risk and statistics. Returns the sum of `signed`, for the screen of signs."""
         if self.method == ANOVA:
             return anova.evaluate(self, members, node)
@@ -59,7 +59,7 @@ class AnyOutcome(Response):
         if self.method == POISSON:
             poisson.set_prior(self, members)
 
-    def evaluate_node(self, members: Entries, node: np.void, statistics: Floats, scratch: Entries) -> float:
+    def evaluate_node(self, members: Indices, node: np.void, statistics: Floats, scratch: Floats) -> float:
         if self.method == ANOVA:
             anova.evaluate(self, members, node)
         elif self.method == POISSON:

@@ -4,8 +4,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import step
-from pyimpl.rpart.layout import ANOVA, Entries, Response
-from pyimpl.rpart.order import row_of
+from pyimpl.rpart.layout import ANOVA, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
 
@@ -14,14 +13,14 @@ def make_response(y: Floats, weight: Floats) -> Response:
 
 
 @step
-def evaluate(response: Response, members: Entries, node: np.void) -> float:
+def evaluate(response: Response, members: Indices, node: np.void) -> float:
     weight = total = risk = 0.0
     for i in range(len(members)):
-        row = row_of(members[i])
+        row = members[i]
         weight, total = weight + response.weight[row], total + response.y[row] * response.weight[row]
     mean = total / weight
     for i in range(len(members)):
-        row = row_of(members[i])
+        row = members[i]
         risk += np.square(response.y[row] - mean) * response.weight[row]
     node["weight"], node["value"], node["risk"] = weight, mean, risk
     return total

@@ -7,8 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.longsum import long_add, long_sum
-from pyimpl.rpart.layout import CLASS, Entries, Response
-from pyimpl.rpart.order import row_of
+from pyimpl.rpart.layout import CLASS, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
 SPLITS = ("gini", "information")
@@ -75,11 +74,11 @@ def weigh_classes(response: Response, members: Indices, scratch: Floats) -> None
 
 
 @step
-def add_up_signs(response: Response, members: Entries, node: np.void, statistics: Floats) -> float:
+def add_up_signs(response: Response, members: Indices, node: np.void, statistics: Floats) -> float:
     """Set the weights of a node and of its two classes. Returns their difference."""
     weight = first = second = signed = 0.0
     for i in range(len(members)):
-        own = response.signed[row_of(members[i])]
+        own = response.signed[members[i]]
         weight, signed = weight + abs(own), signed + own
         first, second = first + (abs(own) - own) / 2, second + (abs(own) + own) / 2
     node["weight"], statistics[2], statistics[3] = weight, first, second

@@ -5,9 +5,8 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import lowest_bit
-from pyimpl.rpart.layout import Entries, Response
+from pyimpl.rpart.layout import Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION, contribution
-from pyimpl.rpart.order import row_of
 from pyimpl.rpart.scan import Items, write_split
 from pyimpl.rpart.trees import LEFT, NOWHERE, RIGHT
 
@@ -19,12 +18,12 @@ _MASS, _SIZE = -2, -1
 
 
 @step
-def add_up(response: Response, members: Entries, node: np.void, statistics: Floats) -> None:
+def add_up(response: Response, members: Indices, node: np.void, statistics: Floats) -> None:
     weights, total = statistics[len(statistics) // 2 :], 0.0
     for k in range(len(weights)):
         weights[k] = 0.0
     for i in range(len(members)):
-        row = row_of(members[i])
+        row = members[i]
         weights[np.uint64(response.y[row])] += response.weight[row]
         total += response.weight[row]
     node["weight"] = total

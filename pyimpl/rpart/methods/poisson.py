@@ -7,8 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.checks import one_of, real_number
 from pyimpl.jit import step
-from pyimpl.rpart.layout import POISSON, Entries, Response
-from pyimpl.rpart.order import row_of
+from pyimpl.rpart.layout import POISSON, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
 ERRORS = ("deviance", "sqrt")
@@ -43,25 +42,27 @@ def set_prior(response: Response, members: Indices) -> None:
 
 
 @step
-def evaluate(response: Response, members: Entries, node: np.void, statistics: Floats, scratch: Entries) -> None:
+def evaluate(response: Response, members: Indices, node: np.void, statistics: Floats, scratch: Floats) -> None:
     """The logarithms are taken in a loop of their own, where no branch on the events holds them up."""
     weight = events = exposure = total = 0.0
     n_listed = n_taken = np.uint64(0)
     for i in range(len(members)):
-        row = scratch[n_listed] = row_of(members[i])
+        row = members[i]
+        scratch[n_listed] = row
         own, n_listed = response.weight[row], n_listed + np.uint64(response.y[row] > 0)
         weight, events, exposure = weight + own, events + response.y[row] * own, exposure + response.exposure[row] * own
     prior = response.parameters[0]
     rate = (events + prior[_PRIOR_EVENTS]) / (exposure + prior[_PRIOR_EXPOSURE])
     for i in range(np.int64(n_listed)):
-        count, expected = response.y[scratch[i]], rate * response.exposure[scratch[i]]
-        term = count * math.log(expected / count) * response.weight[scratch[i]]
-        scratch[i] = np.float64(term).view(np.uint64)
+        row = np.uint32(scratch[i])
+        count, expected = response.y[row], rate * response.exposure[row]
+        scratch[i] = count * math.log(expected / count) * response.weight[row]
     for i in range(len(members)):
-        row = row_of(members[i])
+        row = members[i]
         total -= (rate * response.exposure[row] - response.y[row]) * response.weight[row]
         has_events = np.uint64(response.y[row] > 0)
-        total, n_taken = total + np.uint64(scratch[n_taken] * has_events).view(np.float64), n_taken + has_events
+        term = np.uint64(np.float64(scratch[n_taken]).view(np.uint64) * has_events).view(np.float64)  # or else 0
+        total, n_taken = total + term, n_taken + has_events
     node["weight"], node["value"], node["risk"], statistics[0] = weight, rate, -2 * total, events
 
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from pyimpl.arrays import Floats
+from pyimpl.arrays import Floats, Indices
 from pyimpl.jit import method, step
-from pyimpl.rpart.layout import Data, Entries, Response
+from pyimpl.rpart.layout import Data, Response
 
 # The state of the search for a node's split.
 SEARCH = np.dtype(
@@ -35,11 +35,11 @@ SEARCH = np.dtype(
 
 class Screen(Protocol):
     @property
-    def sorted_rows(self) -> Entries:
+    def sorted_rows(self) -> Indices:
         """The lists that the grower divides among the nodes for it. The first has all rows by number."""
 
     @method
-    def begin_screen(self, response: Response, minbucket: int, members: Entries, search: np.void) -> None:
+    def begin_screen(self, response: Response, minbucket: int, members: Indices, search: np.void) -> None:
         """Set the search's `margin` and `most_levels` for a tree on these rows."""
 
     @method
@@ -48,7 +48,7 @@ class Screen(Protocol):
         data: Data,
         response: Response,
         minbucket: int,
-        lists: Entries,
+        lists: Indices,
         start: int,
         branch: int,
         node: np.void,
@@ -62,7 +62,7 @@ class Screen(Protocol):
 
     @method
     def divide_screen(
-        self, response: Response, left: Entries, right: Entries, has_all: bool, depth: int, branch: int
+        self, response: Response, left: Indices, right: Indices, has_all: bool, depth: int, branch: int
     ) -> None:
         """Get ready for the children, which are at `depth`. Unless they have all its rows, some stayed in the node."""
 

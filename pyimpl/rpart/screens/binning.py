@@ -1,12 +1,13 @@
 """Sorts and bins the predictors for the screen of bounds. See docs/internals/rpart.md, "The screen of bounds"."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import kernel
-from pyimpl.jit.lanes import LANES, aligned_zeros, padded
+from pyimpl.jit.lanes import LANES, aligned_empty, aligned_zeros, padded
 from pyimpl.ranks import ascending_rows
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
@@ -21,20 +22,22 @@ _MOST_BINS = 126  # and a long run of equal values can add one for each
 def bound_screen(data: Data, response: Response, controls: Controls, orders: Orders) -> BoundScreen:
     """Also fills in `data.ranks`, and the `orders` of all the rows, which need no sorting again where nothing ties."""
     p, n = data.values.shape
-    n_bins = min(LANES * math.ceil(math.sqrt(n) / 12) - 2, _MOST_BINS)  # with two slots more, they fill whole lanes
+    n_bins = min(LANES * math.ceil(math.sqrt(n) / 15) - 2, _MOST_BINS)  # with two slots more, they fill whole lanes
     zones = _zones(n, n_bins)  # a bin of several values lies within two
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
     _bin(data, as_sorted, ascending_rows(as_sorted), zones, orders, bins, first_slots, edges, is_mixed)
     amounts, n_channels = _amounts(response)
-    limits, n_slots = _limits(response, amounts), padded(int(first_slots[-1]))
+    limits, n_slots = _limits(response, amounts), (int(first_slots[-1]) // LANES + 2) * LANES
     width = max(amounts.shape[1], CHANNELS + n_channels)
+    histograms = aligned_empty((controls.maxdepth + 1, 2, width, n_slots))  # few depths are ever reached
+    histograms[..., first_slots[-1] :] = 0.0
     # The screen knows nothing of costs, or of anova's cut with an empty side.
     if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
         limits = limits._replace(margin=np.inf)
     return BoundScreen(
-        sorted_rows=np.arange(n, dtype=np.uint64)[np.newaxis],
+        sorted_rows=np.arange(n, dtype=np.uint32)[np.newaxis],
         method=response.method,
         is_logarithmic=response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION),
         n_channels=n_channels,
@@ -47,20 +50,20 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         edges=edges,
         is_mixed=is_mixed,
         cells=aligned_zeros((n_slots, 4)),
-        histograms=aligned_zeros((controls.maxdepth + 1, 2, width, n_slots)),
+        histograms=histograms,
         ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
         stamps=np.zeros(n + 1, np.uint32),
-        opened=np.empty(n + 1, np.uint32),
+        opened=np.empty(padded(n), np.uint32),
         below=aligned_zeros((width, padded(2 * int(np.bincount(zones).max())))),
     )
 
 
 def _zones(n: int, n_bins: int) -> Ints:
     """The bin of each place up to n, if no values tie. Bins narrow toward the ends, where a row moves the gain most."""
-    even = np.arange(1, n_bins + 1) / n_bins
-    ends = np.rint(n * (3 * np.sin(np.pi / 2 * even) ** 2 + even) / 4).astype(np.int64)
-    return np.repeat(np.arange(n_bins + 1), np.append(np.diff(ends, prepend=0), 1))
+    evens = (k / n_bins for k in range(n_bins + 1))
+    ends = [*(round(n * (3 * math.sin(math.pi / 2 * even) ** 2 + even) / 4) for even in evens), n + 1]
+    return np.arange(n_bins + 1).repeat([end - start for start, end in pairwise(ends)])
 
 
 def _amounts(response: Response) -> tuple[Floats, int]:

@@ -12,9 +12,22 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import lowest_bit
-from pyimpl.jit.lanes import LANES, add_four, choose, first_lanes, lane_of, largest, load, splat, square_roots, store
-from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, Data, Entries, Response
-from pyimpl.rpart.order import pack, rank_of, row_of
+from pyimpl.jit.lanes import (
+    LANES,
+    add_four,
+    choose,
+    counting_from,
+    first_lanes,
+    lane_of,
+    largest,
+    load,
+    splat,
+    square_roots,
+    store,
+)
+from pyimpl.jit.moves import append, load_within
+from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, Data, Response
+from pyimpl.rpart.order import Entries, pack, rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
 
 # The columns of the amounts. After its one channel, anova has the squares. The rows' omit the last class.
@@ -33,7 +46,7 @@ class Limits(NamedTuple):
 class BoundScreen(NamedTuple):
     """A histogram holds running totals. A predictor has a slot before each bin, one after the last, and a spare."""
 
-    sorted_rows: Entries
+    sorted_rows: Indices
     method: int
     is_logarithmic: bool
     n_channels: int
@@ -46,23 +59,32 @@ class BoundScreen(NamedTuple):
     edges: Ints  # per slot: where its bin starts in `ascending`
     is_mixed: Floats  # per slot: 1 if its bin has more than one value, or else 0
     cells: Floats  # slots x amounts, in which rows are added up
-    histograms: Floats  # depths x sides x amounts x slots
+    histograms: Floats  # depths x sides x amounts x slots. Beside the root's is that of all the rows
     ceilings: Floats  # per slot: a bound on the gain of any cut before a row of its bin
     rates: Floats  # predictors x channels
     stamps: Indices  # per row: the latest node screened in which it took part. The last entry counts those nodes
     opened: Indices  # the places in `ascending` of the node's rows in one bin
     below: Floats  # amounts x those rows: the totals below each
 
-    def begin_screen(self, response: Response, minbucket: int, members: Entries, search: np.void) -> None:
+    def begin_screen(self, response: Response, minbucket: int, members: Indices, search: np.void) -> None:
+        """A fold's histogram is that of all the rows, less that of the few left out."""
         search["margin"], search["most_levels"] = self.limits.margin, 0
-        _fill(self, members, self.histograms[0, 0])
+        root, of_all, rows = self.histograms[0, 0], self.histograms[0, 1], self.sorted_rows[0]
+        if not self.stamps[-1]:
+            _fill(self, rows, of_all)
+        stamp, count = _stamp(self, response.weight, members), 0
+        for first in range(0, len(rows), LANES):
+            are_out = (load_within(self.stamps, first) != stamp) & first_lanes(len(rows) - first)
+            count = append(self.opened, count, counting_from(first), are_out)
+        _fill(self, self.opened[:count], root)
+        subtract(of_all.reshape(-1), root.reshape(-1), root.reshape(-1))
 
     def screen_node(
         self,
         data: Data,
         response: Response,
         minbucket: int,
-        lists: Entries,
+        lists: Indices,
         start: int,
         branch: int,
         node: np.void,
@@ -79,7 +101,7 @@ class BoundScreen(NamedTuple):
         return True
 
     def divide_screen(
-        self, response: Response, left: Entries, right: Entries, has_all: bool, depth: int, branch: int
+        self, response: Response, left: Indices, right: Indices, has_all: bool, depth: int, branch: int
     ) -> None:
         if max(len(left), len(right)) >= self.smallest:
             smaller = int(len(right) < len(left))
@@ -92,11 +114,11 @@ class BoundScreen(NamedTuple):
 
 
 @routine
-def _fill(screen: BoundScreen, members: Entries, histogram: Floats) -> None:
+def _fill(screen: BoundScreen, members: Indices, histogram: Floats) -> None:
     width, first_slots, cells = screen.amounts.shape[1], screen.first_slots, screen.cells
     for column in range(0, width, 4):
         for i in range(len(members)):
-            bins, own = screen.bins[row_of(members[i])], screen.amounts[row_of(members[i]), column:]
+            bins, own = screen.bins[members[i]], screen.amounts[members[i], column:]
             four = own[0], own[1], own[2], own[3]
             for variable in range(len(bins)):
                 add_four(cells, 4 * (first_slots[variable] + bins[variable]), four)
@@ -119,21 +141,27 @@ def _add_last_class(screen: BoundScreen, totals: Floats, n: int) -> None:
             store(last, at, load(last if k else totals[MASS], at) - load(totals[CHANNELS + k], at))
 
 
+@step
+def _stamp(screen: BoundScreen, weight: Floats, members: Indices) -> np.uint32:
+    stamp = screen.stamps[-1] = np.uint32(screen.stamps[-1] + 1)
+    for i in range(len(members)):
+        screen.stamps[members[i]] = stamp * (weight[members[i]] > 0)
+    return stamp
+
+
 @routine
 def _search(
     screen: BoundScreen,
     data: Data,
     weight: Floats,
     minbucket: int,
-    members: Entries,
+    members: Indices,
     histogram: Floats,
     search: np.void,
     top_gain: Floats,
 ) -> None:
     stamps, first_slots, ceilings = screen.stamps, screen.first_slots, screen.ceilings
-    stamp = stamps[-1] = stamps[-1] + 1
-    for i in range(len(members)):
-        stamps[row_of(members[i])] = stamp * (weight[row_of(members[i])] > 0)
+    stamp = _stamp(screen, weight, members)
     highest, likeliest = splat(-np.inf), splat(np.uint64(0))  # a slot packed with its predictor
     for variable in range(len(top_gain)):
         first, last = first_slots[variable], first_slots[variable + 1] - 2

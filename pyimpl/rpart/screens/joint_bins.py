@@ -12,7 +12,7 @@ import numpy as np
 from pyimpl.arrays import Indices, Ints
 from pyimpl.jit.lanes import aligned_zeros
 from pyimpl.ranks import rank_columns
-from pyimpl.rpart.layout import ROW_BITS, Data
+from pyimpl.rpart.layout import Data
 from pyimpl.rpart.screens.signs import BIN, SignScreen
 
 _MOST_COMBINATIONS = 64
@@ -33,8 +33,9 @@ def sign_screen(data: Data, maxdepth: int) -> SignScreen:
     bin_starts = np.append(0, np.cumsum(n_ranks[binned] + 1))
     bins, joint_parts = _place_in_bins(missing_last[binned], bin_starts)
     rows = np.arange(n, dtype=np.uint64)
+    entries = np.sort(missing_last[presorted].astype(np.uint64) << np.uint64(32) | rows)  # quicker than argsort
     return SignScreen(
-        sorted_rows=np.vstack([rows, np.sort(missing_last[presorted].astype(np.uint64) << ROW_BITS | rows)]),
+        sorted_rows=np.vstack([rows, entries]).astype(np.uint32),
         presorted=presorted,
         binned=binned,
         bins=bins,

@@ -13,8 +13,7 @@ from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.jit import routine, step
 from pyimpl.jit.lanes import add_four
 from pyimpl.rpart.candidates import NEGLIGIBLE
-from pyimpl.rpart.layout import ANOVA, PRESORTED, Data, Entries, Response
-from pyimpl.rpart.order import rank_of, row_of
+from pyimpl.rpart.layout import ANOVA, PRESORTED, Data, Response
 from pyimpl.rpart.screens import note_gain, subtract
 
 BIN = 4  # weight, signed weight, rows, and padding
@@ -26,7 +25,7 @@ _STRIDE = 16  # sorted rows that are passed over together when no cut among them
 
 
 class SignScreen(NamedTuple):
-    sorted_rows: Entries  # all rows by number, and then by each presorted predictor, missing values last
+    sorted_rows: Indices  # all rows by number, and then by each presorted predictor, missing values last
     presorted: Ints  # the predictors that are screened by scanning their sorted rows
     binned: Ints  # and those that are screened by histogram
     bins: Indices  # rows x groups of binned predictors: the place in the histogram of the row's values
@@ -36,10 +35,10 @@ class SignScreen(NamedTuple):
     distinct_starts: Ints
     histograms: Floats  # depths x sides x bins
 
-    def begin_screen(self, response: Response, minbucket: int, members: Entries, search: np.void) -> None:
+    def begin_screen(self, response: Response, minbucket: int, members: Indices, search: np.void) -> None:
         total, lightest = 0.0, np.inf
         for i in range(len(members)):
-            weight = response.weight[row_of(members[i])]
+            weight = response.weight[members[i]]
             total, lightest = total + weight, min(lightest, weight)
         # It would count rows of no weight, and knows nothing of anova's cut with an empty side.
         applies = lightest > 0 and (minbucket > 0 or response.method != ANOVA)
@@ -52,7 +51,7 @@ class SignScreen(NamedTuple):
         data: Data,
         response: Response,
         minbucket: int,
-        lists: Entries,
+        lists: Indices,
         start: int,
         branch: int,
         node: np.void,
@@ -70,20 +69,22 @@ class SignScreen(NamedTuple):
             bins = histogram[BIN * self.bin_starts[k] : BIN * self.bin_starts[k + 1]]
             _screen_bins(bins, node, self.binned[k], minbucket, search, top_gain)
         for k in range(len(self.presorted)):
-            variable, entries = self.presorted[k], lists[PRESORTED + k, start:]
+            variable, rows = self.presorted[k], lists[PRESORTED + k, start:]
             n, weight, signed = node["size"], node["weight"], search["signed"]
-            while n and not np.isfinite(data.values[variable, row_of(entries[n - 1])]):
+            while n and not np.isfinite(data.values[variable, rows[n - 1]]):
                 n -= 1
-                own = row_signed[row_of(entries[n])]
+                own = row_signed[rows[n]]
                 weight, signed = weight - abs(own), signed - own
-            _screen_rows(entries[:n], weight, signed, row_signed, variable, minbucket, search, top_gain)
+            _screen_rows(
+                rows[:n], weight, signed, row_signed, data.ranks[variable], variable, minbucket, search, top_gain
+            )
         if search["variable"] >= 0:
             values = self.distinct[self.distinct_starts[search["variable"]] :]
             search["low_value"], search["high_value"] = values[search["below"]], values[search["above"]]
         return True
 
     def divide_screen(
-        self, response: Response, left: Entries, right: Entries, has_all: bool, depth: int, branch: int
+        self, response: Response, left: Indices, right: Indices, has_all: bool, depth: int, branch: int
     ) -> None:
         smaller = int(len(right) < len(left))
         own, other = self.histograms[depth, smaller], self.histograms[depth, 1 - smaller]
@@ -95,11 +96,11 @@ class SignScreen(NamedTuple):
 
 
 @routine
-def _fill_histogram(screen: SignScreen, signed: Floats, members: Entries, histogram: Floats) -> None:
+def _fill_histogram(screen: SignScreen, signed: Floats, members: Indices, histogram: Floats) -> None:
     for i in range(len(histogram)):
         histogram[i] = 0.0
     for i in range(len(members)):
-        row = row_of(members[i])
+        row = members[i]
         bins, amounts = screen.bins[row], (abs(signed[row]), signed[row], 1.0, 0.0)
         for k in range(len(bins)):
             add_four(histogram, bins[k], amounts)
@@ -154,62 +155,64 @@ def _screen_bins(
 
 @step
 def _screen_rows(
-    entries: Entries,
+    rows: Indices,
     weight: float,
     signed: float,
     row_signed: Floats,
+    ranks: Indices,
     variable: int,
     minbucket: int,
     search: np.void,
     top_gain: Floats,
 ) -> None:
-    """`entries` are a node's rows in ascending order, and `weight` and `signed` their totals."""
+    """`rows` are a node's rows in ascending order, and `weight` and `signed` their totals."""
     edge = max(minbucket, 1)
-    if len(entries) < 2 * edge:
+    if len(rows) < 2 * edge:
         return
     low_weight = low_signed = high_weight = 0.0
     for i in range(edge):
-        own = row_signed[row_of(entries[i])]
+        own = row_signed[rows[i]]
         low_weight, low_signed = low_weight + abs(own), low_signed + own
-        high_weight += abs(row_signed[row_of(entries[len(entries) - 1 - i])])
+        high_weight += abs(row_signed[rows[len(rows) - 1 - i]])
     if min(low_weight, high_weight) < _WEIGHTLESS * search["margin"]:
         top_gain[variable] = np.inf
-    inner = entries[edge - 1 : len(entries) - edge + 1]
+    inner = rows[edge - 1 : len(rows) - edge + 1]
     for first in range(1, len(inner), _STRIDE):
         stretch = inner[first - 1 : first + _STRIDE]
         more_weight = more_signed = 0.0
         for i in range(1, len(stretch)):
-            own = row_signed[row_of(stretch[i])]
+            own = row_signed[stretch[i]]
             more_weight, more_signed = more_weight + abs(own), more_signed + own
         before = _contrast(weight, signed, low_weight, low_signed)
         after = _contrast(weight, signed, low_weight + more_weight, low_signed + more_signed)
         # Within the stretch the contrast cannot exceed this, and the scale is least at one end.
         bound = (abs(before[0]) + abs(after[0]) + more_weight * (1 + abs(signed / weight))) / 2
         if bound * bound >= (search["best"] - search["margin"]) * min(before[1], after[1]):
-            _screen_stretch(stretch, weight, signed, low_weight, low_signed, row_signed, variable, search, top_gain)
+            _screen_stretch(
+                stretch, weight, signed, low_weight, low_signed, row_signed, ranks, variable, search, top_gain
+            )
         low_weight, low_signed = low_weight + more_weight, low_signed + more_signed
 
 
 @step
 def _screen_stretch(
-    stretch: Entries,
+    stretch: Indices,
     weight: float,
     signed: float,
     low_weight: float,
     low_signed: float,
     row_signed: Floats,
+    ranks: Indices,
     variable: int,
     search: np.void,
     top_gain: Floats,
 ) -> None:
-    """Look at the cut after each entry but the last. The low side starts with the first."""
+    """Look at the cut after each row but the last. The low side starts with the first."""
     needed = search["best"] - search["margin"]
     for i in range(1, len(stretch)):
         contrast, scale = _contrast(weight, signed, low_weight, low_signed)
-        if contrast * contrast >= needed * scale and rank_of(stretch[i - 1]) != rank_of(stretch[i]):
-            _note_cut(
-                search, top_gain, variable, int(rank_of(stretch[i - 1])), int(rank_of(stretch[i])), contrast, scale
-            )
+        if contrast * contrast >= needed * scale and ranks[stretch[i - 1]] != ranks[stretch[i]]:
+            _note_cut(search, top_gain, variable, int(ranks[stretch[i - 1]]), int(ranks[stretch[i]]), contrast, scale)
             needed = search["best"] - search["margin"]
-        own = row_signed[row_of(stretch[i])]
+        own = row_signed[stretch[i]]
         low_weight, low_signed = low_weight + abs(own), low_signed + own
