@@ -85,7 +85,7 @@ class Predictors:
         return [column.name for column in self.columns]
 
     def read(self, X: Any) -> Floats:
-        """One row per predictor and one column per row of `X`, with NaN where a value is missing."""
+        """One row per predictor and one column per row of `X`, with NaN where a value is missing. It may be a view."""
         X = as_pandas(X)
         if not isinstance(X, pd.DataFrame):
             if all(column.levels is None for column in self.columns):
@@ -104,7 +104,7 @@ class Predictors:
         pairs = zip(self.columns, dtypes, strict=True)
         is_plain = [column.levels is None and _is_plain_number(dtype) for column, dtype in pairs]
         if all(is_plain):
-            return np.ascontiguousarray(X.to_numpy(np.float64, copy=True).T)
+            return np.ascontiguousarray(X.to_numpy(np.float64).T)
         plain = np.array(is_plain)
         values = np.empty(X.shape[::-1])
         values[plain] = X.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64).T

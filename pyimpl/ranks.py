@@ -1,11 +1,15 @@
 """`numpy.argsort`, `numpy.unique` and `numpy.searchsorted` for many columns, and several times faster."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints, read_only
 from pyimpl.jit import kernel, step
 
 _WORTH_A_RADIX_SORT = 600
+_VALUES_AT_ONCE = 2**15
 _PASSES, _WIDEST_DIGIT = 3, 11
 _MOVES_PER_ROW = 4
 _HALF = np.uint64(32)
@@ -14,17 +18,30 @@ _WORTH_AN_INDEX = 8000
 _INDEX_BITS = 16
 
 
-def ascending_rows(columns: Floats) -> Indices:
-    """Equal values come in any order, and NaN last."""
+class Sorted(NamedTuple):
+    """Some neighbouring columns. Equal values come in any order, and NaN last."""
+
+    first: int
+    values: Floats
+    rows: Indices
+
+
+def sorted_columns(columns: Floats) -> Iterator[Sorted]:
+    """A few at a time, so that the caller finds them in the cache. The next few overwrite them."""
     p, n = columns.shape
-    if n < _WORTH_A_RADIX_SORT:
-        return np.ascontiguousarray(columns.argsort(), np.uint32)
-    bits = min((n.bit_length() + 14) // _PASSES, _WIDEST_DIGIT)
-    rows, lists, places = np.empty((p, n), np.uint32), np.empty((2, n), np.uint64), np.empty((_PASSES, 2**bits), "u4")
-    for column, own in zip(read_only(columns), rows, strict=True):
-        if not _sort(column, bits, lists, places, own):
-            own[:] = column.argsort()
-    return rows
+    at_once, bits = max(min(p, _VALUES_AT_ONCE // max(n, 1)), 1), min((n.bit_length() + 14) // _PASSES, _WIDEST_DIGIT)
+    values, rows = np.empty((at_once, n)), np.empty((at_once, n), np.uint32)
+    lists, places = np.empty((2, n), np.uint64), np.empty((_PASSES, 2**bits), np.uint32)
+    for first in range(0, p, at_once):
+        own = read_only(columns[first : first + at_once])
+        if n < _WORTH_A_RADIX_SORT:
+            values[: len(own)], rows[: len(own)] = np.sort(own), own.argsort()
+        else:
+            for j, column in enumerate(own):
+                if not _sort(column, bits, lists, places, values[j], rows[j]):
+                    rows[j] = column.argsort()
+                    values[j] = column[rows[j]]
+        yield Sorted(first, values[: len(own)], rows[: len(own)])
 
 
 @step
@@ -35,7 +52,7 @@ def _rough_key(value: float) -> np.uint32:
 
 
 @kernel
-def _sort(column: Floats, bits: int, lists: Array, places: Indices, rows: Indices) -> bool:
+def _sort(column: Floats, bits: int, lists: Array, places: Indices, values: Floats, rows: Indices) -> bool:
     """By the leading digits, and then by insertion. It gives up, and returns False, if that would take long."""
     entries, spare, n_digits = lists[0], lists[1], places.shape[1]
     n_dropped = np.uint32(max(32 - _PASSES * bits, 0))
@@ -58,7 +75,10 @@ def _sort(column: Floats, bits: int, lists: Array, places: Indices, rows: Indice
                 spare[place[own]] = entries[i]
                 place[own] += 1
             entries, spare = spare, entries
-    return _insert_each(column, entries, rows)
+    for i in range(len(column)):  # with no branch in this loop, its waits for memory overlap
+        row = rows[i] = np.uint32(entries[i])
+        values[i] = column[row]
+    return _insert_each(values, rows)
 
 
 @step
@@ -67,17 +87,15 @@ def _digit(entry: np.uint64, k: int, bits: int) -> np.uint32:
 
 
 @step
-def _insert_each(column: Floats, entries: Array, rows: Indices) -> bool:
-    moves_left, highest = _MOVES_PER_ROW * len(column), -np.inf
-    for i in range(len(column)):
-        at, row = i, np.uint32(entries[i])
-        if column[row] < highest:
-            while at and moves_left and column[rows[at - 1]] > column[row]:
-                rows[at] = rows[at - 1]
-                at, moves_left = at - 1, moves_left - 1
-        else:
-            highest = column[row]
-        rows[np.uint64(at)] = row
+def _insert_each(values: Floats, rows: Indices) -> bool:
+    moves_left = _MOVES_PER_ROW * len(values)
+    for i in range(1, len(values)):
+        at, value, row = i, values[i], rows[i]
+        while at and moves_left and values[at - 1] > value:
+            values[at], rows[at] = values[at - 1], rows[at - 1]
+            at, moves_left = at - 1, moves_left - 1
+        if at < i:
+            values[at], rows[at] = value, row
     return moves_left > 0
 
 
@@ -86,23 +104,21 @@ def rank_columns(columns: Floats) -> tuple[Floats, Ints, Indices]:
 
     NaN has the place after its column's last.
     """
-    columns = read_only(columns)
-    distinct, starts, ranks = np.empty(columns.size), np.zeros(len(columns) + 1, np.int64), ascending_rows(columns)
-    _rank(columns, np.empty(columns.shape[1], np.uint32), distinct, starts, ranks)
+    distinct, starts = np.empty(columns.size), np.zeros(len(columns) + 1, np.int64)
+    ranks = np.empty(columns.shape, np.uint32)
+    for first, values, rows in sorted_columns(columns):
+        _rank(values, rows, distinct, starts[first:], ranks[first:])
     return distinct[: starts[-1]], starts, ranks
 
 
 @kernel
-def _rank(columns: Floats, rows: Indices, distinct: Floats, starts: Ints, ranks: Indices) -> None:
-    """`ranks` start as the ascending rows."""
-    for j in range(len(columns)):
-        column, own, values, count, last = columns[j], ranks[j], distinct[starts[j] :], 0, np.nan
-        for i in range(len(rows)):
-            rows[i] = own[i]
-        for i in range(len(rows)):
-            value = values[np.uint64(count)] = column[rows[i]]
+def _rank(values: Floats, rows: Indices, distinct: Floats, starts: Ints, ranks: Indices) -> None:
+    for j in range(len(values)):
+        own, found, count, last = ranks[j], distinct[starts[j] :], 0, np.nan
+        for i in range(len(own)):
+            value = found[np.uint64(count)] = values[j, i]
             count += (value != last) & (value == value)
-            own[rows[i]], last = count - (value == value), value
+            own[rows[j, i]], last = count - (value == value), value
         starts[j + 1] = starts[j] + count
 
 

@@ -97,7 +97,7 @@ class Tree:
         )
         rows = np.arange(values.shape[1], dtype=np.uint32)
         grown = criterion.grow(training, rows, controls)
-        return cls(predictors, values, criterion, training, rows, grown, r_defects)
+        return cls(predictors, values.copy(), criterion, training, rows, grown, r_defects)
 
     @cached_property
     def cuts(self) -> Floats:

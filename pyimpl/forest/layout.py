@@ -32,7 +32,7 @@ class Training(NamedTuple):
     """The predictors of the training rows. Their outcome is the family's."""
 
     codes: Indices  # predictors x rows: the rank of each value, or the position of its level
-    by_row: Indices  # the same as rows x predictors, for long data; or empty
+    by_row: Indices  # the same as rows x predictors, padded, for long data; or empty
     n_codes: Ints  # per predictor
     by_levels: Bools  # per predictor: split by a set of levels, not by a cut
     packed: Indices  # per row: the codes of up to 32 two-valued predictors, a bit each; or empty

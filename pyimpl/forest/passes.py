@@ -3,6 +3,8 @@
 Rules: docs/internals/randomForestSRC-imputation.md, "Several passes".
 """
 
+import functools
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -63,6 +65,7 @@ class _KeptTrees:
         self.imputed = None if rows is None or not len(rows) else Imputed.allocate(rows, sampling.ntree, sampling.size)
         self.oob_totals = new_totals(grower.plan.family.width, len(grower.training.position))
         self.batches: dict[int, Trees] = {}
+        self.scratch_of = functools.cache(lambda thread: routing_scratch(len(grower.training.position)))
 
     def keep(self, batch: Batch) -> None:
         self.batches[batch.numbers.start] = batch.trees
@@ -74,7 +77,15 @@ class _KeptTrees:
         training, trees, n = self.grower.training, batch.trees, self.oob_totals.shape[1]
         step = self.grower.plan.rules.tree_step
         routes = Routes(range(len(trees.members))[::step][0], step, 0, np.empty((len(trees.members), n), np.int32))
-        route(trees, training.by_levels, training.codes, training.by_row, True, routing_scratch(n), routes)
+        route(
+            trees,
+            training.by_levels,
+            training.codes,
+            training.by_row,
+            True,
+            self.scratch_of(threading.get_ident()),
+            routes,
+        )
         if self.imputed:
             self.imputed.overrule(routes, batch.numbers.start)
         return lambda: add_values(trees, routes, self.oob_totals)

@@ -3,6 +3,7 @@
 Rules: docs/internals/randomForestSRC.md, "Inputs".
 """
 
+import math
 import warnings
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from pyimpl.arrays import Bools, Floats, Indices, Ints
 from pyimpl.checks import DataWarning, warn_of_dropped_rows
 from pyimpl.coding import Coding
 from pyimpl.forest.layout import Training
+from pyimpl.forest.rules import CODES_PER_LINE
+from pyimpl.jit.lanes import aligned_zeros
 from pyimpl.predictors import Predictor, Predictors
 
 # The number of ways to split more levels than this overflows a double, in R too.
@@ -111,10 +114,9 @@ def lay_out(coding: Coding, codes: Indices, order: Ints) -> Training:
     packed_bit = np.zeros(len(codes), np.uint32)
     packed_bit[two_valued] = 1 << np.arange(len(two_valued))
     packed = (codes[two_valued] * packed_bit[two_valued, np.newaxis]).sum(axis=0, dtype=np.uint32)
-    is_long = len(order) >= _MANY_ROWS and len(codes) <= _FEW_COLUMNS
     return Training(
         codes=codes,
-        by_row=np.ascontiguousarray(codes.T if is_long else codes.T[:0]),
+        by_row=_by_row(codes),
         n_codes=n_codes,
         packed=packed if len(two_valued) else packed[:0],
         packed_bit=packed_bit,
@@ -122,3 +124,12 @@ def lay_out(coding: Coding, codes: Indices, order: Ints) -> Training:
         by_levels=np.array([predictor.n_unordered_levels > 2 for predictor in coding.predictors]),
         position=position,
     )
+
+
+def _by_row(codes: Indices) -> Indices:
+    """Each row starts a line of the cache, so that it takes as few as it can."""
+    p, n = codes.shape
+    n_kept = n if n >= _MANY_ROWS and p <= _FEW_COLUMNS else 0
+    by_row = aligned_zeros((n_kept, math.ceil(p / CODES_PER_LINE) * CODES_PER_LINE), np.uint32)
+    by_row[:, :p] = codes.T[:n_kept]
+    return by_row

@@ -14,7 +14,7 @@ from pyimpl.jit.moves import gather, load_within
 from pyimpl.jit.partition import partition
 
 LEVELS_PER_WORD = 32
-_CODES_PER_LINE = 16  # of the processor's cache
+CODES_PER_LINE = 16  # of the processor's cache
 
 _Split = tuple[Indices, bool, np.uint32, Indices]
 
@@ -22,7 +22,7 @@ _Split = tuple[Indices, bool, np.uint32, Indices]
 @step
 def is_quicker_by_row(members: Indices, by_row: Indices) -> bool:
     """A small node's rows lie far apart. By row, its whole subtree finds their codes in a few lines of the cache."""
-    return len(members) * _CODES_PER_LINE < len(by_row)
+    return len(members) * CODES_PER_LINE < len(by_row)
 
 
 @step

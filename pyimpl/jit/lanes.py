@@ -23,7 +23,7 @@ from pyimpl.jit.bits import intrinsic
 LANES = 16
 FLAGS_PER_WORD = 64
 
-_CACHE_LINE = 64
+_LINE_PAIR = 128  # bytes. Processors fetch the lines of the cache two at a time
 INT = ir.IntType(32)
 WORD = ir.IntType(64)
 
@@ -35,8 +35,8 @@ def padded(length: int) -> int:
 
 def _aligned(make: Callable[..., Array], shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = make(math.prod(shape) + _CACHE_LINE, dtype)
-    skip = -values.ctypes.data % _CACHE_LINE // values.itemsize
+    values = make(math.prod(shape) + _LINE_PAIR, dtype)
+    skip = -values.ctypes.data % _LINE_PAIR // values.itemsize
     return values[skip : skip + math.prod(shape)].reshape(shape)
 
 

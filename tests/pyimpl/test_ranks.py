@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pyimpl.ranks import ascending_rows, count_smaller, rank_columns
+from pyimpl.ranks import count_smaller, rank_columns, sorted_columns
 
 
 @pytest.mark.parametrize("n", [0, 1, 300, 600, 5000, 70_000, 270_000])
@@ -22,7 +22,10 @@ def test_distinct_values_and_ranks_are_numpys(n):
         ]
     )
     before = columns.copy()
-    np.testing.assert_array_equal(np.take_along_axis(columns, ascending_rows(columns), 1), np.sort(columns))
+    parts = [(values.copy(), rows.copy()) for _, values, rows in sorted_columns(columns)]
+    ascending, rows = map(np.concatenate, zip(*parts, strict=True))
+    np.testing.assert_array_equal(ascending, np.sort(columns))
+    np.testing.assert_array_equal(np.take_along_axis(columns, rows, 1), ascending)
     values, starts, places = rank_columns(columns)
     for column, found, own in zip(before, np.split(values, starts[1:-1]), places, strict=True):
         np.testing.assert_array_equal(found, np.unique(column[~np.isnan(column)]))

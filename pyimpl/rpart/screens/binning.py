@@ -8,7 +8,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices, Ints
 from pyimpl.jit import kernel
 from pyimpl.jit.lanes import LANES, aligned_empty, aligned_zeros, padded
-from pyimpl.ranks import ascending_rows
+from pyimpl.ranks import Sorted, sorted_columns
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION
@@ -27,7 +27,8 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     as_sorted = np.where(np.isfinite(data.values), data.values, 0.0) if data.has_missing.any() else data.values
     bins, first_slots = np.empty((p, n), np.uint8), np.zeros(p + 1, np.int64)
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
-    _bin(data, as_sorted, ascending_rows(as_sorted), zones, orders, bins, first_slots, edges, is_mixed)
+    for columns in sorted_columns(as_sorted):
+        _bin(data, columns, zones, orders, bins, first_slots, edges, is_mixed)
     amounts, n_channels = _amounts(response)
     limits, n_slots = _limits(response, amounts), (int(first_slots[-1]) // LANES + 2) * LANES
     width = max(amounts.shape[1], CHANNELS + n_channels)
@@ -104,8 +105,7 @@ def _limits(response: Response, amounts: Floats) -> Limits:
 @kernel
 def _bin(
     data: Data,
-    as_sorted: Floats,
-    ascending: Indices,
+    columns: Sorted,
     zones: Ints,
     orders: Orders,
     bins: Array,
@@ -114,14 +114,15 @@ def _bin(
     is_mixed: Floats,
 ) -> None:
     """Equal values share a bin, and have it to themselves if they would fill it."""
-    n = as_sorted.shape[1]
-    for variable in range(len(as_sorted)):
-        column, rows, own, first = as_sorted[variable], ascending[variable], bins[variable], first_slots[variable]
+    n = data.values.shape[1]
+    for k in range(len(columns.rows)):
+        variable = columns.first + k
+        values, rows, own, first = columns.values[k], columns.rows[k], bins[variable], first_slots[variable]
         entries, ranks, place = orders.entries[variable], data.ranks[variable], orders.place[variable]
         count = rank = start = 0
         while start < n:
-            end, value = start + 1, column[rows[start]]
-            while end < n and column[rows[end]] == value:
+            end = start + 1
+            while end < n and values[end] == values[start]:
                 end += 1
             if not count or zones[start] > zones[edges[first + count - 1]] or zones[end] > zones[start] + 1:
                 edges[first + count], is_mixed[first + count] = start, 0.0
@@ -137,7 +138,7 @@ def _bin(
         if n_levels:
             count = n_levels if n_levels < _MOST_SLOTS - 1 else 0
             for i in range(n):
-                own[i] = int(column[i]) + 1 if count else 1
+                own[rows[i]] = int(values[i]) + 1 if count else 1
         for i in range(n if data.has_missing[variable] else 0):
             own[i] = own[i] if np.isfinite(data.values[variable, i]) else count + 1
         first_slots[variable + 1] = first + count + 2
