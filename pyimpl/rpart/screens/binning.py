@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pyimpl.arrays import Array, Floats, Indices, Ints
+from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.jit import kernel
 from pyimpl.jit.lanes import LANES, aligned_empty, aligned_zeros, padded
 from pyimpl.ranks import Sorted, sorted_columns
