@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 from timing import print_header, print_row, seconds
 
-from parity.golden.code import RCode
+from parity.golden.code import RCode, fresh_sessions
 from rbridge import RSession, default_environment
-from rbridge.fresh import FreshSessions
 
 CALLS = {
     "`mean(x)`": "mean(x)",
@@ -27,7 +26,7 @@ def main():
     for label, text in CALLS.items():
         code = RCode([text], {"x": np.random.default_rng(1).normal(size=100)}, seed=1)
         new = statistics.median(seconds(partial(ask, RSession, code)) for _ in range(3))
-        start = partial(FreshSessions().session, default_environment(), None, code.packages)
+        start = partial(fresh_sessions().session, default_environment(), None, code.packages)
         first, *rest = (seconds(partial(ask, start, code)) for _ in range(21))
         later = statistics.median(rest)
         print_row(label, f"{new:.2f} s", f"{first:.2f} s", f"{1000 * later:.0f} ms", f"{new / later:.0f}x")

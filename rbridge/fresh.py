@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,19 @@ _PRELOAD = [Path(__file__).with_name("fresh.R")]
 class _Template(RSession):
     """A worker that only loads packages, and has copies of itself answer."""
 
-    def preload(self, packages: tuple[str, ...]) -> None:
-        if not self.call("preload", {"packages": packages}, _PRELOAD)[0]:
-            self.close()
-            self.call("preload", {"packages": ()}, _PRELOAD)
-        # R also compiles the worker's functions at their second call, which no copy should wait for.
-        self._loaded = super().versions(self.call("loadedNamespaces"))
+    def start_copying(self, packages: tuple[str, ...], prepare: Callable[[RSession], object]) -> None:
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(self.close)  # or the worker itself would answer, and keep what each call left
+            if not self.call("preload", {"packages": packages}, _PRELOAD)[0]:
+                self.close()
+                self.call("preload", {"packages": ()}, _PRELOAD)
+            prepare(self)
+            # R also compiles the worker's functions at their second call, which no copy should wait for.
+            self._loaded = super().versions(self.call("loadedNamespaces"))
+            self.call("gc")  # a collection in a copy would touch, and so copy, every page
+            assert self._worker
+            self._worker.exchange("fork", self.timeout)
+            on_failure.pop_all()
 
     def versions(self, packages: Iterable[str]) -> dict[str, str]:
         """A copy need not be asked about what was loaded before it was made."""
@@ -41,7 +48,6 @@ class _Template(RSession):
     def copy(self) -> Iterator[None]:
         worker = self._worker
         assert worker
-        worker.exchange("fork", self.timeout)
         try:
             yield
         finally:
@@ -53,9 +59,13 @@ class _Template(RSession):
 
 
 class FreshSessions:
-    """On Linux each session is a forked copy of an R that has loaded some packages. Elsewhere forking is not safe."""
+    """On Linux each session is a forked copy of an R that has loaded some packages. Elsewhere forking is not safe.
 
-    def __init__(self) -> None:
+    `prepare` may do, once for all the copies, what each would otherwise do first.
+    """
+
+    def __init__(self, prepare: Callable[[RSession], object] = lambda session: None) -> None:
+        self._prepare = prepare
         self._idle: OrderedDict[Any, _Template] = OrderedDict()
 
     @contextlib.contextmanager
@@ -71,7 +81,7 @@ class FreshSessions:
         template.timeout = timeout
         try:
             if not template.is_running:
-                template.preload(key[1])
+                template.start_copying(key[1], self._prepare)
             with template.copy():
                 yield template
         finally:

@@ -2,7 +2,7 @@
 
 Requests and replies are pickles of plain built-in values. An R object is None, or a triple
 (type, contents, attributes); `rbridge.values` maps those to numpy and pandas. After the request "fork", a copy of
-the process answers, until the request "leave".
+the process answers, and each request "leave" puts a new copy in its place.
 """
 
 import contextlib
@@ -122,22 +122,28 @@ def serve(scratch: str) -> None:
     requests, replies = take_over_pipes()
     threading.Thread(target=end_with_host, args=(os.getppid(), scratch), daemon=True).start()
     r, has_left = EmbeddedR(), mmap.mmap(-1, 1)
-    reply = "ready"
-    while True:
-        try:
-            pickle.dump(reply, replies, protocol=4)
-            replies.flush()
+
+    def send(reply: Any) -> None:
+        pickle.dump(reply, replies, protocol=4)
+        replies.flush()
+
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        send("ready")
+        while True:
             request = pickle.load(requests)
-        except (EOFError, BrokenPipeError):
-            end_self(scratch)
-        if request == "leave":
-            has_left[0] = 1
-            signal.raise_signal(signal.SIGSTOP)
-        if request == "fork" and not fork_copy(has_left):
-            folder = r.base["tempdir"]()[0]
-            shutil.rmtree(folder, ignore_errors=True)
-            Path(folder).mkdir(0o700)
-        reply = "ready" if request == "fork" else r.answer(request)
+            if request == "leave":
+                has_left[0] = 1
+                signal.raise_signal(signal.SIGSTOP)
+            elif request == "fork":
+                folder = r.base["tempdir"]()[0]
+                send("ready")
+                while not fork_copy(has_left):  # the host goes on while the next copy is made
+                    shutil.rmtree(folder, ignore_errors=True)
+                    Path(folder).mkdir(0o700)
+                    send("ready")
+            else:
+                send(r.answer(request))
+    end_self(scratch)
 
 
 if __name__ == "__main__":

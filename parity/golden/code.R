@@ -8,6 +8,8 @@ PART_OF_R <- c("base", "compiler", "datasets", "graphics", "grDevices", "grid", 
 # The part of `code` that starts at each of `lines` runs in the folder at the same place in `folders`.
 run_code <- function(...) without_jit(run_as_script(...))
 
+prepare_for_code <- function() without_jit(watch_files())
+
 # Compiling our own helpers would take longer than a small call does.
 without_jit <- function(code) {
   level <- compiler::enableJIT(0)

@@ -21,6 +21,7 @@ from parity.ground.case import Case, checked_seed
 from parity.ground.fixture import Answer
 from parity.ground.verdict import Evidence
 from rbridge import RError, RSession
+from rbridge.fresh import FreshSessions
 from rbridge.values import Encoded, encode
 
 _SCRIPTS = [Path(__file__).with_name(name) for name in ("code.R", "file_log.R")]
@@ -29,6 +30,10 @@ _PACKAGE = re.compile(r"""\b(?:library|require)\(\s*["']?([\w.]+)["']?\s*\)|([A-
 _AROUND_LOADING = re.compile(
     r"libPaths|lib\.loc|options|Sys\.set|Renviron|setHook|Namespace|source|renv|sessionInfo|S3method"
 )
+
+
+def fresh_sessions() -> FreshSessions:
+    return FreshSessions(lambda session: session.call("prepare_for_code", {}, _SCRIPTS))
 
 
 class RCode:

@@ -28,10 +28,20 @@ connection_use <- function(open) if (grepl("^[wa]", open[1])) "write" else if (n
 
 # Starts logging, and returns the function that stops it.
 log_file_uses <- function(log) {
-  is_on <- TRUE
-  seen <- new.env()
+  watch_files()
+  .AutoloadEnv$.start_file_log(log)
+}
+
+# Once in each R. It takes longer than a small call does, so an R that is to be copied does it beforehand.
+watch_files <- function() {
+  if (is.null(.AutoloadEnv$.start_file_log)) assign(".start_file_log", file_watcher(), .AutoloadEnv)
+  NULL
+}
+
+file_watcher <- function() {
+  is_on <- FALSE
+  log <- seen <- NULL
   r_home <- paste0(R.home(), "/")
-  originals <- list()
 
   note_use <- function(names, use, pattern = "", caller) {
     list(names, use, pattern) # an argument may itself read a file, so it is evaluated while logging is on
@@ -60,7 +70,6 @@ log_file_uses <- function(log) {
     for (place in c(asNamespace(package), lapply(attached, as.environment), users)) {
       for (name in Filter(function(name) exists(name, place, inherits = FALSE), names(watched[[package]]))) {
         logging <- place[[name]]
-        originals[[length(originals) + 1]] <<- list(place, name, logging)
         note <- as.call(c(without_jit, as.call(c(note_use, watched[[package]][[name]], caller = quote(parent.frame())))))
         # With its old body still compiled, the function is too short for R to compile again.
         body(logging) <- call("{", do.call(substitute, list(note, list(connection_use = connection_use))), .Internal(bodyCode(logging)))
@@ -72,9 +81,11 @@ log_file_uses <- function(log) {
   for (package in names(watched)) {
     if (isNamespaceLoaded(package)) watch(package) else setHook(packageEvent(package, "onLoad"), watch)
   }
-  function() {
-    is_on <<- FALSE
-    for (original in rev(originals)) do.call(rebind, original)
+  function(path) {
+    log <<- path
+    seen <<- new.env()
+    is_on <<- TRUE
+    function() is_on <<- FALSE
   }
 }
 

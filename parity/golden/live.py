@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 
 from parity.errors import InputError, NoAnswerError
+from parity.golden.code import fresh_sessions
 from parity.golden.flags import R
 from parity.golden.settings import Settings, from_folder
 from parity.ground.fixture import Answer
 from rbridge import PinnedEnvironment, RBridgeError, RSession, RSetupError, default_environment, named_environment
 from rbridge.environment import Environment
-from rbridge.fresh import FreshSessions
 
 _PACKAGES = "packages in [tool.parity] of your pyproject.toml"
 
@@ -23,7 +23,7 @@ class LiveAnswers:
         typed = config.getoption(R)
         self._r = None if typed is None else from_folder(typed, config.invocation_params.dir)
         self._setup_failures: dict[Settings, str] = {}
-        self._fresh = FreshSessions()
+        self._fresh = fresh_sessions()
 
     def ask(self, question: Callable[[RSession], Answer], settings: Settings, packages: Sequence[str] = ()) -> Answer:
         """Each question has an R process to itself: nothing less undoes options, methods and loaded packages.

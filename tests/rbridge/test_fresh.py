@@ -3,7 +3,7 @@ import contextlib
 import psutil
 import pytest
 
-from parity.golden.code import RCode
+from parity.golden.code import RCode, fresh_sessions
 from parity.golden.result import as_python, unpack
 from rbridge import RCrashError, RError, RTimeoutError, default_environment
 from rbridge.fresh import FreshSessions
@@ -25,7 +25,7 @@ AS_NEW = "FALSE 7  Mersenne-Twister FALSE 1.5 0"
 
 @pytest.fixture(scope="module")
 def ask():
-    sessions = FreshSessions()
+    sessions = fresh_sessions()
 
     def ask(code, timeout=60):
         script = RCode([code], {}, 1)
@@ -52,6 +52,19 @@ def test_nor_from_one_that_failed(ask, ending, error, message):
     with pytest.raises(error, match=message):
         ask(f"{MEDDLING}{ending}", timeout=3 if error is RTimeoutError else 60)
     assert ask(STATE) == AS_NEW
+
+
+def test_nor_after_a_preparation_that_failed():
+    outcomes = iter(["stop", "c"])
+    sessions = FreshSessions(lambda session: session.call(next(outcomes)))
+    with pytest.raises(RError), sessions.session(default_environment(), 20, []):
+        pass
+    pids = set()
+    for _ in range(2):
+        with sessions.session(default_environment(), 20, []) as session:
+            pids.add(session.call("Sys.getpid")[0])
+    assert len(pids) == 2
+    assert next(outcomes, None) is None
 
 
 def test_a_program_left_running_is_ended(ask):
