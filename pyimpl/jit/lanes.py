@@ -8,7 +8,6 @@ what a comparison gives. Loads and stores touch all the lanes, so callers pad th
 import math
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,14 +32,11 @@ def padded(length: int) -> int:
     return (length // FLAGS_PER_WORD + 2) * FLAGS_PER_WORD
 
 
-def _aligned(make: Callable[..., Array], shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = make(math.prod(shape) + _LINE_PAIR, dtype)
+    values = np.zeros(math.prod(shape) + _LINE_PAIR, dtype)
     skip = -values.ctypes.data % _LINE_PAIR // values.itemsize
     return values[skip : skip + math.prod(shape)].reshape(shape)
-
-
-aligned_empty, aligned_zeros = partial(_aligned, np.empty), partial(_aligned, np.zeros)
 
 
 class Lanes(types.Type):  # type: ignore[misc]

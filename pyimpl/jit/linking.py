@@ -4,6 +4,7 @@ It would optimise and assemble each function that only kernels call, and then ag
 kernel. It would also make a pass over each module for reference counts, which kernels do not keep.
 """
 
+from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding
@@ -11,8 +12,13 @@ from numba.core import codegen, compiler, typed_passes, untyped_passes
 
 from pyimpl.jit.lowering import KernelLowering
 
-# These are for closures and for expressions on whole arrays, which would allocate.
-_NOT_NEEDED = (untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites)
+_NOT_NEEDED = (
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.WithLifting,
+    typed_passes.NopythonRewrites,  # of expressions on whole arrays, which would allocate
+    typed_passes.InlineOverloads,
+    typed_passes.IRLegalization,  # marks where to release each reference
+)
 
 
 class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -29,6 +35,9 @@ class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = "internal"
         options = binding.create_pipeline_tuning_options(speed_level=3)
         # These slow the compiler and gain nothing.
         options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
@@ -37,12 +46,21 @@ class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _ForLinking(_OfKernel):
+    """It is never handed to the execution engine, so its function has no address and no environment."""
+
     def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # takes the copy that callers get
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None) if self._finalized else self._codegen
 
 
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]

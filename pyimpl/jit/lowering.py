@@ -3,8 +3,43 @@
 from collections import Counter
 from typing import Any
 
+from llvmlite.ir import instructions
+from numba import types
 from numba.core import cgutils, compiler_machinery, ir, lowering, typed_passes
+from numba.core.datamodel import default_manager, models
 from numba.core.types.iterators import RangeIteratorType
+
+
+class _PassedWhole(models.TupleModel):  # type: ignore[misc]
+    """numba would take a named tuple of arrays apart at each call, into hundreds of arguments."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type().as_pointer()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return _address_of(builder, value) or cgutils.alloca_once_value(builder, value)
+
+    def from_argument(self, builder: Any, address: Any) -> Any:
+        if "alwaysinline" not in builder.function.attributes:
+            address.add_attribute("noalias")  # no store to an array changes the tuple
+        value = builder.load(address)
+        value.received_at = address
+        return value
+
+
+def _address_of(builder: Any, value: Any) -> Any:
+    """Where the value already is, if it is an argument or a part of one."""
+    if isinstance(value, instructions.ExtractValue) and (whole := _address_of(builder, value.aggregate)):
+        return cgutils.gep_inbounds(builder, whole, 0, *value.indices)
+    return getattr(value, "received_at", None)
+
+
+def _model_of(manager: Any, record: Any) -> Any:
+    is_ours = record.instance_class.__module__.startswith("pyimpl.")
+    return (_PassedWhole if is_ours else models.TupleModel)(manager, record)
+
+
+default_manager.register(types.NamedTuple, _model_of)
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.jit import kernel
-from pyimpl.jit.lanes import LANES, aligned_empty, aligned_zeros, padded
+from pyimpl.jit.lanes import LANES, aligned_zeros, padded
 from pyimpl.ranks import Sorted, sorted_columns
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
@@ -32,8 +32,6 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     amounts, n_channels = _amounts(response)
     limits, n_slots = _limits(response, amounts), (int(first_slots[-1]) // LANES + 2) * LANES
     width = max(amounts.shape[1], CHANNELS + n_channels)
-    histograms = aligned_empty((controls.maxdepth + 1, 2, width, n_slots))  # few depths are ever reached
-    histograms[..., first_slots[-1] :] = 0.0
     # The screen knows nothing of costs, or of anova's cut with an empty side.
     if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
         limits = limits._replace(margin=np.inf)
@@ -51,7 +49,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         edges=edges,
         is_mixed=is_mixed,
         cells=aligned_zeros((n_slots, 4)),
-        histograms=histograms,
+        histograms=aligned_zeros((controls.maxdepth + 1, 2, width, n_slots)),
         ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
         stamps=np.zeros(n + 1, np.uint32),
