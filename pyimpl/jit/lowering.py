@@ -62,6 +62,8 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
     def pre_lower(self) -> None:
         super().pre_lower()
+        if "alwaysinline" not in self.function.attributes:
+            self.function.attributes.add("noinline")
         self._fixed: dict[str, Any] = {}
         assignments = (each for block in self.blocks.values() for each in block.find_insts(ir.Assign))
         self._n_assignments = Counter(each.target.name for each in assignments)

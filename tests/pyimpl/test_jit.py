@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 import pyimpl
-from pyimpl.jit import method
+from pyimpl.jit import method, routine
 from pyimpl.jit.linking import KernelCompiler
 
 USE_A_KERNEL = "import pyimpl, sys; print(pyimpl.RRandom(42).sample(10, 2)); assert 'rbridge' not in sys.modules"
@@ -104,3 +104,37 @@ def test_a_kernels_loops_are_pythons():
         ours, pythons = np.zeros((2, 100), np.int64)
         assert compiled(*bounds, ours) == visited(*bounds, pythons)
         np.testing.assert_array_equal(ours, pythons)
+
+
+class Inner(NamedTuple):
+    values: np.ndarray
+    offset: int
+
+
+class Outer(NamedTuple):
+    first: Inner
+    second: Inner
+
+
+Inner.__module__ = Outer.__module__ = "pyimpl.probe"  # only the package's own tuples are passed by address
+
+
+@routine
+def add_offset(inner, at):
+    inner.values[at] += inner.offset
+    return Inner(inner.values, inner.offset + 1)
+
+
+@routine
+def take_turns(outer, count):
+    own, other = outer.first, outer.second
+    for at in range(count):
+        own, other = other, add_offset(own, at)
+    return add_offset(outer.first, count).offset
+
+
+def test_a_tuple_passed_by_address_is_still_a_value():
+    compiled = numba.njit(lambda outer: take_turns(outer, 5), pipeline_class=KernelCompiler, _nrt=False)
+    values = np.zeros((2, 6), np.int64)
+    assert compiled(Outer(Inner(values[0], 10), Inner(values[1], 20))) == 11
+    assert values.tolist() == [[10, 0, 11, 0, 12, 10], [0, 20, 0, 21, 0, 0]]
