@@ -41,6 +41,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         is_logarithmic=response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION),
         n_channels=n_channels,
         limits=limits,
+        overall_rate=_overall_rate(amounts),
         smallest=n_bins // 3,
         amounts=amounts,
         ascending=orders.entries,
@@ -77,10 +78,15 @@ def _amounts(response: Response) -> tuple[Floats, int]:
         amounts[rows, CHANNELS + codes[rows]] = mass[rows]
     elif response.method == POISSON:
         amounts[:, MASS], amounts[:, CHANNELS] = response.exposure * weight, y * weight
+        amounts[:, CHANNELS + 1] = np.minimum(amounts[:, CHANNELS], amounts[:, MASS] * _overall_rate(amounts))
     else:
         centred = y - (y * weight).sum() / weight.sum()
         amounts[:, MASS], amounts[:, CHANNELS], amounts[:, CHANNELS + 1] = weight, centred * weight, centred**2 * weight
     return amounts, n_channels
+
+
+def _overall_rate(amounts: Floats) -> float:
+    return float(amounts[:, CHANNELS].sum() / amounts[:, MASS].sum())
 
 
 def _limits(response: Response, amounts: Floats) -> Limits:

@@ -26,11 +26,12 @@ from pyimpl.jit.lanes import (
     store,
 )
 from pyimpl.jit.moves import append, load_within
-from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, Data, Response
+from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, POISSON, Data, Response
 from pyimpl.rpart.order import Entries, pack, rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
 
-# The columns of the amounts. After its one channel, anova has the squares. The rows' omit the last class.
+# The columns of the amounts. The rows' omit the last class. After the one channel, anova has the squares, and a rate
+# has the overlap: the lesser of a row's events and those expected at the overall rate.
 ROWS, MASS, CHANNELS = range(3)
 
 
@@ -51,6 +52,7 @@ class BoundScreen(NamedTuple):
     is_logarithmic: bool
     n_channels: int
     limits: Limits
+    overall_rate: float  # of the first channel, in all the rows
     smallest: int  # a node of fewer rows is quicker scanned exactly
     amounts: Floats  # for each row, padded to a multiple of four
     ascending: Entries  # predictors x rows
@@ -219,32 +221,41 @@ def _larger(a: Any, b: Any) -> Any:
 
 
 @step
+def _in_bins(totals: Floats, slot: int) -> Any:
+    return load(totals, slot + 1) - load(totals, slot)
+
+
+@step
 def _ceilings_of_bins(
     screen: BoundScreen, histogram: Floats, slot: int, last: int, rates: Floats, minbucket: int
 ) -> tuple[Any, int]:
     """For the bins from `slot` on. Also those far from either end, whose bounds show where the best cut may lie."""
-    limits, is_mixed, zero = screen.limits, load(screen.is_mixed, slot), splat(0.0)
+    limits, zero = screen.limits, splat(0.0)
     n_rows, total_mass = splat(histogram[ROWS, last]), splat(histogram[MASS, last])
     n_before, n_after = load(histogram[ROWS], slot), load(histogram[ROWS], slot + 1)
-    low_mass = load(histogram[MASS], slot)
-    mass = (load(histogram[MASS], slot + 1) - low_mass) * is_mixed
+    is_mixed = choose(n_after - n_before > 1.0, load(screen.is_mixed, slot), zero)  # one row has one cut
+    low_mass, mass = load(histogram[MASS], slot), _in_bins(histogram[MASS], slot) * is_mixed
     high_mass, ceilings = total_mass - low_mass - mass, zero
     for k in range(screen.n_channels):
-        rate, low = rates[k], load(histogram[CHANNELS + k], slot)
-        amount, contrast = (load(histogram[CHANNELS + k], slot + 1) - low) * is_mixed, low - low_mass * rate
+        rate, amount = rates[k], _in_bins(histogram[CHANNELS + k], slot) * is_mixed
+        contrast = load(histogram[CHANNELS + k], slot) - low_mass * rate
         if not screen.is_logarithmic:
             travel = amount + (mass - amount * 2.0) * rate
             if screen.method == ANOVA:
-                squares = (load(histogram[CHANNELS + 1], slot + 1) - load(histogram[CHANNELS + 1], slot)) * is_mixed
+                squares = _in_bins(histogram[CHANNELS + 1], slot) * is_mixed
                 squares = _larger(squares - (amount * 2.0 - mass * rate) * rate, zero)
                 travel = square_roots((mass + limits.lightest) * (squares + limits.margin))
             after = contrast + amount - mass * rate
             reach = (_larger(contrast, zero - contrast) + _larger(after, zero - after) + travel) * 0.5
             ceilings = ceilings + _of_squares(reach, low_mass, high_mass)
         elif rate:  # the gain is convex, and so greatest at a corner
+            overlap = amount * rate
+            if screen.method == POISSON:
+                overlap = _in_bins(histogram[CHANNELS + 1], slot) * is_mixed * min(rate / screen.overall_rate, 1.0)
+            rise, fall = amount - overlap, mass * rate - overlap
             ceilings = ceilings + _larger(
-                _of_logarithms(contrast + amount, low_mass * rate, (high_mass + mass) * rate),
-                _of_logarithms(contrast - mass * rate, (low_mass + mass) * rate, high_mass * rate),
+                _of_logarithms(contrast + rise, low_mass * rate, high_mass * rate + fall),
+                _of_logarithms(contrast - fall, low_mass * rate + fall, high_mass * rate),
             )
     is_light = (low_mass < limits.lightest) | (high_mass < limits.lightest)
     most_low = n_before + (n_after - n_before - 1.0) * is_mixed
