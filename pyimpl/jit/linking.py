@@ -37,7 +37,7 @@ class _OfKernel(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = "internal"
+                function.linkage = "internal"  # no other module calls it, so LLVM may drop or specialise it
         options = binding.create_pipeline_tuning_options(speed_level=3)
         # These slow the compiler and gain nothing.
         options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False

@@ -1,4 +1,4 @@
-"""Two changes to the LLVM code that numba writes for a kernel. One speeds up its loops, and one its compilation."""
+"""Changes to the LLVM code that numba writes for a kernel, which speed up its loops and its compilation."""
 
 from collections import Counter
 from typing import Any
@@ -63,7 +63,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
         super().pre_lower()
         if "alwaysinline" not in self.function.attributes:
-            self.function.attributes.add("noinline")
+            self.function.attributes.add("noinline")  # or LLVM would inline routines too, and go over them again
         self._fixed: dict[str, Any] = {}
         assignments = (each for block in self.blocks.values() for each in block.find_insts(ir.Assign))
         self._n_assignments = Counter(each.target.name for each in assignments)

@@ -164,3 +164,18 @@ def test_the_screen_finds_the_splits_of_the_exact_scans(kind):
     assert exact.n_leaves_ > 10
     assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
     assert_array_equal(tree.predict(X), exact.predict(X))
+
+
+@pytest.mark.parametrize("effect", [0.0, 1.0, 3.0])
+@pytest.mark.parametrize("kind", ["rates", "information"])
+def test_the_screen_holds_in_nodes_whose_rates_are_far_from_the_overall_one(kind, effect):
+    rng, n = np.random.default_rng(1), 1500
+    X = rng.normal(size=(n, 6))
+    time, censoring = rng.exponential(np.exp(effect * X[:, 0])), rng.exponential(3, n)
+    tree, y = RpartClassifier(split="information"), np.digitize(time, [0.2, 1.5])
+    if kind == "rates":
+        tree, y = RpartRegressor(method="poisson"), np.column_stack([np.minimum(time, censoring), time < censoring])
+    tree.set_params(cp=0.0005, random_state=1)
+    exact = clone(tree).set_params(cost=[2] * 6).fit(X, y)
+    assert exact.n_leaves_ > 30
+    assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
