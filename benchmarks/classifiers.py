@@ -33,10 +33,13 @@ def boosting(data, depth):
         control = chosen | {"iter": ITERATIONS, "maxdepth": depth}
         own = {key: control.pop(key) for key in ADAS_OWN if key in control}
         model = AdaBoost(**own, **control, random_state=1)
-        r = in_r("time_ada", data=data, boosting={key.replace("_", "."): own[key] for key in own}, control=control)
-        taken = warm_seconds(lambda model=model: model.fit(X, y), repeats=3)
+        rounds = []
+        for _ in range(3):
+            r = in_r("time_ada", data=data, boosting={key.replace("_", "."): own[key] for key in own}, control=control)
+            rounds.append([r["seconds"][0], warm_seconds(lambda model=model: model.fit(X, y))])
         np.testing.assert_array_equal(model.alpha_, r["value"])
-        peers = (f"{theirs:.2f} s ({theirs / taken:.0f}x)" for theirs in (r["seconds"][0], peer_seconds))
+        r_seconds, taken = np.median(rounds, axis=0)
+        peers = (f"{theirs:.2f} s ({theirs / taken:.0f}x)" for theirs in (r_seconds, peer_seconds))
         print_row(f"{len(data):,}", name, depth, f"{taken:.3f} s", *peers)
 
 

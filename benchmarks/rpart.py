@@ -16,6 +16,7 @@ from pyimpl import RpartClassifier, RpartRegressor, RpartSurvival, survival_outc
 from rbridge import RSession
 
 SCRIPT = Path(__file__).with_suffix(".R")
+ROUNDS = 5  # R and pyimpl take turns, so that a change in the machine's load falls on both
 
 
 def problems(n, p):
@@ -38,10 +39,12 @@ def problems(n, p):
 
 def compare(session, estimator, X, y, data, peer):
     model = estimator(random_state=1)
-    r = session.call("time_rpart", {"data": data, "repeats": 3}, [SCRIPT])
-    taken, in_full = warm_seconds(lambda: model.fit(X, y)), warm_seconds(lambda: model.fit(X, y).splits_, 3)
+    works, rounds = (lambda: model.fit(X, y), lambda: model.fit(X, y).splits_), []
+    for _ in range(ROUNDS):
+        r = session.call("time_rpart", {"data": data, "repeats": 3}, [SCRIPT])
+        rounds.append([r["seconds"][0], *map(warm_seconds, works)])
     np.testing.assert_array_equal(model.cptable_, r["table"])
-    theirs, beside = r["seconds"][0], ""
+    (theirs, taken, in_full), beside = np.median(rounds, axis=0), ""
     if peer:
         one_tree = peer(min_samples_split=20, min_samples_leaf=7, max_leaf_nodes=max(model.n_leaves_, 2))
         peers, alone = (warm_seconds(lambda each=each: each.fit(X, y), 3) for each in (one_tree, estimator(xval=0)))

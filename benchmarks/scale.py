@@ -1,6 +1,7 @@
 """Times a survival forest on ten times the rows, each in a new process, and then interrupts the larger."""
 
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pyimpl import RandomSurvivalForest
 from pyimpl.forest.layout import LEAF
 
 SIZES, NTREE = (100_000, 1_000_000), 20
+ROUNDS = 5  # the sizes take turns, so that a change in the machine's load falls on both
 
 
 def fit(n, report):
@@ -25,6 +27,11 @@ def fit(n, report):
     print("started", flush=True)
     taken, nodes = seconds(lambda: forest.fit(X, y)), forest._forest.trees.nodes
     Path(report).write_text(f"{taken} {(nodes['end'] - nodes['start'])[nodes['variable'] != LEAF].sum()}")
+
+
+def measure(n, report):
+    _, peak = in_process(__file__, str(n), report)
+    return *map(float, Path(report).read_text().split()), peak
 
 
 def seconds_to_stop(n, report, after):
@@ -40,9 +47,9 @@ def seconds_to_stop(n, report, after):
 def main():
     print_header("Rows", "Fit", "Rows in split nodes", "Peak memory", "Longest wait after Ctrl-C")
     with tempfile.NamedTemporaryFile() as report:
-        for n in SIZES:
-            _, peak = in_process(__file__, str(n), report.name)
-            taken, work = map(float, Path(report.name).read_text().split())
+        rounds = [[measure(n, report.name) for n in SIZES] for _ in range(ROUNDS)]
+        for n, runs in zip(SIZES, zip(*rounds, strict=True), strict=True):
+            taken, work, peak = statistics.median_low(runs)
             wait = max(seconds_to_stop(n, report.name, taken * share) for share in (0.02, 0.3))
             print_row(f"{n:,}", f"{taken:.2f} s", f"{work / 1e6:,.1f} million", peak, f"{wait:.1f} s")
 
