@@ -7,6 +7,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices, Ints, read_only
 from pyimpl.jit import kernel, step
+from pyimpl.jit.prefetching import take_rows
 
 _WORTH_A_RADIX_SORT = 600
 _VALUES_AT_ONCE = 2**15
@@ -75,9 +76,9 @@ def _sort(column: Floats, bits: int, lists: Array, places: Indices, values: Floa
                 spare[place[own]] = entries[i]
                 place[own] += 1
             entries, spare = spare, entries
-    for i in range(len(column)):  # with no branch in this loop, its waits for memory overlap
-        row = rows[i] = np.uint32(entries[i])
-        values[i] = column[row]
+    for i in range(len(column)):
+        rows[i] = np.uint32(entries[i])
+    take_rows(column, rows, values)
     return _insert_each(values, rows)
 
 

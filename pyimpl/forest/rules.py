@@ -12,6 +12,7 @@ from pyimpl.jit import step
 from pyimpl.jit.lanes import splat
 from pyimpl.jit.moves import gather, load_within
 from pyimpl.jit.partition import partition
+from pyimpl.jit.prefetching import prefetch_ahead
 
 LEVELS_PER_WORD = 32
 CODES_PER_LINE = 16  # of the processor's cache
@@ -68,9 +69,10 @@ def _sides_of_codes(codes: Any, by_levels: bool, rule: np.uint32, level_sets: In
 
 
 @step
-def _sides_by_row(rows: Any, _: int, split: _Split) -> tuple[int, int]:
-    column, by_levels, rule, level_sets = split
-    return _sides_of_codes(gather(column, rows), by_levels, rule, level_sets)
+def _sides_by_row(own: Any, first: int, rows_and_split: tuple[Indices, _Split]) -> tuple[int, int]:
+    rows, (column, by_levels, rule, level_sets) = rows_and_split
+    prefetch_ahead(column, rows, first)
+    return _sides_of_codes(gather(column, own), by_levels, rule, level_sets)
 
 
 @step
@@ -84,7 +86,7 @@ def split_rows(
     rows: Indices, column: Indices, by_levels: bool, rule: np.uint32, level_sets: Indices, spare: Indices
 ) -> int:
     """Move the rows that go left to the front, and return their number."""
-    return partition(rows, spare, _sides_by_row, (column, by_levels, rule, level_sets))[0]
+    return partition(rows, spare, _sides_by_row, (rows, (column, by_levels, rule, level_sets)))[0]
 
 
 @step

@@ -22,16 +22,20 @@ from pyimpl.jit.lanes import (
     splat,
     store,
     take_flags,
+    total_of,
 )
+from pyimpl.jit.prefetching import take_rows
 
 PAST_ALL = 2**32 - 1  # a code that is left of no cut
 
 _ONE = np.uint64(1)
 _FEW_MEMBERS, _MOST_RANKED = 48, 112  # comparing each member with each is quickest up to about these
-_FEW_WORDS = 64  # with this many more than half the members, it pays to skip the words that a node lacks
+_FEW_WORDS = 64  # with this many more than half the members, reading every flag takes too long
+_MOST_FLAGGED = 2048  # words. A byte for each code is the quickest mark, but any more would crowd the cache
+_WORDS_PER_MEMBER = 4  # up to this many, counting every word's bits is quicker than counting as they are set
 
-# In `Distinct.state`. Values that are listed have no blocks. A block has 2 ** _SHIFT words.
-_N_BLOCKS, _SHIFT, _N_TOUCHED = range(3)
+# In `Distinct.state`. Values that are listed have no blocks. A block has 2 ** _SHIFT words, in this _ROW of the marks.
+_N_BLOCKS, _SHIFT, _ROW, _N_TOUCHED = range(4)
 
 
 class Distinct(NamedTuple):
@@ -51,9 +55,9 @@ class Distinct(NamedTuple):
         n_words = padded(n_codes // FLAGS_PER_WORD)
         listed, touched = aligned_zeros((2, padded(n_members)), np.uint32)
         before, ranks = aligned_zeros((2, n_words), np.uint32)
-        flags, words = aligned_zeros((padded(n_codes),), np.uint8), np.zeros((2, n_words), np.uint64)
+        flags, words = aligned_zeros((padded(n_codes),), np.uint8), aligned_zeros((2, n_words), np.uint64)
         return cls(
-            listed, flags, words, touched, before, ranks, aligned_zeros((2, LANES), np.uint64), np.zeros(3, np.int64)
+            listed, flags, words, touched, before, ranks, aligned_zeros((2, LANES), np.uint64), np.zeros(4, np.int64)
         )
 
 
@@ -77,11 +81,12 @@ def count_distinct(column: Indices, n_codes: int, members: Indices, gathered: In
             code = gathered[i] = column[members[i]]
             present |= _ONE << np.uint64(code)
         return _append_bits(present, 0, found.listed, 0)
-    for i in range(n):
-        gathered[i] = column[members[i]]
+    take_rows(column, members, gathered)
     if n <= min(_FEW_MEMBERS + n_words // 4, _MOST_RANKED):
         return _list_by_rank(gathered, n, found.listed, found.ranks)
-    if n_words <= n // 2 + _FEW_WORDS:
+    if n_words <= min(n // 2 + _FEW_WORDS, _MOST_FLAGGED):
+        return _mark_by_flags(gathered, n, n_words, found)
+    if n_words <= _WORDS_PER_MEMBER * n:
         return _mark_every_word(gathered, n, n_words, found)
     return _mark_some_words(gathered, n, n_words, found)
 
@@ -93,7 +98,7 @@ def list_distinct(found: Distinct) -> None:
     for block in range(found.state[_N_BLOCKS]):
         word = block << shift
         while count < found.before[block + 1]:
-            count = _append_bits(found.words[min(shift, 1), word], word * FLAGS_PER_WORD, found.listed, count)
+            count = _append_bits(found.words[found.state[_ROW], word], word * FLAGS_PER_WORD, found.listed, count)
             word += 1
 
 
@@ -112,7 +117,7 @@ def look_up_distinct(found: Distinct, ranks: Indices, n: int) -> None:
 def _find_marks(found: Distinct, ranks: Indices, n: int) -> None:
     """Up to sixteen at once: first their blocks, then their words, and then their bits."""
     shift, places = found.state[_SHIFT], found.ranks
-    words, own_word, own_rank = found.words[min(shift, 1)], found.lanes[0], found.lanes[1]
+    words, own_word, own_rank = found.words[found.state[_ROW]], found.lanes[0], found.lanes[1]
     store(places, 0, _count_smaller(found.before, found.state[_N_BLOCKS], load(ranks, 0) + 1) - 1)
     for i in range(n):
         at, rank = np.uint64(places[i] << shift), np.int64(ranks[i]) - found.before[places[i]]
@@ -169,7 +174,7 @@ def _list_by_rank(codes: Indices, n: int, listed: Indices, ranks: Indices) -> in
 
 
 @step
-def _mark_every_word(codes: Indices, n: int, n_words: int, found: Distinct) -> int:
+def _mark_by_flags(codes: Indices, n: int, n_words: int, found: Distinct) -> int:
     for i in range(n):
         found.flags[codes[i]] = 1
     count = 0
@@ -177,7 +182,21 @@ def _mark_every_word(codes: Indices, n: int, n_words: int, found: Distinct) -> i
         marks = found.words[0, word] = take_flags(found.flags, word * FLAGS_PER_WORD)
         count += count_bits(marks)
         found.before[word + 1] = count
-    found.state[_N_BLOCKS], found.state[_SHIFT] = n_words, 0
+    found.state[_N_BLOCKS], found.state[_SHIFT], found.state[_ROW] = n_words, 0, 0
+    return count
+
+
+@step
+def _mark_every_word(codes: Indices, n: int, n_words: int, found: Distinct) -> int:
+    words, n_blocks, count = found.words[0], (n_words - 1) // LANES + 1, 0
+    for block in range(n_blocks):
+        store(words, block * LANES, splat(np.uint64(0)))
+    for i in range(n):
+        words[np.uint32(codes[i] >> 6)] |= _ONE << np.uint64(codes[i] & 63)
+    for block in range(n_blocks):
+        count += int(np.int64(total_of(bit_counts(load(words, block * LANES)))))
+        found.before[block + 1] = count
+    found.state[_N_BLOCKS], found.state[_SHIFT], found.state[_ROW] = n_blocks, bit_length(LANES - 1), 0
     return count
 
 
@@ -197,7 +216,7 @@ def _mark_some_words(codes: Indices, n: int, n_words: int, found: Distinct) -> i
         words[word] |= bit
     for block in range(n_blocks):
         count = counts[block] = count + counts[block]
-    found.state[_N_BLOCKS], found.state[_SHIFT], found.state[_N_TOUCHED] = n_blocks, shift, n
+    found.state[_N_BLOCKS], found.state[_SHIFT], found.state[_ROW], found.state[_N_TOUCHED] = n_blocks, shift, 1, n
     return count
 
 

@@ -189,6 +189,7 @@ def _function_of_lanes(name: str, gives_one_number: bool = False) -> Callable[..
 
 bit_counts = _function_of_lanes("ctpop")
 square_roots = _function_of_lanes("sqrt")
+total_of = _function_of_lanes("vector.reduce.add", gives_one_number=True)
 largest = _function_of_lanes("vector.reduce.fmax", gives_one_number=True)
 
 

@@ -33,6 +33,7 @@ from pyimpl.jit.lanes import (
     store,
 )
 from pyimpl.jit.moves import append, gather, load_within
+from pyimpl.jit.prefetching import prefetch_ahead
 
 
 class EventTimes(NamedTuple):
@@ -73,6 +74,7 @@ def list_event_times(key: Indices, members: Indices, times: EventTimes) -> int:
     count = n_begun = 0
     none = own = splat(np.uint32(0))
     for first in range(0, len(members) + 1, LANES):  # one past the last, which may end a time's events
+        prefetch_ahead(key, members, first)
         last, own = own, choose(first_lanes(len(members) - first), gather(key, load_within(members, first)), none)
         store(times.key, first, own)
         before, places = preceding(last, own), counting_from(first)
