@@ -33,8 +33,15 @@ def padded(length: int) -> int:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+    return _aligned(np.zeros(math.prod(shape) + _LINE_PAIR, dtype), shape)
+
+
+def aligned_empty(shape: tuple[int, ...]) -> Array:
+    return _aligned(np.empty(math.prod(shape) + _LINE_PAIR), shape)
+
+
+def _aligned(values: Array, shape: tuple[int, ...]) -> Array:
     """Starting on a cache line, since a vector that straddles two takes twice as long to load."""
-    values = np.zeros(math.prod(shape) + _LINE_PAIR, dtype)
     skip = -values.ctypes.data % _LINE_PAIR // values.itemsize
     return values[skip : skip + math.prod(shape)].reshape(shape)
 

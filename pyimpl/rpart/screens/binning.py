@@ -7,7 +7,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.jit import kernel
-from pyimpl.jit.lanes import LANES, aligned_zeros, padded
+from pyimpl.jit.lanes import LANES, aligned_empty, aligned_zeros, padded
 from pyimpl.ranks import Sorted, sorted_columns
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import ANOVA, CLASS, POISSON, Data, Response
@@ -50,7 +50,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         edges=edges,
         is_mixed=is_mixed,
         cells=aligned_zeros((n_slots, 4)),
-        histograms=aligned_zeros((controls.maxdepth + 1, 2, width, n_slots)),
+        histograms=aligned_empty((controls.maxdepth + 1, 2, width, n_slots)),
         ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
         stamps=np.zeros(n + 1, np.uint32),

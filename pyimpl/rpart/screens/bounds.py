@@ -131,6 +131,8 @@ def _fill(screen: BoundScreen, members: Indices, histogram: Floats) -> None:
                 own = cells[slot]
                 four = a[slot], b[slot], c[slot], d[slot] = _plus(four, own)
                 own[0] = own[1] = own[2] = own[3] = 0.0
+        for slot in range(first_slots[-1], len(a)):  # the padding
+            a[slot] = b[slot] = c[slot] = d[slot] = 0.0
     _add_last_class(screen, histogram, histogram.shape[1])
 
 
