@@ -70,7 +70,7 @@ SIZED = {
         "study boosting {folder}/y.csv --outcome y --event-value dead --repeats 10 --out {folder}/b",
     ),
     "`parity audit`, a forest over 20 seeds": ("607 rows", "audit {folder}/claims.toml"),
-    "`parity fuzz forest`": ("20 cases", "fuzz forest --examples {examples} --out {folder}/found"),
+    "`parity fuzz forest`": ("20 cases", "fuzz forest --seed 1 --examples {examples} --out {folder}/found"),
 }
 
 

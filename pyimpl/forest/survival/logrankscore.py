@@ -9,7 +9,7 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices, Ints
 from pyimpl.forest.buffers import Search
-from pyimpl.forest.layout import EPSILON, Training
+from pyimpl.forest.layout import EPSILON, INADMISSIBLE, Training
 from pyimpl.forest.missing import list_observed
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
 from pyimpl.forest.rules import goes_left
@@ -84,9 +84,9 @@ def _fill_scores(outcome: SortedOutcome, column: Indices, by_time: Indices, own:
 def _score_candidates(n: int, by_levels: bool, first: int, end: int, search: Search, own: Scores) -> None:
     total = squares = left_total = 0.0
     for k in range(n):
-        total += own.values[k]
-    for k in range(n):
-        squares += np.square(own.values[k] - total / n)
+        total, squares = total + own.values[k], squares + np.square(own.values[k])
+    # Where all the scores are equal, this is rounding error, which then chooses the split.
+    variance = (squares - total * total / n) / (n - 1)
     passed = n_left = 0
     for candidate in range(first, end):
         if by_levels:  # whereas cuts ascend, so each adds to the last
@@ -97,5 +97,7 @@ def _score_candidates(n: int, by_levels: bool, first: int, end: int, search: Sea
             if not (left or by_levels):
                 break
             passed, n_left, left_total = passed + 1, n_left + left, left_total + left * own.values[member]
-        u, spread = abs(left_total - n_left * (total / n)), np.sqrt(n_left * squares / (n - 1))
+        u, spread = abs(left_total - n_left * (total / n)), np.sqrt(n_left * variance)
         search.score[candidate] = u / spread if max(u, spread) > EPSILON else 0.0
+        if variance < 0:  # R's statistic is NaN, which beats no candidate and is beaten by none
+            search.score[candidate] = INADMISSIBLE if candidate else np.inf
