@@ -179,3 +179,9 @@ def test_the_screen_holds_in_nodes_whose_rates_are_far_from_the_overall_one(kind
     exact = clone(tree).set_params(cost=[2] * 6).fit(X, y)
     assert exact.n_leaves_ > 30
     assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
+
+
+def test_classes_that_have_no_mass_give_no_numerical_warning(recwarn):
+    X, y = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
+    RpartClassifier(weights=y * 1.0, prior=[1, 0]).fit(X, y)
+    assert [str(each.message) for each in recwarn] == []

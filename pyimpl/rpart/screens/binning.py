@@ -29,7 +29,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     edges, is_mixed = np.empty(p * _MOST_SLOTS, np.int64), np.zeros(padded(p * _MOST_SLOTS))
     for columns in sorted_columns(as_sorted):
         _bin(data, columns, zones, orders, bins, first_slots, edges, is_mixed)
-    amounts, n_channels = _amounts(response)
+    amounts, n_channels, overall_rate = _amounts(response)
     limits, n_slots = _limits(response, amounts), (int(first_slots[-1]) // LANES + 2) * LANES
     width = max(amounts.shape[1], CHANNELS + n_channels)
     # The screen knows nothing of costs, or of anova's cut with an empty side.
@@ -41,7 +41,7 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         is_logarithmic=response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION),
         n_channels=n_channels,
         limits=limits,
-        overall_rate=_overall_rate(amounts),
+        overall_rate=overall_rate,
         smallest=n_bins // 3,
         amounts=amounts,
         ascending=orders.entries,
@@ -66,8 +66,8 @@ def _zones(n: int, n_bins: int) -> Ints:
     return np.arange(n_bins + 1).repeat([end - start for start, end in pairwise(ends)])
 
 
-def _amounts(response: Response) -> tuple[Floats, int]:
-    y, weight = response.y, response.weight
+def _amounts(response: Response) -> tuple[Floats, int, float]:
+    y, weight, overall_rate = response.y, response.weight, np.nan
     n_channels = response.parameters.shape[1] if response.method == CLASS else 1
     amounts = np.zeros((len(y), -(-(CHANNELS + max(n_channels - 1, 2)) // 4) * 4))
     amounts[:, ROWS] = weight > 0
@@ -78,15 +78,12 @@ def _amounts(response: Response) -> tuple[Floats, int]:
         amounts[rows, CHANNELS + codes[rows]] = mass[rows]
     elif response.method == POISSON:
         amounts[:, MASS], amounts[:, CHANNELS] = response.exposure * weight, y * weight
-        amounts[:, CHANNELS + 1] = np.minimum(amounts[:, CHANNELS], amounts[:, MASS] * _overall_rate(amounts))
+        overall_rate = float(amounts[:, CHANNELS].sum() / amounts[:, MASS].sum())
+        amounts[:, CHANNELS + 1] = np.minimum(amounts[:, CHANNELS], amounts[:, MASS] * overall_rate)
     else:
         centred = y - (y * weight).sum() / weight.sum()
         amounts[:, MASS], amounts[:, CHANNELS], amounts[:, CHANNELS + 1] = weight, centred * weight, centred**2 * weight
-    return amounts, n_channels
-
-
-def _overall_rate(amounts: Floats) -> float:
-    return float(amounts[:, CHANNELS].sum() / amounts[:, MASS].sum())
+    return amounts, n_channels, overall_rate
 
 
 def _limits(response: Response, amounts: Floats) -> Limits:

@@ -52,7 +52,7 @@ class BoundScreen(NamedTuple):
     is_logarithmic: bool
     n_channels: int
     limits: Limits
-    overall_rate: float  # of the first channel, in all the rows
+    overall_rate: float  # of events in all the rows; NaN for the other methods
     smallest: int  # a node of fewer rows is quicker scanned exactly
     amounts: Floats  # for each row, padded to a multiple of four
     ascending: Entries  # predictors x rows
