@@ -10,28 +10,48 @@ from numba.core import cgutils
 from pyimpl.arrays import Array, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import intrinsic
-from pyimpl.jit.lanes import INT, LANES, call_llvm
+from pyimpl.jit.lanes import INT, LANES, WORD, call_llvm
 
 _AHEAD = 128  # rows
+_AHEAD_OF_WORK = 32  # rows, in a loop that does more than copy them
 _LONG = 30_000  # rows. Shorter columns stay in the cache
 _TO_READ, _INTO_EVERY_CACHE, _AS_DATA = INT(0), INT(3), INT(1)
 
 
 @intrinsic
-def _prefetch(_: Any, column: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        own = context.make_array(column)(context, builder, arguments[0])
-        item = cgutils.get_item_pointer(context, builder, column, own, [arguments[1]])
-        address = builder.bitcast(item, cgutils.voidptr_t)
-        call_llvm(builder, "prefetch.p0", ir.VoidType(), address, _TO_READ, _INTO_EVERY_CACHE, _AS_DATA)
+def _prefetch(_: Any, arrays: Any, row: Any) -> Any:
+    """That row of each array in a tuple. Of a matrix, only the start of the row."""
 
-    return types.none(column, types.uint64), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        for array, value in zip(arrays, cgutils.unpack_tuple(builder, arguments[0]), strict=True):
+            own, place = context.make_array(array)(context, builder, value), [arguments[1], WORD(0)][: array.ndim]
+            address = builder.bitcast(cgutils.get_item_pointer(context, builder, array, own, place), cgutils.voidptr_t)
+            call_llvm(builder, "prefetch.p0", ir.VoidType(), address, _TO_READ, _INTO_EVERY_CACHE, _AS_DATA)
+
+    return types.none(arrays, types.uint64), generate
+
+
+@step
+def is_long(column: Array) -> bool:
+    return len(column) > _LONG
+
+
+@step
+def prefetch(column: Array, row: int | np.uint32) -> None:
+    _prefetch((column,), row)
+
+
+@step
+def prefetch_later_row(arrays: tuple[Array, ...], rows: Indices, i: int) -> None:
+    """For a loop that works on a row of these arrays at a time, and has reached `rows[i]`."""
+    if is_long(arrays[0]) and i + _AHEAD_OF_WORK < len(rows):
+        _prefetch(arrays, rows[np.uint64(i + _AHEAD_OF_WORK)])
 
 
 @step
 def take_rows(column: Array, rows: Indices, taken: Array) -> None:
     """`taken[i] = column[rows[i]]`."""
-    if len(rows) > _AHEAD and len(column) > _LONG:
+    if len(rows) > _AHEAD and is_long(column):
         _take_with_prefetching(column, rows, taken)
         return
     for i in range(len(rows)):
@@ -42,13 +62,13 @@ def take_rows(column: Array, rows: Indices, taken: Array) -> None:
 def _take_with_prefetching(column: Array, rows: Indices, taken: Array) -> None:
     for i in range(len(rows)):
         if i + _AHEAD < len(rows):
-            _prefetch(column, rows[np.uint64(i + _AHEAD)])
+            _prefetch((column,), rows[np.uint64(i + _AHEAD)])
         taken[i] = column[rows[i]]
 
 
 @step
 def prefetch_ahead(column: Array, rows: Indices, first: int) -> None:
     """For a loop that reads the column sixteen rows at a time, and has reached `rows[first]`."""
-    if len(column) > _LONG and first + _AHEAD + LANES <= len(rows):
+    if is_long(column) and first + _AHEAD + LANES <= len(rows):
         for i in range(LANES):
-            _prefetch(column, rows[np.uint64(first + _AHEAD + i)])
+            _prefetch((column,), rows[np.uint64(first + _AHEAD + i)])

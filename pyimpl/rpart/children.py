@@ -8,6 +8,7 @@ from pyimpl.arrays import Array, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.moves import gather
 from pyimpl.jit.partition import partition
+from pyimpl.jit.prefetching import prefetch_later_row
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import BY_FIRST, BY_INPUT, BY_ROW, Data, Response
 from pyimpl.rpart.route import rule_of, side_of, surrogate_side
@@ -66,6 +67,7 @@ def _assign_sides(
     column, may_be_unplaced = data.values[split["variable"]], data.has_missing[split["variable"]]
     rule = rule_of(split, data.n_levels, trees.sides, True)
     for i in range(len(members)):
+        prefetch_later_row((column,), members, i)
         work.side[members[i]] = side_of(column[members[i]], rule)
     for level in range(data.n_levels[split["variable"]]):
         may_be_unplaced |= trees.sides[split["levels"] + level] == NOWHERE

@@ -181,6 +181,19 @@ def test_the_screen_holds_in_nodes_whose_rates_are_far_from_the_overall_one(kind
     assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
 
 
+@pytest.mark.parametrize("minbucket", [1, 7, 40])
+@pytest.mark.parametrize("tree", [RpartRegressor(), RpartClassifier()])
+def test_the_screen_finds_cuts_that_leave_just_minbucket_rows(tree, minbucket):
+    """In noise with long tails, or with rare classes, the best cut is often the first or last that is allowed."""
+    rng, n = np.random.default_rng(2), 4000
+    X, y = rng.normal(size=(n, 6)), rng.standard_t(3, n)
+    y = y if isinstance(tree, RpartRegressor) else np.digitize(y, [-1, 0.3])
+    tree = clone(tree).set_params(cp=0.0002, minbucket=minbucket, random_state=1)
+    exact = clone(tree).set_params(cost=[2] * 6).fit(X, y)
+    assert (exact.nodes_["size"] == minbucket).any()
+    assert_array_equal(tree.fit(X, y).cptable_, exact.cptable_)
+
+
 def test_classes_that_have_no_mass_give_no_numerical_warning(recwarn):
     X, y = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
     RpartClassifier(weights=y * 1.0, prior=[1, 0]).fit(X, y)

@@ -4,6 +4,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import step
+from pyimpl.jit.prefetching import prefetch_later_row
 from pyimpl.rpart.layout import ANOVA, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
@@ -16,6 +17,7 @@ def make_response(y: Floats, weight: Floats) -> Response:
 def evaluate(response: Response, members: Indices, node: np.void) -> float:
     weight = total = risk = 0.0
     for i in range(len(members)):
+        prefetch_later_row((response.y, response.weight), members, i)
         row = members[i]
         weight, total = weight + response.weight[row], total + response.y[row] * response.weight[row]
     mean = total / weight

@@ -5,6 +5,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import routine, step
 from pyimpl.jit.bits import lowest_bit
+from pyimpl.jit.prefetching import prefetch_later_row
 from pyimpl.rpart.layout import Response
 from pyimpl.rpart.methods.classification import IN_SPLIT, INFORMATION, contribution
 from pyimpl.rpart.scan import Items, write_split
@@ -23,6 +24,7 @@ def add_up(response: Response, members: Indices, node: np.void, statistics: Floa
     for k in range(len(weights)):
         weights[k] = 0.0
     for i in range(len(members)):
+        prefetch_later_row((response.y, response.weight), members, i)
         row = members[i]
         weights[np.uint64(response.y[row])] += response.weight[row]
         total += response.weight[row]

@@ -7,6 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.checks import one_of, real_number
 from pyimpl.jit import step
+from pyimpl.jit.prefetching import prefetch_later_row
 from pyimpl.rpart.layout import POISSON, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
@@ -47,6 +48,7 @@ def evaluate(response: Response, members: Indices, node: np.void, statistics: Fl
     weight = events = exposure = total = 0.0
     n_listed = n_taken = np.uint64(0)
     for i in range(len(members)):
+        prefetch_later_row((response.y, response.weight, response.exposure), members, i)
         row = members[i]
         scratch[n_listed] = row
         own, n_listed = response.weight[row], n_listed + np.uint64(response.y[row] > 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pyimpl.arrays import Floats, Indices
 from pyimpl.jit import method, step
+from pyimpl.jit.lanes import LANES, load, store
 from pyimpl.rpart.layout import Data, Response
 
 # The state of the search for a node's split.
@@ -80,5 +81,6 @@ def note_gain(search: np.void, top_gain: Floats, variable: int, gain: float) -> 
 
 @step
 def subtract(parent: Floats, own: Floats, other: Floats) -> None:
-    for i in range(len(parent)):
-        other[i] = parent[i] - own[i]
+    """Their length is a multiple of `LANES`. `other` may be either of the first two."""
+    for first in range(0, len(parent), LANES):
+        store(other, first, load(parent, first) - load(own, first))

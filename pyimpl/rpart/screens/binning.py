@@ -35,13 +35,15 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
     # The screen knows nothing of costs, or of anova's cut with an empty side.
     if np.ptp(data.cost) or data.cost[0] != 1 or (response.method == ANOVA and not controls.minbucket):
         limits = limits._replace(margin=np.inf)
+    is_logarithmic = response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION)
     return BoundScreen(
         sorted_rows=np.arange(n, dtype=np.uint32)[np.newaxis],
         method=response.method,
-        is_logarithmic=response.method == POISSON or (response.method == CLASS and response.variant == INFORMATION),
+        is_logarithmic=is_logarithmic,
         n_channels=n_channels,
         limits=limits,
         overall_rate=overall_rate,
+        least_mass=0.0 if is_logarithmic else controls.minbucket * float(amounts[:, MASS].min()),
         smallest=n_bins // 3,
         amounts=amounts,
         ascending=orders.entries,
@@ -50,10 +52,11 @@ def bound_screen(data: Data, response: Response, controls: Controls, orders: Ord
         edges=edges,
         is_mixed=is_mixed,
         cells=aligned_zeros((n_slots, 4)),
-        histograms=aligned_empty((controls.maxdepth + 1, 2, width, n_slots)),
+        histograms=aligned_empty((controls.maxdepth + 1, width, n_slots)),
+        held=np.zeros((controls.maxdepth + 1, 2), np.int64),
         ceilings=np.empty(n_slots),
         rates=np.empty((p, n_channels)),
-        stamps=np.zeros(n + 1, np.uint32),
+        stamps=np.zeros(n + 1, np.uint8),
         opened=np.empty(padded(n), np.uint32),
         below=aligned_zeros((width, padded(2 * int(np.bincount(zones).max())))),
     )

@@ -26,6 +26,7 @@ from pyimpl.jit.lanes import (
     store,
 )
 from pyimpl.jit.moves import append, load_within
+from pyimpl.jit.prefetching import is_long, prefetch, prefetch_later_row
 from pyimpl.rpart.layout import ANOVA, BY_ROW, CLASS, POISSON, Data, Response
 from pyimpl.rpart.order import Entries, pack, rank_of, row_of
 from pyimpl.rpart.screens import note_gain, subtract
@@ -33,6 +34,9 @@ from pyimpl.rpart.screens import note_gain, subtract
 # The columns of the amounts. The rows' omit the last class. After the one channel, anova has the squares, and a rate
 # has the overlap: the lesser of a row's events and those expected at the overall rate.
 ROWS, MASS, CHANNELS = range(3)
+
+_LAST_STAMP = 255
+_ENTRIES_PER_LINE = 8  # of the processor's cache
 
 
 class Limits(NamedTuple):
@@ -53,6 +57,7 @@ class BoundScreen(NamedTuple):
     n_channels: int
     limits: Limits
     overall_rate: float  # of events in all the rows; NaN for the other methods
+    least_mass: float  # of a side that has `minbucket` rows
     smallest: int  # a node of fewer rows is quicker scanned exactly
     amounts: Floats  # for each row, padded to a multiple of four
     ascending: Entries  # predictors x rows
@@ -61,17 +66,18 @@ class BoundScreen(NamedTuple):
     edges: Ints  # per slot: where its bin starts in `ascending`
     is_mixed: Floats  # per slot: 1 if its bin has more than one value, or else 0
     cells: Floats  # slots x amounts, in which rows are added up
-    histograms: Floats  # depths x sides x amounts x slots. Beside the root's is that of all the rows
+    histograms: Floats  # one for each depth, and last that of all the rows; each is amounts x slots
+    held: Ints  # depths x sides: which of them a node has
     ceilings: Floats  # per slot: a bound on the gain of any cut before a row of its bin
     rates: Floats  # predictors x channels
-    stamps: Indices  # per row: the latest node screened in which it took part. The last entry counts those nodes
+    stamps: Array  # a byte per row: the latest node screened in which it took part. The last entry counts those nodes
     opened: Indices  # the places in `ascending` of the node's rows in one bin
     below: Floats  # amounts x those rows: the totals below each
 
     def begin_screen(self, response: Response, minbucket: int, members: Indices, search: np.void) -> None:
         """A fold's histogram is that of all the rows, less that of the few left out."""
         search["margin"], search["most_levels"] = self.limits.margin, 0
-        root, of_all, rows = self.histograms[0, 0], self.histograms[0, 1], self.sorted_rows[0]
+        root, of_all, rows = self.histograms[0], self.histograms[-1], self.sorted_rows[0]
         if not self.stamps[-1]:
             _fill(self, rows, of_all)
         stamp, count = _stamp(self, response.weight, members), 0
@@ -98,19 +104,22 @@ class BoundScreen(NamedTuple):
             for variable in range(len(top_gain)):
                 top_gain[variable] = np.inf
         else:
-            members, histogram = lists[BY_ROW, start : start + node["size"]], self.histograms[node["depth"], branch]
+            members = lists[BY_ROW, start : start + node["size"]]
+            histogram = self.histograms[self.held[node["depth"], branch]]
             _search(self, data, response.weight, max(minbucket, 1), members, histogram, search, top_gain)
         return True
 
     def divide_screen(
         self, response: Response, left: Indices, right: Indices, has_all: bool, depth: int, branch: int
     ) -> None:
+        """The larger child takes over its parent's histogram, which keeps fewer of them in the cache."""
         if max(len(left), len(right)) >= self.smallest:
-            smaller = int(len(right) < len(left))
-            own, other = self.histograms[depth, smaller], self.histograms[depth, 1 - smaller]
+            smaller, parent = int(len(right) < len(left)), self.held[depth - 1, branch]
+            self.held[depth, smaller], self.held[depth, 1 - smaller] = depth, parent
+            own, other = self.histograms[depth], self.histograms[parent]
             _fill(self, right if smaller else left, own)
             if has_all:
-                subtract(self.histograms[depth - 1, branch].reshape(-1), own.reshape(-1), other.reshape(-1))
+                subtract(other.reshape(-1), own.reshape(-1), other.reshape(-1))
             else:
                 _fill(self, left if smaller else right, other)
 
@@ -120,6 +129,7 @@ def _fill(screen: BoundScreen, members: Indices, histogram: Floats) -> None:
     width, first_slots, cells = screen.amounts.shape[1], screen.first_slots, screen.cells
     for column in range(0, width, 4):
         for i in range(len(members)):
+            prefetch_later_row((screen.bins, screen.amounts), members, i)
             bins, own = screen.bins[members[i]], screen.amounts[members[i], column:]
             four = own[0], own[1], own[2], own[3]
             for variable in range(len(bins)):
@@ -146,8 +156,10 @@ def _add_last_class(screen: BoundScreen, totals: Floats, n: int) -> None:
 
 
 @step
-def _stamp(screen: BoundScreen, weight: Floats, members: Indices) -> np.uint32:
-    stamp = screen.stamps[-1] = np.uint32(screen.stamps[-1] + 1)
+def _stamp(screen: BoundScreen, weight: Floats, members: Indices) -> np.uint8:
+    for row in range(len(screen.stamps) if screen.stamps[-1] == _LAST_STAMP else 0):
+        screen.stamps[row] = 0
+    stamp = screen.stamps[-1] = np.uint8(screen.stamps[-1] + 1)
     for i in range(len(members)):
         screen.stamps[members[i]] = stamp * (weight[members[i]] > 0)
     return stamp
@@ -238,6 +250,8 @@ def _ceilings_of_bins(
     is_mixed = choose(n_after - n_before > 1.0, load(screen.is_mixed, slot), zero)  # one row has one cut
     low_mass, mass = load(histogram[MASS], slot), _in_bins(histogram[MASS], slot) * is_mixed
     high_mass, ceilings = total_mass - low_mass - mass, zero
+    least = splat(screen.least_mass)
+    least_low, least_high = _larger(low_mass, least), _larger(high_mass, least)
     for k in range(screen.n_channels):
         rate, amount = rates[k], _in_bins(histogram[CHANNELS + k], slot) * is_mixed
         contrast = load(histogram[CHANNELS + k], slot) - low_mass * rate
@@ -249,7 +263,7 @@ def _ceilings_of_bins(
                 travel = square_roots((mass + limits.lightest) * (squares + limits.margin))
             after = contrast + amount - mass * rate
             reach = (_larger(contrast, zero - contrast) + _larger(after, zero - after) + travel) * 0.5
-            ceilings = ceilings + _of_squares(reach, low_mass, high_mass)
+            ceilings = ceilings + _of_squares(reach, least_low, least_high)
         elif rate:  # the gain is convex, and so greatest at a corner
             overlap = amount * rate
             if screen.method == POISSON:
@@ -259,7 +273,7 @@ def _ceilings_of_bins(
                 _of_logarithms(contrast + rise, low_mass * rate, high_mass * rate + fall),
                 _of_logarithms(contrast - fall, low_mass * rate + fall, high_mass * rate),
             )
-    is_light = (low_mass < limits.lightest) | (high_mass < limits.lightest)
+    is_light = (least_low < limits.lightest) | (least_high < limits.lightest)
     most_low = n_before + (n_after - n_before - 1.0) * is_mixed
     has_cut = (n_after > n_before) & (most_low >= minbucket) & (n_rows - n_before >= minbucket)
     is_central = (n_before * 16.0 >= n_rows) & ((n_rows - n_after) * 16.0 >= n_rows)
@@ -303,6 +317,8 @@ def _open_bin(
     """Look at the cut before each of the node's rows in a bin."""
     count, total = _list_bin(screen, data, variable, slot), histogram[:, screen.first_slots[variable + 1] - 2]
     entries, opened, below, rates = screen.ascending[variable], screen.opened, screen.below, screen.rates[variable]
+    for i in range(count if is_long(entries) else 0):
+        prefetch(screen.amounts, row_of(entries[opened[i]]))
     for column in range(0, screen.amounts.shape[1], 4):
         a, b, c, d = below[column], below[column + 1], below[column + 2], below[column + 3]
         own = histogram[column:, slot]
@@ -345,6 +361,9 @@ def _list_bin(screen: BoundScreen, data: Data, variable: int, slot: int) -> int:
     opened[0] = screen.edges[slot]
     if not screen.is_mixed[slot]:
         return 1
+    if is_long(entries):
+        for at in range(screen.edges[slot], screen.edges[slot + 1], _ENTRIES_PER_LINE):
+            prefetch(entries, at)
     for place in range(np.uint64(screen.edges[slot]), np.uint64(screen.edges[slot + 1])):
         opened[count] = place
         count += np.uint64(screen.stamps[row_of(entries[place])] == stamp)

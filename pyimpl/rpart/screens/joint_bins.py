@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from pyimpl.arrays import Indices, Ints
-from pyimpl.jit.lanes import aligned_zeros
+from pyimpl.jit.lanes import LANES, aligned_zeros
 from pyimpl.ranks import rank_columns
 from pyimpl.rpart.layout import Data
 from pyimpl.rpart.screens.signs import BIN, SignScreen
@@ -32,7 +32,7 @@ def sign_screen(data: Data, maxdepth: int) -> SignScreen:
     missing_last = np.where(is_missing, n_ranks.astype(np.uint32)[:, np.newaxis], data.ranks)
     bin_starts = np.append(0, np.cumsum(n_ranks[binned] + 1))
     bins, joint_parts = _place_in_bins(missing_last[binned], bin_starts)
-    rows = np.arange(n, dtype=np.uint64)
+    n_bins, rows = int(bin_starts[-1]) + 1 + len(joint_parts), np.arange(n, dtype=np.uint64)
     entries = np.sort(missing_last[presorted].astype(np.uint64) << np.uint64(32) | rows)  # quicker than argsort
     return SignScreen(
         sorted_rows=np.vstack([rows, entries]).astype(np.uint32),
@@ -43,7 +43,7 @@ def sign_screen(data: Data, maxdepth: int) -> SignScreen:
         joint_parts=joint_parts,
         distinct=distinct,
         distinct_starts=distinct_starts,
-        histograms=aligned_zeros((maxdepth + 1, 2, BIN * (int(bin_starts[-1]) + 1 + len(joint_parts)))),
+        histograms=aligned_zeros((maxdepth + 1, 2, math.ceil(BIN * n_bins / LANES) * LANES)),
     )
 
 
