@@ -21,6 +21,7 @@ from parity.procedures import catalog
 from parity.reading import competing_cohort
 from pyimpl import CompetingRiskForest
 from rbridge import RSession
+from tests.live import assert_agrees
 
 FOLLIC = datasets.load("follic")
 TRAIN = {
@@ -207,4 +208,4 @@ def test_new_rows_that_r_neither_scores_nor_imputes(live_r, procedure, known, ne
     test = pd.DataFrame({"x": pd.Categorical(["a", "unseen", None]), **new})
     arguments = {"ntree": 5, "na_action": "impute", "bootstrap": bootstrap}
     case = Case("unscored", procedure, {"train": train, "test": test}, arguments)
-    assert judge_pyimpl(case, live_r.answer(case)).status.agrees
+    assert_agrees(live_r, case)

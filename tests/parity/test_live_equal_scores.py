@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from parity.ground.case import Case
-from parity.judging.exact import judge_pyimpl
-from parity.views.terminal import describe
+from tests.live import assert_agrees
 
 ROWS = pd.DataFrame(itertools.product([1.0, 2, 3, 4], [1.0, 2, 3], [0, 1]), columns=["x", "time", "event"])
 
@@ -36,5 +35,4 @@ def test_the_splits_are_rs_whether_the_variance_rounds_up_or_down(live_r, n):
     for train, kind in itertools.product([ROWS, with_others], [float, "category"]):
         data = {"train": train.astype({"x": kind}), "samp": samp}
         case = Case("equal scores", "forest", data, arguments | {"mtry": train.shape[1] - 2}, 1)
-        verdict = judge_pyimpl(case, live_r.answer(case))
-        assert verdict.status.agrees, describe(verdict)
+        assert_agrees(live_r, case)

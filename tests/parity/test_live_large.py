@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parity.ground.case import Case
-from parity.judging.exact import judge_pyimpl
 from parity.procedures.simulated import COLUMNS, TIMES, generators, optional, seeds
-from parity.views.terminal import describe
+from tests.live import assert_agrees
 
 FEW_CASES = settings(max_examples=settings().max_examples // 8)
 FEWER_CASES = settings(max_examples=settings().max_examples // 20)
@@ -34,11 +33,6 @@ def predictors(draw, n, long_kinds, n_short):
     holes = rng.random(X.shape) < rng.choice([0, draw(st.sampled_from([0, 0.02, 0.3]))], X.shape[1])
     holes[:, 1] = False
     return X.mask(holes), signal
-
-
-def assert_agrees(live_r, case):
-    verdict = judge_pyimpl(case, live_r.answer(case))
-    assert verdict.status.agrees, describe(verdict)
 
 
 def labelled(X, signal, n_classes):
@@ -133,3 +127,14 @@ def test_other_forests_whose_nodes_lack_most_codes(live_r, kind, data, shape, se
         frames = {name: frame.assign(time=np.ceil(np.log2(1 + frame["time"]))) for name, frame in frames.items()}
         arguments["nsplit"] = arguments.get("nsplit") or 10
     assert_agrees(live_r, Case("long", f"{kind}-forest", frames, arguments | {"ntree": 2}, seed))
+
+
+@pytest.mark.parametrize("kind", ["survival", "regression", "classification"])
+def test_data_so_long_that_its_rows_are_prefetched(live_r, kind):
+    """A forest then also keeps its codes by row."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({name: column(rng, 31_000) for name, column in zip("abcd", LONG_COLUMNS.values(), strict=True)})
+    frames = with_outcome(kind, X, X["a"] + 2 * X["c"] + rng.logistic(size=len(X)), rng)
+    assert_agrees(live_r, Case("long", f"rpart-{kind}", frames, {"cp": 0.001, "xval": 3}, 1))
+    forest, arguments = ("forest", {"ntime": 5}) if kind == "survival" else (f"{kind}-forest", {})
+    assert_agrees(live_r, Case("long", forest, frames, arguments | {"ntree": 2}, 1))

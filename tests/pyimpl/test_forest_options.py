@@ -12,7 +12,6 @@ from sklearn.base import clone
 from parity.errors import InputError
 from parity.ground.case import Case
 from parity.ground.settings import parse_settings
-from parity.judging.exact import judge_pyimpl
 from parity.procedures.registry import BY_NAME
 from pyimpl import DataWarning, RandomSurvivalForest, RRandom, plots
 from pyimpl.forest.ordering import PENDING_SIZE, package_order
@@ -20,6 +19,7 @@ from pyimpl.forest.survival.errors import ConcordanceError
 from pyimpl.forest.unsupported import UNSUPPORTED
 from pyimpl.metrics import concordance
 from pyimpl.outcome import read_outcome
+from tests.live import assert_agrees
 from tests.pyimpl.test_forest import R_SCRIPT, small_forest
 
 
@@ -162,5 +162,4 @@ def test_imputing_and_permuting_past_one_word_of_columns_and_one_block_of_rows(l
     frame = frame.assign(time=rng.integers(1, 50, 900), event=rng.integers(0, 2, 900))
     arguments = {"ntree": 3, "na_action": "impute", "importance": "permute"}
     case = Case("wide", "forest", {"train": frame[:800], "test": frame[800:]}, arguments)
-    verdict = judge_pyimpl(case, live_r.answer(case))
-    assert verdict.status.agrees, verdict.divergence
+    assert_agrees(live_r, case)

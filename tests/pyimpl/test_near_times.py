@@ -8,13 +8,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from parity.ground.case import Case
-from parity.judging.exact import judge_pyimpl
-from parity.views.terminal import describe
 from pyimpl import survival_outcome
 from pyimpl.forest.competing.errors import CauseError
 from pyimpl.forest.survival.errors import ConcordanceError
 from pyimpl.metrics import concordance
 from pyimpl.outcome import Causes, Outcome
+from tests.live import assert_agrees
 
 R_SCRIPT = Path(__file__).with_name("forest.R")
 # R changes its method above 500 rows or 250 events.
@@ -69,8 +68,7 @@ def test_a_forest_counts_its_rows_as_r_does(live_r, procedure, n_causes, use_uno
     rows = pd.DataFrame({"time": time, "event": event, "a": rng.random(2 * n), "b": rng.random(2 * n)})
     data = {"train": rows[:n], "test": rows[n:].mask(rng.random((n, 4)) < 0.05)}
     case = Case("crowded", procedure, data, {"ntree": 3, "use_uno": use_uno, "importance": True, "block_size": 2}, 1)
-    verdict = judge_pyimpl(case, live_r.answer(case))
-    assert verdict.status.agrees, describe(verdict)
+    assert_agrees(live_r, case)
 
 
 @pytest.mark.parametrize(("in_row_order", "concordant"), [(False, 1 + 0.5 + 0.5), (True, 1 + 0 + 1)])
