@@ -4,12 +4,13 @@
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import shapes
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
-from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
+from timing import in_r, in_turn_with_r, print_header, print_row, print_versions, seconds
 
 from pyimpl import AdaBoost, ClassificationTree
 from pyimpl.boost.estimator import M1
@@ -33,12 +34,9 @@ def boosting(data, depth):
         control = chosen | {"iter": ITERATIONS, "maxdepth": depth}
         own = {key: control.pop(key) for key in ADAS_OWN if key in control}
         model = AdaBoost(**own, **control, random_state=1)
-        rounds = []
-        for _ in range(3):
-            r = in_r("time_ada", data=data, boosting={key.replace("_", "."): own[key] for key in own}, control=control)
-            rounds.append([r["seconds"][0], warm_seconds(lambda model=model: model.fit(X, y))])
+        request = {"data": data, "boosting": {key.replace("_", "."): own[key] for key in own}, "control": control}
+        r, (r_seconds, taken) = in_turn_with_r(partial(in_r, "time_ada", **request), partial(model.fit, X, y))
         np.testing.assert_array_equal(model.alpha_, r["value"])
-        r_seconds, taken = np.median(rounds, axis=0)
         peers = (f"{theirs:.2f} s ({theirs / taken:.0f}x)" for theirs in (r_seconds, peer_seconds))
         print_row(f"{len(data):,}", name, depth, f"{taken:.3f} s", *peers)
 
@@ -46,9 +44,8 @@ def boosting(data, depth):
 def tree(data):
     X, y = data.drop(columns="y"), data["y"]
     model = ClassificationTree(prune="misclass", random_state=1)
-    runs = [in_r("time_tree", data=data) for _ in range(3)]
-    theirs, taken = np.median([run["seconds"] for run in runs]), warm_seconds(lambda: model.fit(X, y))
-    np.testing.assert_array_equal(model.cv_.dev, runs[0]["value"])
+    r, (theirs, taken) = in_turn_with_r(partial(in_r, "time_tree", data=data), partial(model.fit, X, y))
+    np.testing.assert_array_equal(model.cv_.dev, r["value"])
     print_row(f"{len(data):,}", f"{taken:.3f} s", f"{theirs:.2f} s ({theirs / taken:.0f}x)")
 
 

@@ -1,20 +1,18 @@
 """Times the survival forest beside randomForestSRC and other packages, on one thread."""
 
 import math
-import statistics
 import warnings
 
 import numpy as np
 import shapes
 from comprisk import CompetingRiskForest
 from sksurv.ensemble import RandomSurvivalForest as SksurvForest
-from timing import in_r, print_header, print_row, print_versions, seconds, warm_seconds
+from timing import in_r, in_turn_with_r, print_header, print_row, print_versions, seconds
 
 from parity.ground.frames import outcome_of, predictors_of
 from pyimpl import RandomSurvivalForest
 
 PEER_SECONDS = 10
-R_RUNS = 3
 
 
 def ranger(data, ntree):
@@ -68,17 +66,14 @@ def against_r(data, ntree):
     """Seconds for R, and for our fit, our fit with all curves, and our fit on two threads."""
     X, y = predictors_of(data), outcome_of(data)
     forest, threaded = (RandomSurvivalForest(ntree, random_state=1, n_jobs=n_jobs) for n_jobs in (1, 2))
-    rounds = []
-    for _ in range(R_RUNS):
-        r = in_r("time_rfsrc", data=data, ntree=ntree)
-        works = (lambda: forest.fit(X, y), lambda: forest.fit(X, y).predict_training(), lambda: threaded.fit(X, y))
-        rounds.append([r["seconds"][0], *map(warm_seconds, works)])
+    works = (lambda: forest.fit(X, y), lambda: forest.fit(X, y).predict_training(), lambda: threaded.fit(X, y))
+    r, times = in_turn_with_r(lambda: in_r("time_rfsrc", data=data, ntree=ntree), *works)
     for model in (forest, threaded):
         every_tree, out_of_bag = model.predict_training()
         for ours, theirs in zip([*every_tree, *out_of_bag], r["value"].values(), strict=True):
             np.testing.assert_array_equal(ours, theirs)
         np.testing.assert_array_equal(model.oob_prediction_, r["value"]["predicted.oob"])
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+    return times
 
 
 def main():

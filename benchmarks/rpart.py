@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from timing import print_header, print_row, warm_seconds
+from timing import in_turn_with_r, print_header, print_row, warm_seconds
 
 from pyimpl import RpartClassifier, RpartRegressor, RpartSurvival, survival_outcome
 from rbridge import RSession
 
 SCRIPT = Path(__file__).with_suffix(".R")
-ROUNDS = 5  # R and pyimpl take turns, so that a change in the machine's load falls on both
 
 
 def problems(n, p):
@@ -39,12 +38,14 @@ def problems(n, p):
 
 def compare(session, estimator, X, y, data, peer):
     model = estimator(random_state=1)
-    works, rounds = (lambda: model.fit(X, y), lambda: model.fit(X, y).splits_), []
-    for _ in range(ROUNDS):
-        r = session.call("time_rpart", {"data": data, "repeats": 3}, [SCRIPT])
-        rounds.append([r["seconds"][0], *map(warm_seconds, works)])
+    r, (theirs, taken, in_full) = in_turn_with_r(
+        lambda: session.call("time_rpart", {"data": data, "repeats": 3}, [SCRIPT]),
+        lambda: model.fit(X, y),
+        lambda: model.fit(X, y).splits_,
+        rounds=5,
+    )
     np.testing.assert_array_equal(model.cptable_, r["table"])
-    (theirs, taken, in_full), beside = np.median(rounds, axis=0), ""
+    beside = ""
     if peer:
         one_tree = peer(min_samples_split=20, min_samples_leaf=7, max_leaf_nodes=max(model.n_leaves_, 2))
         peers, alone = (warm_seconds(lambda each=each: each.fit(X, y), 3) for each in (one_tree, estimator(xval=0)))

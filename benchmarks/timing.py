@@ -35,6 +35,15 @@ def warm_seconds(work, repeats=5):
     return statistics.median(seconds(work) for _ in range(repeats))
 
 
+def in_turn_with_r(ask_r, *works, rounds=3):
+    """R's last answer, and the median times of R and of each work. They take turns, as in `in_turn`."""
+    times = []
+    for _ in range(rounds):
+        answer = ask_r()
+        times.append([answer["seconds"][0], *map(warm_seconds, works)])
+    return answer, [statistics.median(column) for column in zip(*times, strict=True)]
+
+
 def in_turn(*commands, repeats=5, **options):
     """The median time of each command. They take turns, so that a change in the machine's load falls on all."""
     runs = [partial(subprocess.run, each, capture_output=True, check=True, **options) for each in commands]
