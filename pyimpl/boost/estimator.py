@@ -22,7 +22,7 @@ from pyimpl.random import RRandom, as_stream
 from pyimpl.random.bags import draw_bags, skip_permutations
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.preparing import as_rpart_reads, lay_out
-from pyimpl.rpart.tables import node_table, split_table
+from pyimpl.rpart.tables import node_table, positions, split_table
 from pyimpl.rpart.trees import EVERYTHING, IMPROVEMENTS, NODE, SPLIT
 
 M1: dict[str, Any] = {"nu": 1, "bag_frac": 1, "cp": -1, "minsplit": 0, "xval": 0}
@@ -437,7 +437,8 @@ class AdaBoost(Classifier):
         `levels_[1]` in real boosting, and a mean in gentle boosting. The other columns describe the node's split as in
         `splits_`, and are missing for a leaf.
         """
-        return node_table(self._ensemble.fit(IMPROVEMENTS).trees, self._predictors.columns, self._ensemble.estimates())
+        trees = self._ensemble.fit(IMPROVEMENTS).trees
+        return node_table(trees, self._predictors.columns, positions(trees), self._ensemble.estimates())
 
     @property
     def splits_(self) -> pd.DataFrame:
@@ -447,7 +448,8 @@ class AdaBoost(Classifier):
         are those with `variable` `left` `cut`, such as `age >= 50`. For a factor, `left` is "in", and `levels` and
         `right_levels` hold the levels that go each way. `improve` is the improvement, or a surrogate's agreement.
         """
-        return split_table(self._ensemble.fit(EVERYTHING).trees, self._predictors.columns)
+        trees = self._ensemble.fit(EVERYTHING).trees
+        return split_table(trees, self._predictors.columns, positions(trees))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -198,8 +198,8 @@ class Rpart(SeededEstimator, ABC):
         split as in `splits_`, and are missing for a leaf.
         """
         tree = self._tree
-        table = node_table(tree.in_full(), self._predictors.columns, self._estimates(tree.nodes["value"]))
-        return table.drop(columns="tree").assign(node=tree.numbers(), complexity=tree.complexities())
+        names, estimate = {"node": tree.numbers()}, self._estimates(tree.nodes["value"])
+        return node_table(tree.in_full(), self._predictors.columns, names, estimate, complexity=tree.complexities())
 
     @property
     def splits_(self) -> pd.DataFrame:
@@ -209,8 +209,7 @@ class Rpart(SeededEstimator, ABC):
         such as `age >= 50`. For a factor, `left` is "in", and `levels` and `right_levels` hold the levels that go each
         way. `improve` is the improvement, or a surrogate's agreement.
         """
-        table = split_table(self._tree.in_full(), self._predictors.columns).drop(columns="tree")
-        return table.assign(node=self._tree.numbers()[table["node"].to_numpy() - 1])
+        return split_table(self._tree.in_full(), self._predictors.columns, {"node": self._tree.numbers()})
 
     @property
     def where_(self) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import routine, step
+from pyimpl.jit.prefetching import take_rows
 from pyimpl.rpart.candidates import NEGLIGIBLE, list_rows, store_best
 from pyimpl.rpart.controls import Controls
 from pyimpl.rpart.layout import Data
@@ -45,7 +46,8 @@ def choose_surrogates(
                 totals, sides = work.items.by_level[:n_levels], work.candidate_sides[variable]
                 scores = _by_levels(column, weight, work.side, rows, totals, sides)
             else:
-                scores = _by_cut(column, data.is_ordered[variable], weight, work.side, rows, candidate)
+                take_rows(column, rows, work.scratch)
+                scores = _by_cut(work.scratch, data.is_ordered[variable], weight, work.side, rows, candidate)
             agreeing, own_left, own_right = scores
             a, b = (own_left, own_right) if controls.surrogatestyle else (left, right)
             agreement, baseline = agreeing / (a + b), max(a, b) / (a + b)
@@ -61,17 +63,17 @@ def choose_surrogates(
 
 @step
 def _by_cut(
-    column: Floats, is_ordered: bool, weight: Floats, side: Array, rows: Indices, split: np.void
+    values: Floats, is_ordered: bool, weight: Floats, side: Array, rows: Indices, split: np.void
 ) -> tuple[float, float, float]:
-    """Fill in `split` to imitate `side`, from a node's `rows` in the order of `column`.
+    """Fill in `split` to imitate `side`, from a node's `rows` in the order of their `values`.
 
     Returns the weight that it sends the same way, or 0 if it is no use, and the weights of the two sides.
     """
     n_high, high_left, high_right, previous = 0, 0.0, 0.0, 0.0
     for i in range(len(rows) - 1, -1, -1):
         row = rows[i]
-        if np.isfinite(column[row]):
-            previous = column[row]
+        if np.isfinite(values[i]):
+            previous = values[i]
             n_high += (side[row] != NOWHERE) & (weight[row] > 0)
             high_left, high_right = (
                 high_left + weight[row] * (side[row] == LEFT),
@@ -83,13 +85,13 @@ def _by_cut(
         row = rows[i]
         if n_high < 2:
             break
-        if not np.isfinite(column[row]):
+        if not np.isfinite(values[i]):
             continue
-        if max(high_left + low_right, low_left + high_right) > agreement and n_low >= 2 and column[row] != previous:
+        if max(high_left + low_right, low_left + high_right) > agreement and n_low >= 2 and values[i] != previous:
             goes_right = high_left + low_right > agreement
             agreement = high_left + low_right if goes_right else low_left + high_right
             split["low_side"] = RIGHT if goes_right else LEFT
-            set_cut(split, previous, column[row], is_ordered)
+            set_cut(split, previous, values[i], is_ordered)
         crosses, to_left, to_right = (
             (side[row] != NOWHERE) & (weight[row] > 0),
             weight[row] * (side[row] == LEFT),
@@ -97,7 +99,7 @@ def _by_cut(
         )
         n_high, high_left, high_right = n_high - crosses, high_left - to_left, high_right - to_right
         n_low, low_left, low_right = n_low + crosses, low_left + to_left, low_right + to_right
-        previous = column[row]
+        previous = values[i]
     return agreement if agreement > max(left, right) else 0.0, left, right
 
 

@@ -10,29 +10,45 @@ from pyimpl.arrays import Array, Floats, Ints
 from pyimpl.predictors import Predictor
 from pyimpl.rpart.trees import LEAF, LEFT, RIGHT, Trees, node_of_splits, tree_of_nodes
 
-_RULE_COLUMNS = ["variable", "left", "cut", "levels", "right_levels"]
+_RULE_TYPES = {"variable": object, "left": object, "cut": float, "levels": object, "right_levels": object}
+_NO_RULE = None, None, math.nan, None, None
 
 
-def split_table(trees: Trees, predictors: tuple[Predictor, ...]) -> pd.DataFrame:
-    """Each stored split: its node, its role, and what goes left."""
+def split_table(trees: Trees, predictors: tuple[Predictor, ...], names: dict[str, Ints]) -> pd.DataFrame:
+    """Each stored split: its node, its role, and what goes left. `names` has the columns that identify each node."""
     nodes, node = trees.nodes, node_of_splits(trees)
     place = np.arange(len(node)) - nodes["split"][node]
     role = np.where(place > nodes["n_competitors"][node], "surrogate", np.where(place > 0, "competitor", "split"))
-    rules = [_rule(predictors[split[0]], trees.sides, *split[1:4]) for split in trees.splits.tolist()]
-    table = pd.DataFrame(_positions(trees)).iloc[node].reset_index(drop=True).assign(role=role)
-    table = table.join(pd.DataFrame(rules, None, _RULE_COLUMNS, object).astype({"cut": float}))
-    return table.assign(improve=trees.splits["improve"])
+    of_nodes = {name: column[node] for name, column in names.items()}
+    return pd.DataFrame(of_nodes | {"role": role} | _split_columns(trees, predictors, np.arange(len(node))))
 
 
-def node_table(trees: Trees, predictors: tuple[Predictor, ...], estimate: Floats) -> pd.DataFrame:
+def node_table(
+    trees: Trees, predictors: tuple[Predictor, ...], names: dict[str, Ints], estimate: Array, **more: Floats
+) -> pd.DataFrame:
     """Each node, with its `estimate` and its primary split."""
-    nodes = trees.nodes
-    figures = {name: nodes[name] for name in ("depth", "size", "weight", "risk")}
-    table = pd.DataFrame(_positions(trees) | figures | {"estimate": estimate})
-    splits = split_table(trees, predictors)[[*_RULE_COLUMNS, "improve"]].reindex(nodes["split"]).reset_index(drop=True)
-    for name in ("variable", "left", "levels", "right_levels"):
-        splits[name] = splits[name].where(nodes["split"] != LEAF, None)
-    return table.join(splits)
+    figures = {name: trees.nodes[name] for name in ("depth", "size", "weight", "risk")}
+    splits = _split_columns(trees, predictors, trees.nodes["split"])
+    return pd.DataFrame(names | figures | {"estimate": estimate} | splits | more)
+
+
+def positions(trees: Trees) -> dict[str, Ints]:
+    """Each node's tree and its place there, counted from 1."""
+    tree = tree_of_nodes(trees)
+    return {"tree": tree + 1, "node": np.arange(len(tree)) - trees.roots[tree] + 1}
+
+
+def _split_columns(trees: Trees, predictors: tuple[Predictor, ...], chosen: Ints) -> dict[str, Any]:
+    """Of the `chosen` splits, where LEAF stands for none. Joining data frames would take longer than growing a tree."""
+    stored = trees.splits[["variable", "low_side", "levels", "cut"]].tolist()
+    rules = [
+        _NO_RULE if at == LEAF else _rule(predictors[stored[at][0]], trees.sides, *stored[at][1:])
+        for at in chosen.tolist()
+    ]
+    columns = {
+        name: pd.Series([rule[k] for rule in rules], dtype=dtype) for k, (name, dtype) in enumerate(_RULE_TYPES.items())
+    }
+    return columns | {"improve": np.append(trees.splits["improve"], np.nan)[chosen]}
 
 
 def _rule(predictor: Predictor, all_sides: Array, low_side: int, first_side: int, cut: float) -> tuple[Any, ...]:
@@ -43,8 +59,3 @@ def _rule(predictor: Predictor, all_sides: Array, low_side: int, first_side: int
     if predictor.ordered:
         sides = np.where(np.arange(len(levels)) + 1 < cut, low_side, -low_side)
     return predictor.name, "in", math.nan, tuple(levels[sides == LEFT]), tuple(levels[sides == RIGHT])
-
-
-def _positions(trees: Trees) -> dict[str, Ints]:
-    tree = tree_of_nodes(trees)
-    return {"tree": tree + 1, "node": np.arange(len(tree)) - trees.roots[tree] + 1}

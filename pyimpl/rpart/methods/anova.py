@@ -43,6 +43,7 @@ def best_split(
     """An item's amounts are its weight, its weighted residual and 0."""
     n, weight, total = 0, 0.0, 0.0
     for i in range(len(rows)):
+        prefetch_later_row((column, response.y, response.weight), rows, i)
         row, own = rows[i], items.amounts[np.uint64(n)]
         if np.isfinite(column[row]) and response.weight[row] > 0:
             own[0], own[1], own[2] = response.weight[row], response.y[row], 0.0

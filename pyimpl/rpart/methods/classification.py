@@ -7,6 +7,7 @@ import numpy as np
 from pyimpl.arrays import Array, Floats, Indices
 from pyimpl.jit import kernel, routine, step
 from pyimpl.jit.longsum import long_add, long_sum
+from pyimpl.jit.prefetching import prefetch_later_row
 from pyimpl.rpart.layout import CLASS, Response
 from pyimpl.rpart.scan import Amounts, Items, best_cut, count_items, write_split
 
@@ -117,6 +118,7 @@ def best_split(
     factors = response.parameters[IN_SPLIT]
     n, mass, first, second = 0, 0.0, 0.0, 0.0
     for i in range(len(rows)):
+        prefetch_later_row((column, response.y, response.weight), rows, i)
         row, own = rows[i], items.amounts[np.uint64(n)]
         weight, is_second = response.weight[row], response.y[row] > 0
         if np.isfinite(column[row]) and weight > 0:

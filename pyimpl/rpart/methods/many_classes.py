@@ -48,6 +48,7 @@ def best_split(
         for k in range(totals.shape[1]):
             totals[at, k] = 0.0
     for i in range(len(rows)):
+        prefetch_later_row((column, response.y, response.weight), rows, i)
         row = rows[i]
         if np.isfinite(column[row]) and response.weight[row] > 0:
             _add(high, response, row, 1.0)

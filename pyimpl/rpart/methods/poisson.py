@@ -89,6 +89,7 @@ def best_split(
     """An item's amounts are its exposure, its events and 0. The events are negated, so that high rates rank first."""
     n, exposure, events = 0, 0.0, 0.0
     for i in range(len(rows)):
+        prefetch_later_row((column, response.y, response.weight, response.exposure), rows, i)
         row, own = rows[i], items.amounts[np.uint64(n)]
         weight = response.weight[row]
         if np.isfinite(column[row]) and weight > 0:
