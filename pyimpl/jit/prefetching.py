@@ -60,9 +60,13 @@ def take_rows(column: Array, rows: Indices, taken: Array) -> None:
 
 @routine
 def _take_with_prefetching(column: Array, rows: Indices, taken: Array) -> None:
-    for i in range(len(rows)):
-        if i + _AHEAD < len(rows):
-            _prefetch((column,), rows[np.uint64(i + _AHEAD)])
+    later = rows[_AHEAD:]
+    for i in range(_AHEAD):
+        prefetch(column, rows[i])
+    for i in range(len(later)):
+        prefetch(column, later[i])
+        taken[i] = column[rows[i]]
+    for i in range(np.uint64(len(later)), np.uint64(len(rows))):
         taken[i] = column[rows[i]]
 
 
@@ -71,4 +75,4 @@ def prefetch_ahead(column: Array, rows: Indices, first: int) -> None:
     """For a loop that reads the column sixteen rows at a time, and has reached `rows[first]`."""
     if is_long(column) and first + _AHEAD + LANES <= len(rows):
         for i in range(LANES):
-            _prefetch((column,), rows[np.uint64(first + _AHEAD + i)])
+            prefetch(column, rows[np.uint64(first + _AHEAD + i)])
