@@ -75,7 +75,7 @@ class Procedure:
     For `parity compare`, `prepare` makes a case from a table with this kind of `outcome`. It takes `settings`, and
     those of the model that it `fits`. Each of its `conventions` takes some more, and the first is the default.
     `diagnose(case, r_outputs, other_outputs)` gives the notes for a verdict of "differs", and
-    `allow(case, answer, verdict)` may overturn one that R's own rounding explains.
+    `allow(case, answer, verdict)` may overturn one that R's own rounding explains, or give its reason.
     `follow(case, build)` gives the case the arguments that name the release in use, as the R function `build` gives it.
     """
 

@@ -5,17 +5,17 @@ from typing import Any
 
 from sklearn.tree import DecisionTreeClassifier
 
+from parity.procedures.adaboost.procedure import minbucket_of
 from parity.procedures.adapter import Adapter, Shape, Translation
 
 
 def _adaboost(r: Mapping[str, Any], shape: Shape) -> Translation:
-    minbucket = round(r["minsplit"] / 3) if r["minbucket"] is None else r["minbucket"]
     translation: Translation = {
         "iter": {"n_estimators": r["iter"]},
         "nu": {"learning_rate": r["nu"]},
         "maxdepth": {"estimator": DecisionTreeClassifier(), "estimator__max_depth": r["maxdepth"]},
         "minsplit": {"estimator__min_samples_split": max(2, r["minsplit"])},
-        "minbucket": {"estimator__min_samples_leaf": max(1, minbucket)},
+        "minbucket": {"estimator__min_samples_leaf": max(1, minbucket_of(r))},
     }
     already_so = {
         "bag_frac": r["bag_frac"] == 1,

@@ -6,6 +6,7 @@ Arguments: the estimator's, and `sample_kind`.
 
 import copy
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -15,8 +16,10 @@ import numpy as np
 from scipy.special import expit
 
 from parity.ground.case import Array, Case, Outputs
+from parity.ground.fixture import Answer
 from parity.ground.output import Output, Scale
 from parity.ground.tolerances import COMPLEMENT, EXACT, ROUNDING
+from parity.ground.verdict import Verdict
 from parity.procedures.base import NEW_ROW, NEXT_UNIFORM, ROW, Procedure, counted, on_request
 from parity.procedures.model import SLACK, Fitted, Identity, Model, OtherDefaults, Readers, columns_of
 from parity.procedures.nodes import (
@@ -38,6 +41,9 @@ from parity.procedures.outcomes.classes import (
 )
 from pyimpl import AdaBoost
 from pyimpl.boost.estimator import M1
+
+_ONLY_ROUNDING = 1e-13  # of a split's gain. ada's weights add up to 1
+_GAINS = {"nodes": "node_improve", "splits": "split_improve"}
 
 
 def _readers(fitted: Fitted, case: Case) -> Readers:
@@ -114,6 +120,26 @@ def _follows_sign(outputs: Outputs, case: Case) -> Array:
     return np.asarray((outputs["new_score"] == 0) | ((outputs["new_score"] > 0) == (outputs["new_class"] == last)))
 
 
+def minbucket_of(arguments: Mapping[str, Any]) -> Any:
+    return round(arguments["minsplit"] / 3) if arguments["minbucket"] is None else arguments["minbucket"]
+
+
+def _explain_stray_split(case: Case, answer: Answer, verdict: Verdict) -> Verdict:
+    """The verdict stands, since a wrong port could part from R at the same split."""
+    found = verdict.divergence
+    if not (found and found.position) or minbucket_of(ADABOOST.arguments(case)):
+        return verdict
+    name = _GAINS.get(found.output, found.output)
+    gains = answer.outputs.get(name, ())[found.position[0] :] if name in _GAINS.values() else ()
+    if not (len(gains) and gains[0] < _ONLY_ROUNDING):
+        return verdict
+    reason = (
+        "R's split there gains only rounding error. With minbucket 0, rpart reads past its data, which can give such "
+        "a split. Set minbucket to 1 on both sides, and compare again."
+    )
+    return replace(verdict, reason=reason)
+
+
 # An iteration gives its nodes, then their other splits, then its stage weight.
 def _when_grown(index: int, outputs: Any) -> tuple[int, ...]:
     return outputs["nodes"]["tree"][index], 0, index
@@ -174,14 +200,7 @@ _OUTPUTS = (
 )
 _TELLING = ("new_score", "new_probability", "train_score")
 
-PROCEDURES = (
-    Procedure.of_model(
-        "adaboost",
-        ADABOOST,
-        ("rpart/tables.R", "adaboost/adaboost.R"),
-        "adaboost",
-        ("ada", "rpart"),
-        _OUTPUTS,
-        _TELLING,
-    ),
-)
+_R_FILES = ("rpart/tables.R", "adaboost/adaboost.R")
+_PLAIN = Procedure.of_model("adaboost", ADABOOST, _R_FILES, "adaboost", ("ada", "rpart"), _OUTPUTS, _TELLING)
+
+PROCEDURES = (replace(_PLAIN, allow=_explain_stray_split),)
