@@ -63,4 +63,4 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main([tuple(map(int, size.split("x"))) for size in sys.argv[1:]] or [(2000, 20), (50_000, 12)])
+    main([tuple(map(int, size.split("x"))) for size in sys.argv[1:]] or [(600, 10), (2000, 20), (50_000, 12)])
