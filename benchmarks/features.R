@@ -35,5 +35,5 @@ time_feature <- function(model, action, data, new, settings, repeats) {
     minimal_depth = function() max.subtree(fit),
     pec = function() pec(list(fit), Surv(time, event) ~ 1, data, splitMethod = "Boot632plus", B = 10, reference = FALSE, verbose = FALSE)
   )
-  median(replicate(repeats, timed(work())$seconds))
+  list(seconds = median(replicate(repeats, timed(work())$seconds)))
 }

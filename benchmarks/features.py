@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from timing import in_r, print_header, print_row, seconds, warm_seconds
+from timing import in_r, in_turn_with_r, print_header, print_row, seconds
 
 from parity.ground.frames import outcome_of
 from parity.procedures.registry import MODELS
@@ -130,14 +130,11 @@ def main(words):
             continue
         data = make()
         work, new = in_python(model, action, data, settings, *n_new)
-        is_quick = seconds(work) < 0.05
-        ours = warm_seconds(work, repeats=21 if is_quick else 3)
+        is_quick = model in ("tree", "regression-tree") and action == "fit"  # in R too, so there is time for turns
         request = {"model": model, "action": action, "data": data, "new": new, "settings": settings}
-        (theirs,) = in_r(
-            "time_feature",
-            **request,
-            repeats=21 if ours < 0.002 else 3 if model in ("tree", "regression-tree") and action == "fit" else 1,
-        )
+        taken = seconds(work)
+        ask_r = partial(in_r, "time_feature", **request, repeats=21 if taken < 0.002 else 1)
+        _, (theirs, ours) = in_turn_with_r(ask_r, work, rounds=5 if is_quick else 1, repeats=21 if taken < 0.05 else 3)
         print_row(label, shown(ours), shown(theirs), f"{theirs / ours:.{1 if theirs < 10 * ours else 0}f}x")
 
 

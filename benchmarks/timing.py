@@ -35,12 +35,12 @@ def warm_seconds(work, repeats=5):
     return statistics.median(seconds(work) for _ in range(repeats))
 
 
-def in_turn_with_r(ask_r, *works, rounds=3):
+def in_turn_with_r(ask_r, *works, rounds=3, repeats=5):
     """R's last answer, and the median times of R and of each work. They take turns, as in `in_turn`."""
     times = []
     for _ in range(rounds):
         answer = ask_r()
-        times.append([answer["seconds"][0], *map(warm_seconds, works)])
+        times.append([answer["seconds"][0], *(warm_seconds(work, repeats) for work in works)])
     return answer, [statistics.median(column) for column in zip(*times, strict=True)]
 
 
