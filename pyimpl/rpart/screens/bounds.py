@@ -35,7 +35,7 @@ from pyimpl.rpart.screens import note_gain, subtract
 # has the overlap: the lesser of a row's events and those expected at the overall rate.
 ROWS, MASS, CHANNELS = range(3)
 
-_LAST_STAMP = 255
+_LAST_STAMP = 255  # a byte keeps the stamps in the cache. After this one they are cleared, and start again
 _ENTRIES_PER_LINE = 8  # of the processor's cache
 
 
